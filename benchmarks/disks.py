@@ -20,9 +20,9 @@ from dawnpost import settings
 from dawnpost.desk import tickets
 from dawnpost.state import copies
 from dawnpost.wiring import open_desk
-from tests.desks import MORNING, THE_OWNER, FeedFile
-from tests.processes import Processes
 from tests.standins.discord import DiscordStandIn
+from tests.support.desks import MORNING, THE_OWNER, FeedFile
+from tests.support.processes import Processes
 
 TICKETS, PAGE = 40, 4096
 COMMANDS = ("ticket open More", "ticket list", "brief", "dashboard", "jobs run morning", "export", "doctor")

@@ -17,9 +17,9 @@ from dawnpost import settings
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.state import outbox, runs
 from dawnpost.wiring import open_desk
-from tests.desks import entry
-from tests.processes import Processes
 from tests.standins.discord import MEMBER, OTHER_CHANNEL, DiscordStandIn
+from tests.support.desks import entry
+from tests.support.processes import Processes
 
 ROWS = 9
 """Of a long message, which makes three parts of them."""

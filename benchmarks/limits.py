@@ -15,10 +15,10 @@ from pathlib import Path
 
 from dawnpost.desk import sources
 from dawnpost.wiring import open_desk
-from tests.desks import FakeClock, entry, load_settings
-from tests.packs import toolbox
 from tests.standins.calendars import calendar, event
 from tests.standins.site import Answer, Site
+from tests.support.desks import FakeClock, entry, load_settings
+from tests.support.packs import toolbox
 
 GIGABYTE = 1 << 30
 MOST_BYTES, MOST_SECONDS = GIGABYTE // 2, 30

@@ -21,8 +21,8 @@ from zoneinfo import ZoneInfo
 
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
-from tests.desks import FakeClock, entry, load_settings
 from tests.standins.discord import DiscordStandIn
+from tests.support.desks import FakeClock, entry, load_settings
 
 ZONES = ("Asia/Seoul", "America/New_York", "Australia/Lord_Howe")
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)

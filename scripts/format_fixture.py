@@ -26,10 +26,10 @@ from dawnpost.desk.memory import forgetting, memories, retrieval
 from dawnpost.state import added_sources, compactions, dreams, outbox, preferences, retention, webhooks
 from dawnpost.state.imports import Accepted
 from dawnpost.state.search import vectors
-from tests.desks import FakeClock
 from tests.standins.model import KEY, Calls, ModelStandIn
 from tests.state.formats import FOLDER
-from tests.talking import behave, say
+from tests.support.desks import FakeClock
+from tests.support.talking import behave, say
 
 OWNER = Scene.OWNER
 PUBLISH_THE_POST = 6

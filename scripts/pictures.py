@@ -15,7 +15,7 @@ from PIL import Image
 from dawnpost.demo.desk import demo_desk
 from dawnpost.desk.panels.navigation import PANELS
 from tests.demo.browser import PHONE, visiting
-from tests.desks import FakeClock
+from tests.support.desks import FakeClock
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 

@@ -10,10 +10,10 @@ from hypothesis import settings
 from dawnpost.cli.main import main
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
-from tests.desks import FakeClock, FeedFile, load_settings, write_settings
 from tests.standins.discord import DiscordStandIn
 from tests.standins.model import model  # noqa: F401 (a fixture)
 from tests.standins.site import Site
+from tests.support.desks import FakeClock, FeedFile, load_settings, write_settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

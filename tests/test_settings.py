@@ -7,7 +7,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.time import system_clock
 from dawnpost.templates.texts import Texts
-from tests.desks import MORNING, entry
+from tests.support.desks import MORNING, entry
 
 CALENDAR = entry("sources", "회사 일정", "calendar", url="${ADDRESS}")
 SAMPLE = f'# 설정\ntimezone = "Asia/Seoul"\n[discord]\nguild = 100\n{CALENDAR}{MORNING}'

@@ -9,8 +9,8 @@ from time import perf_counter
 
 from dawnpost.bot import custom_ids
 from dawnpost.desk.panels.navigation import PANELS
-from tests.processes import Processes
 from tests.standins.discord import BOT, CHANNEL
+from tests.support.processes import Processes
 
 CLICKS = ("dashboard", *PANELS)
 PAUSE = 0.003

@@ -12,10 +12,10 @@ from dawnpost.core.transcripts import PastMessage
 from dawnpost.desk import briefing
 from dawnpost.desk.memory import history
 from dawnpost.state import candidates, memories, ticket_search, tickets, told
-from tests.desks import MORNING, THE_OWNER, entry
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.site import Answer
+from tests.support.desks import MORNING, THE_OWNER, entry
 
 SIZES = {"usual": 1_000, "large": 10_000}
 """Tickets and memories. There are ten times as many candidates and messages."""

@@ -15,10 +15,10 @@ from dawnpost.bot import custom_ids
 from dawnpost.core.time import system_clock
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
-from tests.desks import FakeClock
-from tests.idling import idle_hour
-from tests.packs import question
 from tests.standins.site import Answer
+from tests.support.desks import FakeClock
+from tests.support.idling import idle_hour
+from tests.support.packs import question
 
 QUESTIONS = (
     "What should I start with today?",

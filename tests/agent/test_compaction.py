@@ -7,9 +7,9 @@ from dawnpost.desk import tickets
 from dawnpost.desk.ledger import closing
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import compactions
-from tests.desks import THE_OWNER, entry
 from tests.standins.model import KEY, Fails, Says
-from tests.talking import NOTHING, behave, calls, items_of, say
+from tests.support.desks import THE_OWNER, entry
+from tests.support.talking import NOTHING, behave, calls, items_of, say
 
 CHECKS = entry("checks", "there", "file", path="dawnpost.toml") + entry("checks", "gone", "file", path="missing.txt")
 

@@ -9,9 +9,9 @@ from dawnpost.desk.ledger import closing
 from dawnpost.desk.memory import forgetting, memories, questions
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, MORNING, THE_OWNER, entry
 from tests.standins.model import KEY, Fails
-from tests.talking import behave, items_of, say, texts
+from tests.support.desks import A_MEMBER, MORNING, THE_OWNER, entry
+from tests.support.talking import behave, items_of, say, texts
 
 CHECKS = entry("checks", "there", "file", path="dawnpost.toml") + entry("checks", "gone", "file", path="missing.txt")
 HOBBIES = [f"I play {game}" for game in ("chess", "tennis", "piano", "golf", "darts", "poker")]

@@ -5,9 +5,9 @@ from dawnpost.core.people import Actor
 from dawnpost.core.sessions import Image
 from dawnpost.desk import sessions
 from dawnpost.desk.memory import memories
-from tests.desks import A_MEMBER, THE_OWNER
 from tests.standins.model import KEY, Calls
-from tests.talking import behave, calls, fact, items_of, noticing, on_disk, say, texts
+from tests.support.desks import A_MEMBER, THE_OWNER
+from tests.support.talking import behave, calls, fact, items_of, noticing, on_disk, say, texts
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from dawnpost.desk import tickets
 from dawnpost.desk.memory import forgetting, memories, retrieval
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import compactions, outbox, traces
-from tests.desks import A_MEMBER, THE_OWNER, entry
 from tests.standins.model import KEY, Says
-from tests.talking import NOTHING, behave, fact, noticing, on_disk, say, texts
+from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.talking import NOTHING, behave, fact, noticing, on_disk, say, texts
 
 
 @pytest.fixture

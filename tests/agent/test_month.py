@@ -16,9 +16,9 @@ from dawnpost.desk.memory import forgetting, memories
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import memories as memory_rows
 from dawnpost.wiring import open_desk
-from tests.desks import A_MEMBER, THE_OWNER, load_settings
 from tests.standins.model import KEY, Says
-from tests.talking import NOTHING, behave, calls, fact, items_of, on_disk, say, texts
+from tests.support.desks import A_MEMBER, THE_OWNER, load_settings
+from tests.support.talking import NOTHING, behave, calls, fact, items_of, on_disk, say, texts
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6"
 SAID = {

@@ -7,9 +7,9 @@ from dawnpost.core.errors import Refused
 from dawnpost.desk import candidates, sources, tickets
 from dawnpost.desk.panels import answer
 from dawnpost.state import tickets as ticket_rows
-from tests.asking import ask, open_ticket
-from tests.desks import A_MEMBER, THE_OWNER
 from tests.standins.model import Calls, Says
+from tests.support.asking import ask, open_ticket
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 CLOSE = Calls("ticket_move", id=1, do="close")
 

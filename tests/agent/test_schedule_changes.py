@@ -6,8 +6,8 @@ from dawnpost.agent.turn import Conversation, Options, run_turn
 from dawnpost.core import markup
 from dawnpost.desk import jobs
 from dawnpost.state import preferences
-from tests.desks import A_MEMBER
 from tests.standins.model import KEY, Calls
+from tests.support.desks import A_MEMBER
 
 
 @pytest.fixture

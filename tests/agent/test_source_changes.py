@@ -5,11 +5,11 @@ from dawnpost.agent.changes.sources import Add
 from dawnpost.core.people import DESK
 from dawnpost.desk import source_edits
 from dawnpost.plugins import addresses
-from tests.desks import A_MEMBER
-from tests.failures import fails_saying
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER
 from tests.standins.site import Answer
+from tests.support.desks import A_MEMBER
+from tests.support.failures import fails_saying
 
 
 @pytest.fixture

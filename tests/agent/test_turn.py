@@ -16,9 +16,9 @@ from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.desk import spending
 from dawnpost.state import traces
-from tests.asking import ask, open_ticket
-from tests.desks import A_MEMBER, THE_OWNER
 from tests.standins.model import KEY, Calls, Fails, Says
+from tests.support.asking import ask, open_ticket
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import pytest
 
 from dawnpost.bot.talk import answering
 from dawnpost.state import tickets
-from tests.asking import answer_to, card, finished, open_ticket, said
-from tests.desks import MORNING
 from tests.standins.discord import CHANNEL, MEMBER, OTHER_CHANNEL, OWNER, RESTRICTED_CHANNEL, STRANGER
 from tests.standins.model import Calls, Says
+from tests.support.asking import answer_to, card, finished, open_ticket, said
+from tests.support.desks import MORNING
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 

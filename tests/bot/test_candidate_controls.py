@@ -1,4 +1,4 @@
-from tests.desks import MORNING
+from tests.support.desks import MORNING
 
 
 async def test_a_briefing_s_button_marks_privately_and_leads_to_a_ticket(start_bot, discord, clock, feed):

@@ -3,8 +3,8 @@ from markupsafe import Markup
 
 from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.state import outbox, runs
-from tests.desks import MORNING
 from tests.standins.discord import BOT, CHANNEL, MEMBER, OTHER_CHANNEL, Permission
+from tests.support.desks import MORNING
 
 THREE_PARTS = Document(None, [Section(None, [Row(Markup(letter * 3000)) for letter in "abc"])])
 

@@ -5,13 +5,13 @@ import pytest
 from dawnpost.cron import runner
 from dawnpost.desk import sources
 from dawnpost.plugins import addresses
-from tests.asking import finished, said
-from tests.desks import A_MEMBER
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER
 from tests.standins.model import Calls, Says
 from tests.standins.site import Answer, Site
-from tests.talking import on_disk
+from tests.support.asking import finished, said
+from tests.support.desks import A_MEMBER
+from tests.support.talking import on_disk
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-from tests.desks import MORNING, entry
-from tests.idling import Hour, idle_hour
+from tests.support.desks import MORNING, entry
+from tests.support.idling import Hour, idle_hour
 
 JOBS = MORNING + entry("jobs", "weekly", "report", cron="0 17 * * fri")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.desks import MORNING
 from tests.standins.discord import MEMBER
+from tests.support.desks import MORNING
 
 SEEN = "title,url,status\nOld,http://www.example.org/Old?utm_source=x,\nUsed,https://example.org/Used,applied\n"
 

@@ -6,9 +6,9 @@ import pytest
 
 from dawnpost.bot import interactions
 from dawnpost.state import tickets
-from tests.desks import MORNING, entry
 from tests.standins.discord import MEMBER, OWNER, ROLE_MEMBER, STRANGER
 from tests.standins.site import Answer, Site
+from tests.support.desks import MORNING, entry
 
 
 async def test_a_stranger_is_refused_at_every_door(start_bot, discord):

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from dawnpost.desk.memory import memories
-from tests.desks import THE_OWNER
 from tests.standins.discord import MEMBER
-from tests.talking import texts
+from tests.support.desks import THE_OWNER
+from tests.support.talking import texts
 
 
 async def test_a_memory_shows_its_origin_and_can_be_edited_and_forgotten(start_bot, discord):

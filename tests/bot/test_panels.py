@@ -1,6 +1,6 @@
 import pytest
 
-from tests.desks import MORNING
+from tests.support.desks import MORNING
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

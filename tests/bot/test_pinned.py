@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.desks import MORNING
 from tests.standins.discord import BOT, CHANNEL, OTHER_CHANNEL, Permission
+from tests.support.desks import MORNING
 
 
 async def test_it_is_edited_only_when_its_content_changes(start_bot, discord, clock, feed):

@@ -1,10 +1,10 @@
 """A member's own zone, language and quiet hours, beside the desk's."""
 
-from tests.asking import said
-from tests.desks import OWNER
-from tests.mornings import Report, meeting
 from tests.standins.discord import MEMBER
 from tests.standins.model import Calls
+from tests.support.asking import said
+from tests.support.desks import OWNER
+from tests.support.mornings import Report, meeting
 
 
 async def test_panels_opened_from_a_personal_briefing_keep_its_zone_and_language(start_bot, discord, clock, tmp_path):

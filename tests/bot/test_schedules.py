@@ -1,7 +1,7 @@
 import pytest
 
-from tests.desks import MORNING, entry
 from tests.standins.discord import MEMBER, OTHER_CHANNEL, OWNER
+from tests.support.desks import MORNING, entry
 
 
 async def saved(discord, command, **options):

@@ -8,12 +8,12 @@ from dawnpost.desk.source_edits import Draft
 from dawnpost.plugins import addresses
 from dawnpost.plugins.github_api import API_URL
 from dawnpost.plugins.web import Web
-from tests.desks import A_MEMBER, THE_OWNER
-from tests.failures import fails_saying
-from tests.mornings import brief
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, ROLE_MEMBER
 from tests.standins.site import Answer
+from tests.support.desks import A_MEMBER, THE_OWNER
+from tests.support.failures import fails_saying
+from tests.support.mornings import brief
 
 SECRET = "/private-0123456789abcdef0123/basic.ics"
 FEED = Answer("<rss><channel><item><title>First post</title></item></channel></rss>")

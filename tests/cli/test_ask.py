@@ -1,6 +1,6 @@
-from tests.desks import entry, write_settings
 from tests.standins.discord import MEMBER
 from tests.standins.model import Calls
+from tests.support.desks import entry, write_settings
 
 
 def test_a_dry_run_shows_the_pack_and_calls_no_model(cli, tmp_path, model):

@@ -10,7 +10,7 @@ from dawnpost.cron.chores import backups as chore
 from dawnpost.desk import backups, health
 from dawnpost.state import database
 from dawnpost.state.restoring import restore
-from tests.desks import MEMBER, MORNING, THE_OWNER
+from tests.support.desks import MEMBER, MORNING, THE_OWNER
 
 
 def titles(cli):

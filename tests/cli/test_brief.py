@@ -1,5 +1,5 @@
-from tests.desks import MONDAY, write_settings
-from tests.mornings import Report, meeting
+from tests.support.desks import MONDAY, write_settings
+from tests.support.mornings import Report, meeting
 
 
 def has(actual, expected):

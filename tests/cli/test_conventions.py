@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.desks import MEMBER, MORNING, write_settings
+from tests.support.desks import MEMBER, MORNING, write_settings
 
 
 def test_at_without_an_offset_is_in_the_desk_s_zone(cli, tmp_path):

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from tests.desks import MORNING, entry, write_settings
 from tests.standins.discord import BOT, CHANNEL, GUILD, OTHER_CHANNEL, ROLE, Permission
+from tests.support.desks import MORNING, entry, write_settings
 
 
 @pytest.fixture

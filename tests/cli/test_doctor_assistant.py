@@ -1,8 +1,8 @@
 import pytest
 
 from dawnpost.doctor.exam import examine
-from tests.desks import load_settings
 from tests.standins.discord import OTHER_CHANNEL
+from tests.support.desks import load_settings
 
 
 @pytest.mark.parametrize(("flags", "status"), [(0, "failed"), (1 << 19, "ok")])

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.desks import write_settings
 from tests.standins.model import Calls, Fails
+from tests.support.desks import write_settings
 
 GOOD = [
     "The team meeting is at 09:30, and the TLS certificate is overdue [e1].",

@@ -5,9 +5,9 @@ import pytest
 from dawnpost.cron import slots
 from dawnpost.desk import jobs
 from dawnpost.state import runs
-from tests.desks import MORNING, THE_OWNER, entry
 from tests.standins.discord import CHANNEL, OTHER_CHANNEL
 from tests.standins.site import Answer, Site
+from tests.support.desks import MORNING, THE_OWNER, entry
 
 
 def briefings(discord, channel=CHANNEL):

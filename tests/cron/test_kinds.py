@@ -8,8 +8,8 @@ from dawnpost.desk import jobs, tickets
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import outbox
 from dawnpost.state import tickets as ticket_rows
-from tests.desks import MORNING, THE_OWNER, FeedFile, entry
 from tests.standins.calendars import calendar, event
+from tests.support.desks import MORNING, THE_OWNER, FeedFile, entry
 
 
 def job(kind, **keys):

@@ -2,8 +2,8 @@ import pytest
 
 from dawnpost.desk import tickets
 from dawnpost.desk.tickets import Draft
-from tests.desks import MORNING, THE_OWNER, entry
 from tests.standins.model import KEY, Fails
+from tests.support.desks import MORNING, THE_OWNER, entry
 
 PROMPT = entry("jobs", "plan", "prompt", cron="0 8 * * *", prompt="Which tickets matter? Remind us of each.")
 

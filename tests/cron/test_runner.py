@@ -11,8 +11,8 @@ from dawnpost.cron.alarm import alarms
 from dawnpost.cron.jobs import report
 from dawnpost.desk.job_kind import Outcome
 from dawnpost.state import runs
-from tests.desks import MORNING, entry, write_settings
 from tests.standins.discord import OWNER
+from tests.support.desks import MORNING, entry, write_settings
 
 HOURLY = entry("jobs", "hourly", "report", cron="0 * * * *")
 

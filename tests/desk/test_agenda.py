@@ -3,10 +3,10 @@ import pytest
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk import agenda, dashboard, outlook, sources
 from dawnpost.desk.panels import today
-from tests.desks import A_MEMBER, THE_OWNER, FeedFile, entry
-from tests.mornings import Report, brief, meeting
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER, ROLE_MEMBER
+from tests.support.desks import A_MEMBER, THE_OWNER, FeedFile, entry
+from tests.support.mornings import Report, brief, meeting
 
 DOCTOR = meeting("Doctor", "10:00", "11:00", location="Clinic", private=True, id="doctor")
 THESIS = meeting("Thesis", "14:00", "15:00", id="thesis")

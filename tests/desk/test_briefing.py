@@ -6,9 +6,9 @@ from dawnpost.desk import briefing, dashboard, duties, health, tickets
 from dawnpost.desk.panels import screen, today
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, THE_OWNER, entry
-from tests.mornings import Report, brief, meeting
 from tests.standins.discord import MEMBER, OWNER
+from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.mornings import Report, brief, meeting
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dawnpost.desk import outlook, sources
-from tests.desks import MORNING, entry
-from tests.mornings import Report, brief
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import OWNER
 from tests.standins.site import Answer
+from tests.support.desks import MORNING, entry
+from tests.support.mornings import Report, brief
 
 GOOD = Answer(calendar(event("DTSTART:20260310T050000Z", title="Thesis meeting")), etag='"1"')
 PATH = "/private-0123456789abcdef0123/basic.ics"

@@ -5,7 +5,7 @@ import pytest
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.desk import briefing, candidates
 from dawnpost.desk.panels.briefing import draw
-from tests.desks import A_MEMBER, OWNER, THE_OWNER, FeedFile
+from tests.support.desks import A_MEMBER, OWNER, THE_OWNER, FeedFile
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 import pytest
 
 from dawnpost.desk import briefing
-from tests.desks import THE_OWNER, entry
-from tests.mornings import Report, brief
 from tests.standins.calendars import calendar, event
 from tests.standins.schools import PLANNER, Moodle, planner_item
 from tests.standins.site import Answer
+from tests.support.desks import THE_OWNER, entry
+from tests.support.mornings import Report, brief
 
 CANVAS_ENTRY = event("DTSTART;VALUE=DATE:20260309", uid="event-assignment-7", title="HW 3 [CS 201]")
 MOODLE_ENTRY = event("DTSTART:20260309T145900Z", "DTEND:20260309T145900Z", uid="7@moodle.example", title="HW 3 is due")

@@ -3,7 +3,7 @@ import pytest
 from dawnpost.core.usage import Usage
 from dawnpost.desk.panels.health import panel
 from dawnpost.state import spend
-from tests.desks import THE_OWNER
+from tests.support.desks import THE_OWNER
 
 
 async def test_a_desk_without_a_model_is_told_of_no_spend(desk):

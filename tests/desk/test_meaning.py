@@ -11,7 +11,7 @@ from dawnpost.core.search.nearness import Matrix, Nearness, pack
 from dawnpost.cron.chores import indexing
 from dawnpost.desk.memory import forgetting, memories, retrieval
 from dawnpost.state import incidents
-from tests.desks import THE_OWNER
+from tests.support.desks import THE_OWNER
 
 WORDS = {"?": 0, "bike": 1, "자전거": 2, "cats": 3, "tea": 4, "chess": 5, "piano": 6}
 

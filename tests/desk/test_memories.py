@@ -6,8 +6,8 @@ from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.memory.records import Profile
 from dawnpost.core.people import DESK
 from dawnpost.desk.memory import forgetting, memories, retrieval
-from tests.desks import A_MEMBER, THE_OWNER
-from tests.talking import texts
+from tests.support.desks import A_MEMBER, THE_OWNER
+from tests.support.talking import texts
 
 
 async def remember(desk, *said, actor=THE_OWNER, **keys):

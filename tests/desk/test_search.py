@@ -5,7 +5,7 @@ import pytest
 from dawnpost.core.people import DESK
 from dawnpost.core.transcripts import PastMessage
 from dawnpost.desk.memory import history, retrieval
-from tests.desks import A_MEMBER, THE_OWNER
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 AT = datetime(2026, 1, 5, tzinfo=UTC)
 FACTS = {

@@ -5,7 +5,7 @@ from mcp import Client
 
 from dawnpost import settings
 from dawnpost.doors.mcp_server import McpDoor
-from tests.callers import Agent, Port
+from tests.support.callers import Agent, Port
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from dawnpost.desk import health
 from dawnpost.desk.memory import memories
 from dawnpost.state import memories as memory_rows
 from dawnpost.state import sessions, tickets
-from tests.asking import open_ticket
-from tests.callers import SECRET, TOKENS
-from tests.desks import A_MEMBER
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.model import KEY, Calls, Says
+from tests.support.asking import open_ticket
+from tests.support.callers import SECRET, TOKENS
+from tests.support.desks import A_MEMBER
 
 CARD = "/.well-known/agent-card.json"
 

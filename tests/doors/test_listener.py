@@ -14,9 +14,9 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.rate import Rate
 from dawnpost.desk import health
 from dawnpost.state import outbox
-from tests.callers import SECRET, TOKENS, Port
-from tests.desks import FakeClock, load_settings, write_settings
 from tests.standins.discord import MEMBER, OWNER
+from tests.support.callers import SECRET, TOKENS, Port
+from tests.support.desks import FakeClock, load_settings, write_settings
 
 
 async def warned(service):

@@ -13,9 +13,9 @@ from dawnpost.desk.memory import memories
 from dawnpost.doors.mcp_tools import TOOLS
 from dawnpost.state import ledger, outbox
 from dawnpost.state import memories as memory_rows
-from tests.asking import open_ticket
-from tests.desks import A_MEMBER, THE_OWNER, entry, write_settings
 from tests.standins.discord import MEMBER, OWNER
+from tests.support.asking import open_ticket
+from tests.support.desks import A_MEMBER, THE_OWNER, entry, write_settings
 
 BUILT = entry("checks", "built", "file", path="out/{path}")
 

@@ -18,9 +18,9 @@ from dawnpost.core.people import DESK
 from dawnpost.desk import outlook
 from dawnpost.doors import deliveries
 from dawnpost.state import tickets
-from tests.callers import SECRET
-from tests.desks import THE_OWNER
 from tests.standins.discord import MEMBER, OWNER
+from tests.support.callers import SECRET
+from tests.support.desks import THE_OWNER
 
 TICKET = {"id": "d1", "ticket": {"title": "Publish failed", "details": "Exit 1", "priority": "high"}}
 REPOSITORY = {"full_name": "lab/site", "default_branch": "main"}

@@ -4,8 +4,8 @@ import random
 
 from dawnpost.bot import custom_ids
 from dawnpost.bot.routes import all_routes
-from tests.desks import MORNING
 from tests.standins.discord import MEMBER, OWNER
+from tests.support.desks import MORNING
 
 ODD = ["", "0", "-1", "9" * 30, "٣", "²", "1.5", "%", "%00", "%ed%a0%80", "가", "@everyone", "' OR 1", "t²", "t1"]
 LIKELY = ["1", "1", "1", "2", "morning", "news", "done", "watch", "all", "briefing", "ticket"]

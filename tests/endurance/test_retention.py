@@ -6,8 +6,8 @@ from dawnpost.core.usage import Usage
 from dawnpost.cron.chores import retention as chore
 from dawnpost.desk import candidates, duties, jobs, retention, sources, spending, tickets
 from dawnpost.state import runs
-from tests.desks import MORNING, THE_OWNER, entry
-from tests.mornings import brief
+from tests.support.desks import MORNING, THE_OWNER, entry
+from tests.support.mornings import brief
 
 KEEP = "keep_days = 2"
 

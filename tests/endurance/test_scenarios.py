@@ -1,8 +1,8 @@
 """Faults that other bots are known for, where no one part's tests hold the whole scenario."""
 
-from tests.desks import entry
 from tests.standins.calendars import calendar, event
 from tests.standins.model import Says
+from tests.support.desks import entry
 
 
 async def test_a_click_is_answered_while_a_10_mb_calendar_is_parsed_and_the_model_hangs(

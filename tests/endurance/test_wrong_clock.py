@@ -1,6 +1,6 @@
 """A host whose clock is days or years off, and is then put right."""
 
-from tests.desks import MORNING, entry
+from tests.support.desks import MORNING, entry
 
 
 def posts(discord, containing):

@@ -10,10 +10,10 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Options, run_turn
 from dawnpost.core import markup
 from dawnpost.core.people import DESK
-from tests.asking import ask, card, said
-from tests.desks import A_MEMBER, THE_OWNER, load_settings
 from tests.standins.model import KEY, Calls, Says
 from tests.standins.peers import STDIO, TOKEN, mcp_over_http, table
+from tests.support.asking import ask, card, said
+from tests.support.desks import A_MEMBER, THE_OWNER, load_settings
 
 
 def call(tool, server="notes", **arguments):

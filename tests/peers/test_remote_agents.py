@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.asking import ask, open_ticket
-from tests.desks import A_MEMBER, THE_OWNER
 from tests.standins.model import Calls
+from tests.support.asking import ask, open_ticket
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 TASK = Calls("ask_travel", task="Plan the trip of #1")
 

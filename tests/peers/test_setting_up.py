@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from dawnpost.core.errors import BadInput
-from tests.desks import load_settings, write_settings
 from tests.standins.model import Calls
 from tests.standins.peers import specialist, table
+from tests.support.desks import load_settings, write_settings
 
 URL = "https://agent.example.org"
 

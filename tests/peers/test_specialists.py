@@ -8,10 +8,10 @@ from dawnpost.agent.turn import Options, run_turn
 from dawnpost.core.people import DESK
 from dawnpost.desk import spending
 from dawnpost.state import sessions, tickets
-from tests.asking import ask, open_ticket, said
-from tests.desks import A_MEMBER, THE_OWNER
 from tests.standins.model import Calls, Fails, Says
 from tests.standins.peers import specialist
+from tests.support.asking import ask, open_ticket, said
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 REVIEW = Calls("ask_reviewer", task="Review the rollout plan")
 

@@ -3,8 +3,8 @@
 import pytest
 
 from dawnpost.plugins.sources import calendar, feed
-from tests.failures import fails_saying
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying
 
 
 @pytest.mark.parametrize("kind", [calendar, feed], ids=["calendar", "feed"])

@@ -8,9 +8,9 @@ import httpx
 import pytest
 
 from dawnpost.plugins.sources.caldav import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.calendars import calendar, event
 from tests.standins.site import Answer, Site, redirect
+from tests.support.failures import fails_saying, sentence
 
 PASSWORD = "pässword"
 MAKE = """<mkcalendar xmlns="urn:ietf:params:xml:ns:caldav" xmlns:d="DAV:"><d:set><d:prop>

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 
 from dawnpost.plugins.sources.canvas import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.schools import PLANNER, planner_item
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying, sentence
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 
 from dawnpost.plugins.sources.github import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying, sentence
 
 SEARCH, RUNS = "/search/issues", "/repos/a/api/actions/runs"
 

@@ -13,8 +13,8 @@ from dawnpost.plugins.location import Payload
 from dawnpost.plugins.protocols import SourceError
 from dawnpost.plugins.script_output import parse
 from dawnpost.plugins.sources.json import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying, sentence
 
 EVERYTHING = {
     "candidates": [{"title": "장학금 공고", "url": "https://example.org/1", "id": 1, "version": "2.0", "stars": 9}],

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dawnpost.plugins import log_files
 from dawnpost.plugins.log_lines import MOST_GROUPS, errors_in
 from dawnpost.plugins.sources.logs import plugin
-from tests.failures import fails_saying, sentence
+from tests.support.failures import fails_saying, sentence
 
 NOW = datetime(2026, 3, 9, 7, 30, tzinfo=UTC)
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3\n    raise error: x\n'

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 
 from dawnpost.plugins.sources.moodle import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.schools import SERVICE, Moodle
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying, sentence
 
 
 @pytest.fixture

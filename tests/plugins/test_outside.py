@@ -13,8 +13,8 @@ from dawnpost.core.errors import Refused
 from dawnpost.cron import runner
 from dawnpost.desk import briefing, health, plugins, tickets
 from dawnpost.plugins.outside import loading
-from tests.desks import OWNER, THE_OWNER, entry, write_settings
 from tests.standins.site import Answer
+from tests.support.desks import OWNER, THE_OWNER, entry, write_settings
 
 SOURCE, OTHERS = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/plugins.md").read_text(), re.S)
 BAD = """

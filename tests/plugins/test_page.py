@@ -5,8 +5,8 @@ import pytest
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.pages import parse
 from dawnpost.plugins.sources.page import plugin
-from tests.failures import fails_saying, sentence
 from tests.standins.site import Answer
+from tests.support.failures import fails_saying, sentence
 
 LIST = "https://example.org/board/list.do"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.processes import Processes
 from tests.standins.discord import DiscordStandIn
+from tests.support.processes import Processes
 
 
 @pytest.fixture

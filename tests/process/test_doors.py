@@ -8,10 +8,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from tests.callers import SECRET, TOKENS, Agent, Port
-from tests.desks import entry
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.model import KEY
+from tests.support.callers import SECRET, TOKENS, Agent, Port
+from tests.support.desks import entry
 
 
 @asynccontextmanager

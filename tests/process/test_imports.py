@@ -2,10 +2,10 @@
 
 import re
 
-from tests.desks import MORNING, entry
 from tests.standins.calendars import calendar
 from tests.standins.model import KEY
 from tests.standins.site import Answer, Site
+from tests.support.desks import MORNING, entry
 
 REPORT = entry("jobs", "weekly", "report", cron="0 17 * * fri")
 ON_DEMAND = {"anthropic", "mcp", "a2a", "numpy", "onnxruntime", "selectolax", "dateutil", "rich", "aiohttp.web"}

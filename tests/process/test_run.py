@@ -9,8 +9,8 @@ import pytest
 from dawnpost import settings
 from dawnpost.cron import slots
 from dawnpost.wiring import open_desk
-from tests.desks import entry
 from tests.standins.site import Answer, Site
+from tests.support.desks import entry
 
 
 async def owe_a_briefing(processes, tables=""):

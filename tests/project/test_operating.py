@@ -13,8 +13,8 @@ import pytest
 from dawnpost.core.secrets import Secret
 from dawnpost.cron.chores import watchdog
 from dawnpost.logs import start_logging
-from tests.desks import MORNING
 from tests.standins.site import Answer, Site
+from tests.support.desks import MORNING
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 

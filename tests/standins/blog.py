@@ -3,8 +3,8 @@
 import os
 import subprocess
 
-from tests.desks import entry
 from tests.standins.site import Answer
+from tests.support.desks import entry
 
 POST = "posts/day-3.html"
 CHECKS = [f"built path={POST}", "pushed", "ci", f"live path={POST}"]

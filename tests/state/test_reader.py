@@ -6,7 +6,7 @@ import pytest
 
 from dawnpost.bot.routes import Call, all_routes
 from dawnpost.desk.panels.navigation import PANELS
-from tests.desks import MORNING, THE_OWNER
+from tests.support.desks import MORNING, THE_OWNER
 
 COUNT = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
 GROWING = ("tickets", "candidates", "memories", "runs", "outbox", "session_events", "facts", "event_listings")

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from tests.desks import entry
 from tests.standins.blog import Blog
+from tests.support.desks import entry
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from dawnpost.core.checks import Attached, checked_values, clean_commit
 from dawnpost.core.errors import BadInput
 from dawnpost.desk import checks
-from tests.desks import entry
 from tests.standins.blog import POST
 from tests.standins.site import Answer, Site, redirect
+from tests.support.desks import entry
 
 
 async def run(desk, check, commit=""):

@@ -10,7 +10,7 @@ from dawnpost.desk.ledger import closing
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import outbox
 from dawnpost.state import tickets as rows
-from tests.desks import A_MEMBER, OWNER, THE_OWNER
+from tests.support.desks import A_MEMBER, OWNER, THE_OWNER
 
 
 @pytest.fixture

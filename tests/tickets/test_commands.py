@@ -4,8 +4,8 @@ import pytest
 
 from dawnpost.desk import tickets
 from dawnpost.desk.tickets import Draft
-from tests.desks import THE_OWNER
 from tests.standins.discord import CHANNEL, MEMBER, OTHER_CHANNEL, OWNER, RESTRICTED_CHANNEL, STRANGER
+from tests.support.desks import THE_OWNER
 
 
 @pytest.fixture

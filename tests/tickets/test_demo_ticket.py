@@ -5,7 +5,7 @@ import pytest
 from dawnpost.demo.desk import demo_desk
 from dawnpost.desk.ledger import closing
 from dawnpost.state import tickets
-from tests.desks import OWNER, THE_OWNER
+from tests.support.desks import OWNER, THE_OWNER
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from tests.desks import write_settings
 from tests.standins.blog import CHECKS
+from tests.support.desks import write_settings
 
 
 def steps(blog, commit):

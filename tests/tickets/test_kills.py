@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.processes import Processes
 from tests.standins.discord import DiscordStandIn
 from tests.standins.model import KEY, Says
+from tests.support.processes import Processes
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from dawnpost.desk.ledger import artifacts, entries, exporting, threads
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import outbox, ticket_search
 from dawnpost.state import tickets as rows
-from tests.desks import A_MEMBER, MEMBER, OWNER, THE_OWNER, entry
+from tests.support.desks import A_MEMBER, MEMBER, OWNER, THE_OWNER, entry
 
 
 async def opened(desk, *titles, actor=THE_OWNER, **fields):

@@ -11,8 +11,8 @@ from dawnpost.desk.ledger import artifacts, closing
 from dawnpost.desk.panels import proof as proof_panels
 from dawnpost.desk.panels import ticket as panels
 from dawnpost.desk.tickets import Draft
-from tests.desks import THE_OWNER, entry
 from tests.standins.discord import MEMBER
+from tests.support.desks import THE_OWNER, entry
 
 
 async def settled(discord, pending):

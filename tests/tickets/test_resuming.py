@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.desks import MEMBER, write_settings
+from tests.support.desks import MEMBER, write_settings
 
 FIELDS = (
     "task_id user_intent target_surface source_of_truth relevant_skills current_state evidence assumptions no_touch"

@@ -6,7 +6,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.desk import candidates, tickets
 from dawnpost.desk.ledger import entries, importing, threads
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, MEMBER, OWNER, THE_OWNER, entry
+from tests.support.desks import A_MEMBER, MEMBER, OWNER, THE_OWNER, entry
 
 
 @pytest.fixture

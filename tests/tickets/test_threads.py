@@ -5,7 +5,7 @@ import pytest
 from dawnpost.desk import tickets
 from dawnpost.desk.ledger import threads
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, THE_OWNER
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 
 async def threaded(service, discord, **fields):

@@ -17,7 +17,7 @@ from dawnpost.desk import tickets
 from dawnpost.desk.ledger import entries, exporting
 from dawnpost.desk.ledger.importing import import_tickets
 from dawnpost.desk.tickets import Draft
-from tests.desks import MEMBER, THE_OWNER
+from tests.support.desks import MEMBER, THE_OWNER
 
 SEOUL = ZoneInfo("Asia/Seoul")
 CLEAN = 'title,status,due\n"Renew, today",open,2026-03-14\n회의록 정리,done,2026-04-02\n'

@@ -13,8 +13,8 @@ from dawnpost.desk import tickets
 from dawnpost.desk.ledger import work
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import ledger, outbox
-from tests.desks import A_MEMBER, OWNER, THE_OWNER
 from tests.standins.model import KEY, Calls, Says
+from tests.support.desks import A_MEMBER, OWNER, THE_OWNER
 
 
 async def begun(desk, **fields):

@@ -2,8 +2,8 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context.items import tickets as items
 from dawnpost.desk import tickets
-from tests.asking import open_ticket
-from tests.desks import THE_OWNER
+from tests.support.asking import open_ticket
+from tests.support.desks import THE_OWNER
 
 
 async def test_a_ticket_becomes_outside_text_when_an_agent_writes_in_it(desk):

@@ -11,10 +11,10 @@ from dawnpost.core.people import DESK
 from dawnpost.cron import runner
 from dawnpost.desk import candidates, sources, tickets
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, MORNING, THE_OWNER, entry
-from tests.packs import pack_for, told
 from tests.standins.calendars import calendar, event
 from tests.standins.site import Answer, Site
+from tests.support.desks import A_MEMBER, MORNING, THE_OWNER, entry
+from tests.support.packs import pack_for, told
 
 STAND_UP = calendar(event("DTSTART:20260309T003000Z", title="Stand-up"))
 

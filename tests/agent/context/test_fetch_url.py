@@ -4,9 +4,9 @@ from dawnpost.agent.context.question import Said
 from dawnpost.core.pack import Exchange
 from dawnpost.desk import tickets
 from dawnpost.plugins import addresses
-from tests.desks import THE_OWNER
-from tests.packs import toolbox
 from tests.standins.site import Answer, redirect
+from tests.support.desks import THE_OWNER
+from tests.support.packs import toolbox
 
 HTML = {"Content-Type": "text/html"}
 

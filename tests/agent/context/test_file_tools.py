@@ -4,8 +4,8 @@ import pytest
 
 from dawnpost.agent.tools import files
 from dawnpost.core.people import DESK
-from tests.desks import A_MEMBER, THE_OWNER, entry
-from tests.packs import toolbox
+from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.packs import toolbox
 
 
 def workspace(name="docs", path="docs", keys=""):

@@ -13,11 +13,11 @@ from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
 from dawnpost.desk import briefing, candidates, health
 from dawnpost.state import candidates as candidate_rows
-from tests.desks import MORNING, THE_OWNER, entry
-from tests.packs import question
 from tests.standins.calendars import calendar, event
 from tests.standins.model import KEY, Calls
 from tests.standins.site import Answer
+from tests.support.desks import MORNING, THE_OWNER, entry
+from tests.support.packs import question
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from dawnpost.agent.context import router, words
 from dawnpost.core.errors import BadInput
 from dawnpost.core.pack import Exchange
 from dawnpost.core.settings.assistant import Assistant, Term
-from tests.packs import question
+from tests.support.packs import question
 
 
 def route(text, *terms, **more):

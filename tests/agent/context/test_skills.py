@@ -5,7 +5,7 @@ import pytest
 from dawnpost.agent.context import skills
 from dawnpost.doctor.checks.context import check
 from dawnpost.doctor.exam import Exam
-from tests.packs import pack_for, told, toolbox
+from tests.support.packs import pack_for, told, toolbox
 
 TABLE = '[assistant]\nrules = "RULES.md"\nskills = "skills"\n'
 SKILL = "---\nname: blog-post\ndescription: Publish an article on the company blog. 발행.\n---\n\nBuild, then push.\n"

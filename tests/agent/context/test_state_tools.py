@@ -4,9 +4,9 @@ from dawnpost.core.people import DESK
 from dawnpost.cron import runner
 from dawnpost.desk import sources, tickets
 from dawnpost.desk.tickets import Draft
-from tests.desks import A_MEMBER, MORNING, THE_OWNER, entry
-from tests.packs import toolbox
 from tests.standins.calendars import calendar, event
+from tests.support.desks import A_MEMBER, MORNING, THE_OWNER, entry
+from tests.support.packs import toolbox
 
 
 async def test_a_long_list_is_cut_and_can_be_continued(desk):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dawnpost.desk import briefing
 from dawnpost.desk.panels.briefing import draw
-from tests.desks import THE_OWNER, entry
+from tests.support.desks import THE_OWNER, entry
 
 
 async def brief(desk, actor=THE_OWNER, *, delivered=False):

@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import suppress
 
-from tests.desks import write_settings
+from tests.support.desks import write_settings
 
 
 class Processes:

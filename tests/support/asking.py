@@ -3,8 +3,8 @@
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, Options, run_turn
 from dawnpost.desk import tickets
-from tests.desks import THE_OWNER
 from tests.standins.discord import CHANNEL
+from tests.support.desks import THE_OWNER
 
 
 async def ask(desk, text, actor=THE_OWNER, *, viewer=None, place="cli", **options):

@@ -8,7 +8,7 @@ import pytest
 from dawnpost.core import codec, markup
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.templates.texts import LANGUAGES, Texts
-from tests.desks import FakeClock
+from tests.support.desks import FakeClock
 
 
 def sentence(phrase):

@@ -6,7 +6,7 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, Options, run_turn
 from dawnpost.core.people import DESK
 from dawnpost.state import memories
-from tests.desks import THE_OWNER
+from tests.support.desks import THE_OWNER
 
 NOTHING = {"goal": "", "changed_files": [], "verified": [], "remaining": [], "decisions": [], "no_touch": []}
 

@@ -4,7 +4,7 @@ from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.toolbox import Call, Toolbox
-from tests.desks import THE_OWNER
+from tests.support.desks import THE_OWNER
 
 
 def question(text, actor=THE_OWNER, **more):
