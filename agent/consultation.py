@@ -69,8 +69,8 @@ class Consultation:
 
     async def _remotely(self) -> str:
         desk, specialist = self._desk, self._specialist
-        await extras.load("dawnpost.plugins.a2a_client", "a2a")
-        from dawnpost.plugins import a2a_client
+        await extras.load("dawnpost.plugins.peers.a2a_client", "a2a")
+        from dawnpost.plugins.peers import a2a_client
 
         earlier = [text for each in self._history() for text in (each.question, each.answer)]
         last = wording.turn_text(desk, await self._pack()) if specialist.sends == "pack" else self.turn.question

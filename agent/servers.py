@@ -13,7 +13,7 @@ from dawnpost.plugins import extras
 from dawnpost.plugins.tools.protocol import Arguments
 
 if TYPE_CHECKING:
-    from dawnpost.plugins.mcp_client import Answer, Listed
+    from dawnpost.plugins.peers.mcp_client import Answer, Listed
 
 ARGUMENT_CHARACTERS = 3000
 """A proposal shows them whole, in one message."""
@@ -52,14 +52,14 @@ def check(desk: Desk, server: McpServer, call: ToolCall) -> None:
 
 
 async def tools_of(desk: Desk, server: McpServer) -> "list[Listed]":
-    await extras.load("dawnpost.plugins.mcp_client", "mcp")
-    from dawnpost.plugins import mcp_client
+    await extras.load("dawnpost.plugins.peers.mcp_client", "mcp")
+    from dawnpost.plugins.peers import mcp_client
 
     return await mcp_client.list_tools(server, desk.settings.path.parent)
 
 
 async def run(desk: Desk, server: McpServer, call: ToolCall) -> "Answer":
-    await extras.load("dawnpost.plugins.mcp_client", "mcp")
-    from dawnpost.plugins import mcp_client
+    await extras.load("dawnpost.plugins.peers.mcp_client", "mcp")
+    from dawnpost.plugins.peers import mcp_client
 
     return await mcp_client.call_tool(server, desk.settings.path.parent, call.tool, call.arguments)

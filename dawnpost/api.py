@@ -8,7 +8,7 @@ from dawnpost.core.tables import Options
 from dawnpost.core.time import When
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
 from dawnpost.plugins.notes import JobPlugin, Line, Note, NoteRequest, OpenTicket, Panel
-from dawnpost.plugins.protocols import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolRequest, ToolResult
 from dawnpost.plugins.web import Reply, Web
 

@@ -17,7 +17,7 @@ from dawnpost.templates.texts import Texts
 if TYPE_CHECKING:
     from dawnpost.desk.job_kind import JobKind
     from dawnpost.plugins.check_kind import CheckKind
-    from dawnpost.plugins.protocols import SourceKind
+    from dawnpost.plugins.source_kind import SourceKind
 
 T = TypeVar("T")
 

@@ -18,7 +18,7 @@ from dawnpost.desk.panels import navigation
 from dawnpost.plugins.check_kind import CheckKind
 from dawnpost.plugins.notes import JobPlugin, Line, Note, NoteRequest, OpenTicket, Panel
 from dawnpost.plugins.outside.catalog import Outside
-from dawnpost.plugins.protocols import SourceKind
+from dawnpost.plugins.source_kind import SourceKind
 from dawnpost.plugins.web import Web
 from dawnpost.state import tickets
 

@@ -189,7 +189,7 @@ async def _read(
     desk: Desk, web: "Web", source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
 ) -> Harvest | Phrase | None:
     """A harvest, why there is none, or None when nothing changed."""
-    from dawnpost.plugins.protocols import SourceRequest
+    from dawnpost.plugins.source_kind import SourceRequest
 
     request = SourceRequest(
         now=desk.now(),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic
 
 from dawnpost.core.checks import Outcome, Scope
 from dawnpost.core.errors import Phrase
-from dawnpost.plugins.protocols import OptionsT
+from dawnpost.plugins.source_kind import OptionsT
 
 if TYPE_CHECKING:
     from dawnpost.plugins.web import Web

@@ -11,7 +11,7 @@ from typing import BinaryIO, Self, TypeVar
 
 from dawnpost.core import codec
 from dawnpost.core.errors import Phrase, Problem
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 
 T = TypeVar("T")
 

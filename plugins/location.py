@@ -17,8 +17,8 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.protocols import SourceError, SourceRequest
 from dawnpost.plugins.redaction import public_base, public_page, redact
+from dawnpost.plugins.source_kind import SourceError, SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address
 
 _VALIDATORS = (("etag", "if-none-match"), ("last-modified", "if-modified-since"))

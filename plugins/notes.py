@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dawnpost.core.facts import Event
 from dawnpost.core.time import When
-from dawnpost.plugins.protocols import OptionsT
+from dawnpost.plugins.source_kind import OptionsT
 
 if TYPE_CHECKING:
     from dawnpost.plugins.web import Web

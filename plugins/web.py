@@ -15,7 +15,7 @@ import msgspec
 from dawnpost.core.encodings import decode_text
 from dawnpost.plugins.addresses import public_addresses
 from dawnpost.plugins.child import Children
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 
 if TYPE_CHECKING:
     import httpx

@@ -12,9 +12,9 @@ from datetime import timedelta
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Tile
+from dawnpost.core.files.seen import Seen
 from dawnpost.core.memory.dreams import DreamQuestion, Workflow
 from dawnpost.core.people import DESK
-from dawnpost.core.seen import Seen
 from dawnpost.core.sessions import Image
 from dawnpost.demo.desk import demo_desk, run_briefing
 from dawnpost.demo.samples.backlog import CERTIFICATE, DOCS_SITE

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from dawnpost.core.files.seen import Seen
 from dawnpost.core.memory.records import Memory
-from dawnpost.core.seen import Seen
 from dawnpost.state.sql import Sql
 
 

@@ -16,7 +16,7 @@ from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import redact
 from dawnpost.plugins.child import Children
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.tools import workspace
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.tools.workspace import LONGEST_LINE, Folder, Search

@@ -17,7 +17,7 @@ from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk import briefing, sources
 from dawnpost.desk.candidates import changes_since
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
-from dawnpost.state import candidates, provenance, runs, ticket_search, tickets
+from dawnpost.state import candidates, lookups, runs, ticket_search, tickets
 
 ROWS = 20
 MOST_DAYS = 31
@@ -73,7 +73,7 @@ async def find_tickets(query: TicketQuery, call: Call) -> ToolResult:
     if query.search:
         found = (await ticket_search.search(sql, viewer, query.search, query.skip + ROWS + 1))[query.skip :]
     elif query.view == "mine":
-        found = await provenance.tickets_of(sql, viewer, call.actor.id, ROWS + 1, query.skip)
+        found = await lookups.tickets_of(sql, viewer, call.actor.id, ROWS + 1, query.skip)
     else:
         found = await tickets.in_view(sql, viewer, query.view or "active", ROWS + 1, query.skip)
     return ToolResult(await ticket_items.of(call.desk, found[:ROWS]), cut=_more(len(found), query.skip))

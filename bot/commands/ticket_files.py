@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from dawnpost.bot import uploads
 from dawnpost.bot.commands.tickets import named_ticket, ticket_option
 from dawnpost.bot.routes import Call, Option, Routes
-from dawnpost.core import codec, ticket_file
+from dawnpost.core import codec
 from dawnpost.core.documents import Button, Document, File
 from dawnpost.core.errors import Refused
+from dawnpost.core.files import ticket_file
+from dawnpost.core.files.sheet_dates import ORDERS
 from dawnpost.core.ledger import COPY_LIMIT
-from dawnpost.core.sheet_dates import ORDERS
 from dawnpost.desk import people
 from dawnpost.desk.ledger import exporting
 

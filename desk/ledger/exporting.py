@@ -6,10 +6,11 @@ from typing import Literal
 import msgspec
 from msgspec.structs import asdict
 
-from dawnpost.core import codec, markup, sheets
+from dawnpost.core import codec, markup
 from dawnpost.core.documents import File
+from dawnpost.core.files import sheets
+from dawnpost.core.files.ticket_file import COLUMNS
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.ticket_file import COLUMNS
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk

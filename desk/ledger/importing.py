@@ -11,13 +11,13 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core import sheet_dates, ticket_file
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import BadInput, Problem
+from dawnpost.core.files import sheet_dates, ticket_file
+from dawnpost.core.files.sheet_dates import Order
+from dawnpost.core.files.sheets import folded
+from dawnpost.core.files.ticket_file import TicketRow
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.sheet_dates import Order
-from dawnpost.core.sheets import folded
-from dawnpost.core.ticket_file import TicketRow
 from dawnpost.core.tickets import Priority, Status, Ticket, TicketEvent
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk

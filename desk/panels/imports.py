@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.seen import Skipped
+from dawnpost.core.files.seen import Skipped
 from dawnpost.desk.imports import Taken
 from dawnpost.desk.panels import day
 from dawnpost.templates.texts import Texts

@@ -10,11 +10,11 @@ from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 
 if TYPE_CHECKING:
-    from dawnpost.plugins.github_api import GitHub
-    from dawnpost.plugins.github_runs import Run
+    from dawnpost.plugins.github.api import GitHub
+    from dawnpost.plugins.github.runs import Run
 
 _FULL_HASH = 40
 _HARMLESS = ("success", "skipped", "neutral")
@@ -72,8 +72,8 @@ def _judge(runs: "list[Run]", workflows: tuple[str, ...], commit: str) -> Verdic
 
 
 async def run(options: CiOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.github_api import API_URL, GitHub
-    from dawnpost.plugins.github_runs import latest_runs
+    from dawnpost.plugins.github.api import API_URL, GitHub
+    from dawnpost.plugins.github.runs import latest_runs
 
     github = GitHub(request.web, options.token, options.api_url or API_URL)
     if not (commit := await _whole_hash(github, options.repo, request.commit)):

@@ -13,7 +13,7 @@ from dawnpost.core.facts import Harvest
 from dawnpost.plugins.check_kind import CheckKind, Verdict
 from dawnpost.plugins.notes import JobPlugin, Note, Panel
 from dawnpost.plugins.outside.threads import Apart
-from dawnpost.plugins.protocols import SourceKind
+from dawnpost.plugins.source_kind import SourceKind
 from dawnpost.plugins.tools.protocol import Tool, ToolRequest, ToolResult
 
 Work = Callable[..., Awaitable[Any]]

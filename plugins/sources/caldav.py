@@ -13,11 +13,11 @@ from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.protocols import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
 from dawnpost.plugins.web import Reply, is_web_address, same_site
 
 if TYPE_CHECKING:
-    from dawnpost.plugins.dav import Resource
+    from dawnpost.plugins.parsers.dav import Resource
 
 MOST_CALENDARS = 30
 _MARGIN = timedelta(days=2)
@@ -60,7 +60,7 @@ class _Account:
 
     async def _look(self, url: str, depth: int = 0) -> "list[Resource]":
         """With whole addresses."""
-        from dawnpost.plugins.dav import Resource
+        from dawnpost.plugins.parsers.dav import Resource
 
         reply = await self.ask("PROPFIND", url, depth, _PROPERTIES)
         return [
@@ -71,7 +71,7 @@ class _Account:
                 principal=each.principal and urljoin(reply.url, each.principal),
             )
             for each in await self._web.children.call(
-                "dawnpost.plugins.dav:resources", reply.data, returns=list[Resource]
+                "dawnpost.plugins.parsers.dav:resources", reply.data, returns=list[Resource]
             )
         ]
 
@@ -122,7 +122,7 @@ async def read(options: CalDavOptions, request: SourceRequest) -> Harvest | None
     if digest == known.get("digest"):
         return None
     days = request.first_day.isoformat(), request.last_day.isoformat()
-    parser = "dawnpost.plugins.dav:events"
+    parser = "dawnpost.plugins.parsers.dav:events"
     harvest = await request.web.children.call(parser, reports, *days, request.zone.key, returns=Harvest)
     return replace(harvest, memo={"calendars": calendars, "digest": digest})
 

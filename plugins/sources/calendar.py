@@ -3,12 +3,12 @@
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Located, read_located
-from dawnpost.plugins.protocols import SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 
 
 async def read(options: Located, request: SourceRequest) -> Harvest | None:
     days = request.first_day.isoformat(), request.last_day.isoformat()
-    return await read_located(options, request, "dawnpost.plugins.ics.parser:parse", *days, request.zone.key)
+    return await read_located(options, request, "dawnpost.plugins.parsers.ics.parser:parse", *days, request.zone.key)
 
 
 plugin = SourceKind("calendar", Located, read, caveat=Phrase("calendar.caveat"))

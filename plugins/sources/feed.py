@@ -3,7 +3,7 @@
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Located, read_located
-from dawnpost.plugins.protocols import SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 
 
 class FeedOptions(Located, kw_only=True):
@@ -17,7 +17,9 @@ class FeedOptions(Located, kw_only=True):
 
 
 async def read(options: FeedOptions, request: SourceRequest) -> Harvest | None:
-    return await read_located(options, request, "dawnpost.plugins.feeds:parse", options.include, options.exclude)
+    return await read_located(
+        options, request, "dawnpost.plugins.parsers.feeds:parse", options.include, options.exclude
+    )
 
 
 plugin = SourceKind("feed", FeedOptions, read, caveat=Phrase.of("feed.caveat"), timed=False)

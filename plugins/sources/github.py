@@ -15,9 +15,9 @@ from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins import github_work
-from dawnpost.plugins.github_api import API_URL, MAX_PAGES, PAGE_SIZE, GitHub, NotFound, Page
-from dawnpost.plugins.protocols import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.github import work
+from dawnpost.plugins.github.api import API_URL, MOST_PAGES, PAGE_SIZE, GitHub, NotFound, Page
+from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
 from dawnpost.plugins.web import is_web_address
 
 AT_ONCE = 4
@@ -32,7 +32,7 @@ class GitHubOptions(Options, kw_only=True):
     reviews: bool = False
     issues: bool = False
     ci: tuple[str, ...] = ()
-    limit: Annotated[int, Meta(ge=1, le=PAGE_SIZE * MAX_PAGES)] = 30
+    limit: Annotated[int, Meta(ge=1, le=PAGE_SIZE * MOST_PAGES)] = 30
     token: Secret | None = None
     api_url: str = API_URL
 
@@ -76,13 +76,13 @@ def repository_name(text: str) -> str:
 def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaitable[Harvest]]]:
     """What is asked for, each under the name by which its failure is told."""
     parts = {name: partial(_latest_release, api, name) for name in map(repository_name, options.releases)}
-    parts |= {f"CI {name}": partial(github_work.ci, api, name) for name in map(repository_name, options.ci)}
+    parts |= {f"CI {name}": partial(work.ci, api, name) for name in map(repository_name, options.ci)}
     if options.search.strip():
         parts["search"] = partial(_search, api, options)
     if options.reviews:
-        parts["reviews"] = partial(github_work.tasks, api, "review")
+        parts["reviews"] = partial(work.tasks, api, "review")
     if options.issues:
-        parts["issues"] = partial(github_work.tasks, api, "issue")
+        parts["issues"] = partial(work.tasks, api, "issue")
     return dict(parts)
 
 

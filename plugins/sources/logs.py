@@ -11,8 +11,8 @@ from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.facts import Harvest, LoggedError
 from dawnpost.core.tables import Options
-from dawnpost.plugins.log_files import Cursor, Lines, is_unchanged
-from dawnpost.plugins.protocols import SourceKind, SourceRequest
+from dawnpost.plugins.parsers.log_files import Cursor, Lines, is_unchanged
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 
 KEPT = timedelta(days=14)
 MOST_KEPT = 2000
@@ -45,7 +45,7 @@ async def read(options: LogOptions, request: SourceRequest) -> Harvest | None:
         added = Lines(last.cursor)
     else:
         words = options.include, options.exclude
-        call = "dawnpost.plugins.log_files:read", options.path, last.cursor, *words, request.now
+        call = "dawnpost.plugins.parsers.log_files:read", options.path, last.cursor, *words, request.now
         added = await request.web.children.call(*call, returns=Lines)
     errors = [each for each in (*last.errors, *added.errors) if each.at > request.now - KEPT][-MOST_KEPT:]
     losses = [

@@ -3,7 +3,7 @@
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import read_located
-from dawnpost.plugins.protocols import SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 from dawnpost.plugins.sources.feed import FeedOptions
 
 
@@ -12,7 +12,7 @@ class PageOptions(FeedOptions, kw_only=True):
 
 
 async def read(options: PageOptions, request: SourceRequest) -> Harvest | None:
-    parser = "dawnpost.plugins.pages:parse"
+    parser = "dawnpost.plugins.parsers.boards:parse"
     return await read_located(options, request, parser, options.selector, options.include, options.exclude)
 
 

@@ -6,7 +6,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.desk import added_sources, source_edits, sources
 from dawnpost.desk.source_edits import Draft
 from dawnpost.plugins import addresses
-from dawnpost.plugins.github_api import API_URL
+from dawnpost.plugins.github.api import API_URL
 from dawnpost.plugins.web import Web
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, ROLE_MEMBER

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost import first_settings, settings, settings_file
+from dawnpost import settings, settings_file
 from dawnpost.bot import survey
+from dawnpost.cli.init import first_settings
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Discord
 from dawnpost.core.time import system_clock

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.core import memory_file, seen
 from dawnpost.core.errors import BadInput
+from dawnpost.core.files import memory_file, seen
 
 A, B = "https://example.org/a", "https://github.com/acme/b"
 RECORDS = [{"title": "A", "url": A, "status": "watch"}, {"name": "acme/b", "state": "Applied"}]

@@ -12,8 +12,8 @@ from dawnpost import settings as settings_loader
 from dawnpost.core import codec, transcripts
 from dawnpost.core.errors import Problem
 from dawnpost.core.time import system_clock
-from dawnpost.plugins import feeds
 from dawnpost.plugins.location import Payload
+from dawnpost.plugins.parsers import feeds
 from dawnpost.templates.texts import Texts
 from tests.standins import calendars
 

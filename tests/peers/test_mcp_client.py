@@ -219,7 +219,7 @@ async def test_stop_leaves_no_process_behind(make_desk, model, tmp_path):
 
 async def test_without_the_extra_the_error_says_what_to_install(make_desk, model, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    monkeypatch.delitem(sys.modules, "dawnpost.plugins.mcp_client", raising=False)
+    monkeypatch.delitem(sys.modules, "dawnpost.plugins.peers.mcp_client", raising=False)
     model.script(call("search"))
 
     assert "[mcp]" in (await ask(await make_desk(model.table() + local()), "hello")).turn.tools[0].error

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dawnpost.plugins.location import Located
-from dawnpost.plugins.protocols import SourceError, SourceRequest
+from dawnpost.plugins.source_kind import SourceError, SourceRequest
 from dawnpost.plugins.sources.calendar import plugin
 from dawnpost.plugins.web import Web
 from dawnpost.templates.texts import Texts

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from dawnpost.plugins.child import AT_ONCE, Children
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 
 
 @pytest.fixture

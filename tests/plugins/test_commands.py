@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from dawnpost.plugins.commands import run_command
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 
 WITH_A_CHILD = ["sh", "-c", "sleep 60 > pipe & wait"]
 """The child holds the pipe open for as long as it lives."""

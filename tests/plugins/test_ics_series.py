@@ -6,7 +6,7 @@ from dateutil.rrule import rrulestr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.plugins.ics.rules import Rule
+from dawnpost.plugins.parsers.ics.rules import Rule
 from tests.standins.calendars import calendar, event, read, starts, zone
 
 SEOUL = "DTSTART;TZID=Asia/Seoul:20260310T080000"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.plugins import log_files
-from dawnpost.plugins.log_lines import MOST_GROUPS, errors_in
+from dawnpost.plugins.parsers import log_files
+from dawnpost.plugins.parsers.log_lines import MOST_GROUPS, errors_in
 from dawnpost.plugins.sources.logs import plugin
 from tests.support.failures import fails_saying, sentence
 

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from dawnpost.plugins.location import Payload
-from dawnpost.plugins.pages import parse
+from dawnpost.plugins.parsers.boards import parse
 from dawnpost.plugins.sources.page import plugin
 from tests.standins.site import Answer
 from tests.support.failures import fails_saying, sentence

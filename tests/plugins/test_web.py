@@ -10,7 +10,7 @@ import zlib
 import pytest
 
 from dawnpost.plugins import addresses
-from dawnpost.plugins.protocols import SourceError
+from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.web import Web, same_site
 from dawnpost.templates.texts import Texts
 from tests.standins.site import Answer, Site, redirect

@@ -9,7 +9,7 @@ from tests.support.desks import MORNING, entry
 
 REPORT = entry("jobs", "weekly", "report", cron="0 17 * * fri")
 ON_DEMAND = {"anthropic", "mcp", "a2a", "numpy", "onnxruntime", "selectolax", "dateutil", "rich", "aiohttp.web"}
-PARSERS = {"dawnpost.plugins.ics", "dawnpost.plugins.feeds"}
+PARSERS = {"dawnpost.plugins.parsers.ics", "dawnpost.plugins.parsers.feeds"}
 
 
 def imported(processes):

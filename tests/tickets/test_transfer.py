@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.core import sheet_dates, sheets, ticket_file
 from dawnpost.core.errors import BadInput
+from dawnpost.core.files import sheet_dates, sheets, ticket_file
 from dawnpost.core.markup import plain
 from dawnpost.desk import tickets
 from dawnpost.desk.ledger import entries, exporting

@@ -6,7 +6,7 @@ from dawnpost.agent.context import words
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.state import people, provenance, tickets
+from dawnpost.state import lookups, people, tickets
 
 _NOTES = 5
 
@@ -16,7 +16,7 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> lis
     if not found:
         return []
     sql, now = desk.db.read, desk.now()
-    authorship, names = await provenance.of_tickets(sql, found), await people.names(sql)
+    authorship, names = await lookups.of_tickets(sql, found), await people.names(sql)
     items = []
     for ticket in found:
         overdue = ticket.active and ticket.due is not None and ticket.due.end(desk.zone) <= now

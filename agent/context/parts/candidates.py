@@ -11,7 +11,7 @@ from dawnpost.core.pack import LeftOut, Route
 from dawnpost.desk import briefing, outlook, sources
 from dawnpost.desk.candidates import changes_since
 from dawnpost.desk.desk import Desk
-from dawnpost.state import candidates, provenance
+from dawnpost.state import candidates, lookups
 
 _LISTED = 6
 _RANKED = 60
@@ -23,7 +23,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     if not (routed or GENERAL in route.domains):
         return []
     sql, viewer = desk.db.read, question.viewer
-    ids = await provenance.candidates_named(sql, viewer, words.keywords(question.text), _FOUND)
+    ids = await lookups.candidates_named(sql, viewer, words.keywords(question.text), _FOUND)
     if not (routed or ids):
         return []
     told = await briefing.last_told(desk, question.actor)
@@ -55,7 +55,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     for found in (new, changed, watched + applied):
         parts += await part(found, Priority.ROUTED)
     counts = {
-        "new": await provenance.count_new(sql, viewer, told.candidate),
+        "new": await lookups.count_new(sql, viewer, told.candidate),
         "changed": len(changes),
         "watch": await candidates.count(sql, viewer, "watch"),
         "applied": await candidates.count(sql, viewer, "applied"),
@@ -66,7 +66,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     gaps = {gap.source for gap in outlook.gaps_in(desk, states, desk.today())}
     overview = Part(
         items=[days.of_source(desk, state, "") for state in states if state.name in gaps],
-        summary=[desk.texts.plain("evidence.candidate_counts", counts=counts, more=counts["new"] == provenance.RECENT)],
+        summary=[desk.texts.plain("evidence.candidate_counts", counts=counts, more=counts["new"] == lookups.RECENT)],
         left_out=[LeftOut(desk.texts.plain("context.origin.candidates"), others, "limit")] if others > 0 else [],
     )
     return [overview, *parts]

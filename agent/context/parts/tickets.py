@@ -7,7 +7,7 @@ from dawnpost.agent.context.question import Question
 from dawnpost.core.pack import LeftOut, Route
 from dawnpost.core.tickets import ACTIVE, Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.state import provenance, tickets
+from dawnpost.state import lookups, tickets
 
 _BLOCKED = 15
 _LISTED = 10
@@ -32,12 +32,12 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     ]
     if named:
         return parts
-    ids = await provenance.tickets_named(sql, viewer, words.keywords(question.text), _FOUND)
+    ids = await lookups.tickets_named(sql, viewer, words.keywords(question.text), _FOUND)
     found = [ticket for number in ids if (ticket := await tickets.get(sql, viewer, number))]
     if "tickets" not in route.domains or route.risk_level == "medium":
         return [*parts, Part(priority=Priority.RELATED, compartment="working_state", items=await items.of(desk, found))]
     listed: list[Ticket] = [*found, *await tickets.in_view(sql, viewer, "blocked", _BLOCKED)]
-    listed += await provenance.tickets_of(sql, viewer, question.actor.id, _LISTED)
+    listed += await lookups.tickets_of(sql, viewer, question.actor.id, _LISTED)
     listed += await tickets.in_view(sql, viewer, "active", _LISTED)
     listed = list({ticket.id: ticket for ticket in listed}.values())
     others = sum(counts.values()) - sum(ticket.active for ticket in listed)

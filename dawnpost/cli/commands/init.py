@@ -30,7 +30,7 @@ from dawnpost.core.errors import BadInput, Problem
 @click.option("--gateway-url", metavar="URL", help="Discord's gateway, likewise.")
 def command(language: str | None, ask: bool | None, **flags: Any) -> None:
     """Set up a desk: check the bot's token, pick its channel and write the settings."""
-    from dawnpost.cli.interview import Flags, choose_language, interview
+    from dawnpost.cli.init.interview import Flags, choose_language, interview
 
     with worded_errors():
         questions = choose_language(language, bool(sys.stdin and sys.stdin.isatty()) if ask is None else ask)

@@ -11,13 +11,13 @@ from dawnpost.core.tickets import Ticket, clean_labels
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
 
-_MODULES = ("ticket_changes", "ticket_ledger", "ticket_files")
+_MODULES = ("changes", "ledger", "files")
 
 
 class _Tickets(click.Group):
     def _load(self) -> None:
         for name in _MODULES:
-            self.commands.update(import_module(f"dawnpost.cli.{name}").group.commands)
+            self.commands.update(import_module(f"dawnpost.cli.ticket.{name}").group.commands)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands:

@@ -63,8 +63,8 @@ async def _specialist(desk: Desk, specialist: Specialist) -> list[Result]:
     results = [Result("warning", problem) for problem in problems]
     if not specialist.is_outside:
         return results or [Result("ok", Phrase.of("specialists.doctor.ready", name=name))]
-    await extras.load("dawnpost.plugins.a2a_client", "a2a")
-    from dawnpost.plugins import a2a_client
+    await extras.load("dawnpost.plugins.peers.a2a_client", "a2a")
+    from dawnpost.plugins.peers import a2a_client
 
     title = await a2a_client.name_on_card(specialist)
     return [Result("ok", Phrase.of("specialists.doctor.remote", name=name, title=title)), *results]

@@ -1,0 +1,1 @@
+"""The commands of `dawnpost ticket` other than listing. Each module holds a `group`."""

@@ -1,0 +1,1 @@
+"""GitHub's API, for the `github` source and the `github_ci` check."""

@@ -1,0 +1,100 @@
+"""Finds the zone that a TZID means when the file does not define it."""
+
+import re
+from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from tzlocal.windows_tz import win_tz
+
+from dawnpost.plugins.parsers.ics.values import read_offset
+
+_LABEL = re.compile(r"\(?(?:(?:utc|gmt)\b|(?=[+-]))\s*([+-]\s*\d\d?(?:[:.]?\d\d)?)?\s*\)?\s*(.*)")
+_AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
+_SEASON = re.compile(r" (?:standard |daylight |summer )?time\b")
+# What Windows shows, in English or translated, that is neither a Windows id nor a city of the zone database.
+# Abbreviations with several meanings (CST, IST, BST) are left out.
+_ALIASES = {
+    "America/Anchorage": "alaska",
+    "America/Chicago": "cdt|heure du centre|중부 표준시",
+    "America/Denver": "mdt|산지 표준시",
+    "America/Indiana/Indianapolis": "indiana",
+    "America/Los_Angeles": "pst|pdt|heure du pacifique|hora del pacífico|태평양 표준시",
+    "America/New_York": "edt|heure de l'est|hora del este|동부 표준시",
+    "America/Phoenix": "arizona",
+    "America/Regina": "saskatchewan",
+    "America/Sao_Paulo": "brasilia|brasília|hora oficial do brasil",
+    "Asia/Kolkata": "mumbai|new delhi",
+    "Asia/Seoul": "kst|서울|대한민국 표준시|한국 표준시",
+    "Asia/Shanghai": "beijing|北京|中国标准时间",
+    "Asia/Tokyo": "jst|osaka|東京|도쿄",
+    "Europe/Berlin": "cest|mitteleuropäische zeit|mitteleuropäische sommerzeit|베를린",
+    "Europe/London": "british|londres|런던",
+    "Europe/Paris": "hora estándar romance|parís|파리",
+    "Pacific/Auckland": "wellington",
+    "Pacific/Honolulu": "hawaii",
+    "UTC": "z|coordinated universal|협정 세계시",
+}
+
+
+@cache
+def _database() -> dict[str, str]:
+    # "localtime" is the host's own zone.
+    return {key.casefold(): key for key in sorted(available_timezones() - {"localtime"})}
+
+
+@cache
+def _places() -> dict[str, str]:
+    cities = {
+        name.rpartition("/")[2].replace("_", " "): key for name, key in _database().items() if key.startswith(_AREAS)
+    }
+    windows = {_SEASON.sub("", name.casefold()): key for name, key in win_tz.items() if name.endswith(("Time", ")"))}
+    return cities | windows | {alias: key for key, aliases in _ALIASES.items() for alias in aliases.split("|")}
+
+
+def _offsets(zone: tzinfo, year: int) -> list[timedelta]:
+    """In January and July; the standard offset first."""
+    return sorted({datetime(year, month, 15, tzinfo=zone).utcoffset() or timedelta() for month in (1, 7)})
+
+
+def database_zone(name: str) -> ZoneInfo | None:
+    """The IANA zone with exactly this `Area/City` name."""
+    try:
+        return ZoneInfo(name) if name.startswith(_AREAS) else None
+    except (LookupError, ValueError, OSError):
+        return None
+
+
+def named_zone(name: str, desk: tzinfo, year: int) -> tuple[tzinfo, bool]:
+    """The zone, and whether it is certain. The last resort is the desk's own."""
+    if name in win_tz:
+        return ZoneInfo(win_tz[name]), True
+    name = " ".join(name.casefold().replace("−", "-").split())
+    steps = name.replace(" ", "_").strip("/").split("/")
+    for index in range(len(steps)):  # Mozilla and others put a path in front: /mozilla.org/20070129_1/Europe/Berlin
+        if key := _database().get("/".join(steps[index:])):
+            return ZoneInfo(key), True
+    if key := _places().get(_SEASON.sub("", name)):
+        return ZoneInfo(key), True
+
+    label = _LABEL.fullmatch(name)
+    try:
+        offset = read_offset(label[1] or "+0") if label else None
+    except ValueError:
+        return desk, False
+    words = _SEASON.sub("", label[2] if label else name)
+    if offset is not None and not words:
+        return timezone(offset), True
+    places = [words, *re.split(r"[,，、;:/()]| - ", words)]
+    zones = [ZoneInfo(key) for place in places if (key := _places().get(place.strip()))]
+    if offset is None:
+        agreed = len({tuple(_offsets(zone, year)) for zone in zones}) == 1
+        return (zones[0] if zones else desk), agreed
+    if zones:
+        fitting = [zone for zone in zones if offset in _offsets(zone, year)]
+        return (fitting or zones)[0], bool(fitting)
+    # The label gives the standard offset, which is enough where no zone with that offset has summer time.
+    seasons = (_offsets(ZoneInfo(key), year) for key in win_tz.values() if key.casefold() in _database())
+    if not any(len(offsets) > 1 and offsets[0] == offset for offsets in seasons):
+        return timezone(offset), True
+    return (desk if _offsets(desk, year)[0] == offset else timezone(offset)), False

@@ -1,0 +1,169 @@
+"""Turns a `json` source's document into facts. It runs in a parser child."""
+
+import json
+import re
+import unicodedata
+from datetime import UTC, date, datetime
+from difflib import get_close_matches
+from typing import Any, get_args
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+from dawnpost.core.encodings import decode_text
+from dawnpost.core.errors import Phrase
+from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, Tile, TileState
+from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.time import When
+from dawnpost.plugins.location import Payload
+from dawnpost.plugins.parsers.log_lines import COLOUR
+from dawnpost.plugins.records import Records
+from dawnpost.plugins.source_kind import SourceError
+
+MOST_RECORDS = 10_000
+MOST_TILES = 10
+TEXT_LENGTH = 300
+
+_YEAR_FIRST = re.compile(r"^(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?(?!\d)")
+_LISTS = ("candidates", "events", "deadlines", "status")
+_KEYS = (*_LISTS, "captured_at")
+
+
+class _Titled(Struct, kw_only=True):
+    title: str
+    url: str = ""
+    id: str | int = ""
+
+    def __post_init__(self) -> None:
+        self.title, self.url, self.id = _line(self.title), self.url.strip(), str(self.id)
+        if not self.title:
+            raise ValueError("`title` is empty")
+
+
+class _Candidate(_Titled, kw_only=True):
+    summary: str = ""
+    version: str | int = ""
+
+
+class _Event(_Titled, kw_only=True):
+    start: str
+    end: str = ""
+    location: str = ""
+    private: bool = False
+
+
+class _Deadline(_Titled, kw_only=True):
+    due: str
+    submission: str = "unknown"
+    course: str = ""
+
+
+class _Status(_Titled, kw_only=True):
+    state: str
+    text: str = ""
+
+
+def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Harvest:
+    document, zone, records = _document(payload), ZoneInfo(zone_name), Records()
+    first, last = date.fromisoformat(first_day), date.fromisoformat(last_day)
+
+    def event(given: _Event) -> Event | None:
+        start, end = _when(given.start, zone), _when(given.end, zone) if given.end.strip() else None
+        if end and (end.all_day != start.all_day or end.start(zone) < start.start(zone)):
+            raise ValueError("`end` is before `start`, or only one has a time")
+        if start.day(zone) > last or (end or start).day(zone) < first:
+            return None
+        more: dict[str, Any] = {"location": _line(given.location), "url": given.url, "private": given.private}
+        return Event(title=given.title, start=start, end=None if end == start else end, key=str(given.id), **more)
+
+    def deadline(given: _Deadline) -> Deadline | None:
+        due, submission = _when(given.due, zone), _word("submission", given.submission or "unknown", Submission)
+        more: dict[str, Any] = {"submission": submission, "course": _line(given.course), "url": given.url}
+        return (
+            Deadline(title=given.title, due=due, key=str(given.id), **more) if first <= due.day(zone) <= last else None
+        )
+
+    def listed(key: str) -> list[Any]:
+        value = document.get(key)
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        if len(items) > (limit := MOST_TILES if key == "status" else MOST_RECORDS):
+            raise SourceError("script.too_many", name=key, limit=limit)
+        return items
+
+    return Harvest(
+        findings=records.read(listed("candidates"), _Candidate, _finding, "candidates"),
+        events=records.read(listed("events"), _Event, event, "events"),
+        deadlines=records.read(listed("deadlines"), _Deadline, deadline, "deadlines"),
+        tiles=records.read(listed("status"), _Status, _tile, "status"),
+        problems=records.problems() + _misspellings(document) + [Phrase.of("script.more_pages")] * payload.has_more,
+        captured_at=_captured_at(document.get("captured_at"), zone) or payload.modified,
+    )
+
+
+def _document(payload: Payload) -> dict[str, Any]:
+    text = decode_text(payload.data, payload.charset).rstrip("\x00\x1a")
+    if not text.strip():
+        raise SourceError("script.empty")
+    try:
+        document = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise SourceError("script.not_json", line=error.lineno, column=error.colno) from None
+    except (RecursionError, ValueError):
+        raise SourceError("script.wrong_shape") from None
+    if isinstance(document, list):
+        return {"candidates": document}
+    if not isinstance(document, dict) or (document.keys() - {"captured_at"} and document.keys().isdisjoint(_LISTS)):
+        raise SourceError("script.wrong_shape")
+    return document
+
+
+def _misspellings(document: dict[str, Any]) -> list[Phrase]:
+    """A script's other keys are its own business, but one that is nearly ours would be lost in silence."""
+    absent = [key for key in _KEYS if key not in document]
+    return [
+        Phrase.of("script.misspelt", name=key, nearest=near[0])
+        for key in document
+        if key not in _KEYS and len(key) < 20 and (near := get_close_matches(key.strip().lower(), absent, 1, 0.8))
+    ]
+
+
+def _line(text: str) -> str:
+    return shorten(one_line(COLOUR.sub("", text)), TEXT_LENGTH)
+
+
+def _word(name: str, text: str, choices: object) -> Any:
+    """One of a `Literal`'s words, as a page might have spelt it: "Not submitted"."""
+    word = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
+    if word not in get_args(choices):
+        raise ValueError(f"`{name}` is not one of {', '.join(get_args(choices))}")
+    return word
+
+
+def _when(text: str, zone: ZoneInfo) -> When:
+    """The year comes first, since 3/4 is two different days."""
+    text = _YEAR_FIRST.sub(lambda day: f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}", text.strip())
+    try:
+        if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text):
+            return When(date.fromisoformat(text))
+        moment = datetime.fromisoformat(text if re.match(r"\d{4}-?\d\d-?\d\d[Tt ]", text) else "")
+    except ValueError:
+        raise ValueError(f"“{text[:30]}” is not like 2026-03-09 or 2026-03-09T23:59+09:00") from None
+    return When(moment.replace(tzinfo=moment.tzinfo or zone))
+
+
+def _captured_at(value: object, zone: ZoneInfo) -> datetime | None:
+    try:
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value, UTC)
+        return None if value is None else _when(str(value), zone).start(zone)
+    except (ValueError, OverflowError, OSError):  # Facts of unknown age must not pass for fresh.
+        raise SourceError("script.bad_captured_at") from None
+
+
+def _finding(given: _Candidate) -> Finding:
+    tracked = {"version": version} if (version := _line(str(given.version))) else {}
+    return Finding(title=given.title, url=given.url, guid=str(given.id), summary=_line(given.summary), tracked=tracked)
+
+
+def _tile(given: _Status) -> Tile:
+    return Tile(title=given.title, state=_word("state", given.state, TileState), text=_line(given.text), url=given.url)
