@@ -101,10 +101,5 @@ def clean_commit(typed: str) -> str:
     return match[1] if match else ""
 
 
-def without_colours(text: str) -> str:
-    """A terminal's codes, whole: dropping the escape character alone would leave `[32m` behind."""
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
-
-
 def all_passed(results: Iterable[CheckResult]) -> bool:
     return all(result.passed for result in results)

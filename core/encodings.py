@@ -85,3 +85,14 @@ def _is_korean(data: bytes) -> bool:
     runs = re.findall("[가-힣]{2,}|(?<![A-Za-z])[가-힣](?![A-Za-z])", text)
     everyday = sum(len(syllable.encode("euc_kr")) == 2 for syllable in "".join(runs))
     return everyday * 3 > _count("[^\x00-\x7f]", text) and everyday > 5 * _count("\ufffd", text)
+
+
+def without_colours(text: str) -> str:
+    """A terminal's codes, whole: dropping the escape character alone would leave `[32m` behind."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+
+
+def without_fence(text: str) -> str:
+    """Less the code block around a text that was copied from a page or a chat. Its lines keep their numbers."""
+    fenced = re.fullmatch(r"(?s)(\s*)```\w*(\r?\n.*)```\s*", text)
+    return fenced[1] + fenced[2] if fenced else text

@@ -13,6 +13,7 @@ from dawnpost import settings_file
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source, Tables
+from dawnpost.core.settings.entries import require_distinct
 from dawnpost.core.settings.tickets import check_templates
 from dawnpost.core.tables import Options, nearest, read_table
 from dawnpost.core.time import system_clock
@@ -90,12 +91,12 @@ def _expand(value: Any, variables: Mapping[str, str]) -> Any:
 def _entries(tables: object, record: type[EntryT], family: str, kinds: Kinds[Any], base: Path) -> tuple[EntryT, ...]:
     if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise BadInput("settings.not_a_list", name=family)
-    entries: dict[str, EntryT] = {}
-    for number, table in enumerate(tables, 1):
-        entry = read_entry(table, record, kinds, where=f"[[{family}]] {table.get('name', f'#{number}')}", base=base)
-        if entries.setdefault(entry.name, entry) is not entry:
-            raise BadInput("settings.repeated_name", name=entry.name, family=family)
-    return tuple(entries.values())
+    entries = tuple(
+        read_entry(table, record, kinds, where=f"[[{family}]] {table.get('name', f'#{number}')}", base=base)
+        for number, table in enumerate(tables, 1)
+    )
+    require_distinct([entry.name for entry in entries], family)
+    return entries
 
 
 def _templates(table: dict[str, Any]) -> dict[str, str]:

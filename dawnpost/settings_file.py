@@ -9,7 +9,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_text, without_fence
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 
@@ -42,10 +42,8 @@ def read_text(path: Path) -> str:
         raise BadInput("settings.unreadable", path=str(path), reason=error.strerror) from None
     if len(data) > SIZE_LIMIT:
         raise BadInput("settings.too_large", path=str(path))
-    text = re.sub(r"\r\n?", "\n", decode_text(data)).rstrip("\x1a")
-    # Text copied from a page or a chat has no-break spaces for spaces, and may keep the fence of its code block.
-    if fenced := re.fullmatch(r"(?s)(\n*)```\w*(\n.*)```\s*", text):
-        text = fenced[1] + fenced[2]
+    text = without_fence(re.sub(r"\r\n?", "\n", decode_text(data)).rstrip("\x1a"))
+    # Text copied from a page or a chat has no-break spaces for spaces.
     return re.sub("[\xa0\u202f]", " ", text)
 
 

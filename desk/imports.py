@@ -13,7 +13,7 @@ from dawnpost.core import markup
 from dawnpost.core.candidates import Status
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.documents import File
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_text, without_colours
 from dawnpost.core.errors import BadInput, Problem, Refused
 from dawnpost.core.facts import Finding
 from dawnpost.core.files import memory_file, seen
@@ -58,7 +58,7 @@ def _text_of(data: bytes) -> str:
     text = unicodedata.normalize("NFC", decode_text(data)).rstrip("\0\x1a")
     if text.count("\0") > 1 or data.startswith((b"PK\x03\x04", b"%PDF-")):
         raise BadInput("imports.not_text")
-    text = re.sub(r"[\0\ufeff]|\x1b\[[0-9;]*m|\r(?=\r\n)", "", text)
+    text = re.sub(r"[\0\ufeff]|\r(?=\r\n)", "", without_colours(text))
     if len(lines := text.splitlines()) > MOST_LINES:
         raise BadInput("imports.too_many", limit=MOST_LINES)
     return "\n".join(lines) + "\n"

@@ -1,11 +1,11 @@
 """Whole copies of a database, by SQLite's online backup, which is safe while others write. These calls block."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 from dawnpost.core.errors import Refused
+from dawnpost.state.disk import replacing
 
 FOLDER = "backups"
 
@@ -16,19 +16,13 @@ def _open(path: Path, mode: str) -> "closing[sqlite3.Connection]":
 
 def write(source: Path, target: Path) -> None:
     """`target` appears whole or not at all, as one file that only this user can read."""
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.touch(mode=0o600)
-        with _open(source, "ro") as original, _open(draft, "rw") as copy:
+        with replacing(target) as draft, _open(source, "ro") as original, _open(draft, "rw") as copy:
             original.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
-        draft.replace(target)
     except (OSError, sqlite3.Error) as error:
         raise Refused("backups.not_written", path=str(target), reason=getattr(error, "strerror", str(error))) from error
-    finally:
-        if draft.is_file():
-            draft.unlink()
 
 
 def is_sound(path: Path) -> bool:

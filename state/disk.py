@@ -1,9 +1,10 @@
-"""Names the failures of the disk or the file, which the operator can mend. Any other is a bug, and stays as it is."""
+"""Files on the disk: replacing one whole, locking one, and naming the failures that the operator can mend."""
 
 import errno
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from dawnpost.core.errors import Refused
@@ -37,10 +38,41 @@ def _cause(error: sqlite3.Error | OSError) -> str | None:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turns such a failure, while working on `path`, into a refusal that names its cause."""
+    """Turns a failure of the disk or of `path` into a refusal that names its cause. Any other is a bug, and stays."""
     try:
         yield
     except (sqlite3.Error, OSError) as error:
         if key := _cause(error):
             raise Refused(key, path=str(path)) from error
         raise
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives an empty draft that only this user can read. It takes the place of `path` unless the block raises."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600, exist_ok=False)
+        yield draft
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def locked(path: Path, taken: Callable[[], Refused]) -> Iterator[None]:
+    """SQLite's own file lock works on every system, and ends with the process however that dies."""
+    with ExitStack() as exits:
+        with explained(path.parent):
+            path.parent.mkdir(exist_ok=True)
+            lock = exits.enter_context(closing(sqlite3.connect(path, timeout=0, isolation_level=None)))
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    raise taken() from None
+                raise
+        yield

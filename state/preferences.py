@@ -1,11 +1,11 @@
 """Each user's own zone, language, quiet hours and notices, and the notices that they have had."""
 
 from datetime import datetime
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from dawnpost.core.settings import Language
 from dawnpost.state.sql import Sql
 
 
@@ -14,7 +14,7 @@ class Preferences(Struct, frozen=True):
 
     user: int
     timezone: str | None = None
-    language: Literal["en", "ko"] | None = None
+    language: Language | None = None
     quiet_hours: str | None = None
     """Empty for none at all."""
     notice_minutes: tuple[int, ...] = ()

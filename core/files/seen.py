@@ -1,6 +1,5 @@
 """Reads another bot's record of the links that it has shown, with their statuses: JSON, a table, or a list."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 
@@ -75,7 +74,7 @@ def _entries(text: str) -> Iterator[Raw]:
     text = re.sub(r"(?m)^ *```\w* *$", "", text)
     uncommented = re.sub(r"(?m)^ *(?://|#).*", "", text)
     if re.match(r'\s*(?:\{|\[\s*[\[{\]"])', uncommented):
-        return _json(uncommented)
+        return (entry for value in sheets.json_values(uncommented) for entry in _walk(value, "", "", _DEEPEST))
     try:
         return iter([_of_record(record) for _, record in _table(text)])
     except BadInput as refusal:
@@ -105,17 +104,6 @@ def _of_record(record: Mapping[str, object], key: str = "", status: str = "") ->
     if link := _LINK.fullmatch(url or title):
         title, url = title if url and title else link[1] or "", link[2] or link[3]
     return title, url, fields.get("status", status)
-
-
-def _json(text: str) -> Iterator[Raw]:
-    """One value, or one on each line."""
-    decoder, position = json.JSONDecoder(strict=False), 0
-    while start := re.compile(r"\S").search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError) as error:
-            raise BadInput("transfer.bad_json", line=getattr(error, "lineno", 1)) from None
-        yield from _walk(value, "", "", _DEEPEST)
 
 
 def _walk(value: object, key: str, status: str, depth: int) -> Iterator[Raw]:

@@ -1,7 +1,8 @@
-"""CSV as spreadsheets really save it, and as they can safely open it."""
+"""The records of a file: CSV as spreadsheets really save it and can safely open it, or JSON."""
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -84,3 +85,14 @@ def read(text: str, columns: Mapping[str, str], key: str) -> Iterator[tuple[int,
                 number,
                 {name or f"#{place}": cell for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1)},
             )
+
+
+def json_values(text: str) -> Iterator[object]:
+    """One value, or one on each line."""
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while start := re.compile(r"[^\s\x1a\0]").search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            raise BadInput("transfer.bad_json", line=getattr(error, "lineno", 1)) from None
+        yield value

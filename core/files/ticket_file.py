@@ -1,6 +1,5 @@
 """Reads a CSV or JSON file of tickets into rows of text, by our names for the columns."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -8,8 +7,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from dawnpost.core.checks import without_colours
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_text, without_colours, without_fence
 from dawnpost.core.errors import BadInput
 from dawnpost.core.files import sheets
 
@@ -79,9 +77,7 @@ def read(data: bytes) -> TicketFile:
     require_size(len(data))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise BadInput("transfer.workbook")
-    text = unicodedata.normalize("NFC", decode_text(data))
-    if fenced := re.fullmatch(r"```\w*\r?\n(.*)\n```", text.strip(), re.DOTALL):  # As copied from a chat.
-        text = fenced[1]
+    text = without_fence(unicodedata.normalize("NFC", decode_text(data)))
     is_json = re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', text)
     records = list(islice(_json(text) if is_json else sheets.read(text, _FIELDS, "title"), ROW_LIMIT + 1))
     if len(records) > ROW_LIMIT:
@@ -93,14 +89,10 @@ def read(data: bytes) -> TicketFile:
 
 def _json(text: str) -> Iterator[tuple[int, sheets.Record]]:
     """A list of tickets, an object that holds one under `tickets`, one ticket, or a ticket on each line."""
-    decoder, values, position = json.JSONDecoder(strict=False), [], 0
-    try:
-        while start := re.compile(r"[^\s\x1a\0]").search(text, position):
-            value, position = decoder.raw_decode(text, start.start())
-            value = value.get("tickets", value) if isinstance(value, dict) else value
-            values += value if isinstance(value, list) else [value]
-    except (ValueError, RecursionError) as error:
-        raise BadInput("transfer.bad_json", line=getattr(error, "lineno", 1)) from None
+    values: list[object] = []
+    for value in sheets.json_values(text):
+        value = value.get("tickets", value) if isinstance(value, dict) else value
+        values += value if isinstance(value, list) else [value]
     for number, value in enumerate(values, 1):
         if not isinstance(value, dict):
             raise BadInput("transfer.not_a_ticket", row=number)

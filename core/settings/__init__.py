@@ -1,7 +1,7 @@
 """The settings, as typed records. `dawnpost.settings` reads them."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, field
@@ -10,7 +10,7 @@ from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.agents import McpServer, Specialist, check_peers
 from dawnpost.core.settings.assistant import Assistant
 from dawnpost.core.settings.discord import Discord
-from dawnpost.core.settings.entries import Entry, Id
+from dawnpost.core.settings.entries import Entry, Id, Language
 from dawnpost.core.settings.jobs import Job, Schedule
 from dawnpost.core.settings.listener import Listener
 from dawnpost.core.settings.memory import Memory
@@ -20,8 +20,6 @@ from dawnpost.core.settings.tickets import Check, TicketTemplate
 from dawnpost.core.tables import Options
 
 __all__ = ["Check", "Discord", "Entry", "Id", "Job", "Language", "Model", "Settings", "Source", "Tables"]
-
-Language = Literal["en", "ko"]
 
 
 class Tables(Options):

@@ -10,7 +10,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import is_link
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings.entries import NAME_LIMIT, Id
+from dawnpost.core.settings.entries import NAME_LIMIT, Id, require_distinct
 from dawnpost.core.tables import Options
 
 Seconds = Annotated[float, Meta(gt=0, le=600)]
@@ -102,10 +102,8 @@ class Specialist(Peer, kw_only=True):
 
 
 def check_peers(specialists: Sequence[Specialist], servers: Sequence[McpServer]) -> None:
-    for family, entries in (("specialists", specialists), ("mcp_servers", servers)):
-        names = [each.name for each in entries]
-        if repeated := [name for name in names if names.count(name) > 1]:
-            raise BadInput("settings.repeated_name", name=repeated[0], family=family)
+    require_distinct([each.name for each in specialists], "specialists")
+    require_distinct([each.name for each in servers], "mcp_servers")
     for specialist in specialists:
         if unknown := sorted(set(specialist.servers) - {each.name for each in servers}):
             raise BadInput("peers.unknown_server", specialist=specialist.name, name=unknown[0])

@@ -1,7 +1,8 @@
 """What the entries of `[[sources]]`, `[[jobs]]` and `[[checks]]` have in common."""
 
 import re
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -9,6 +10,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.tables import Options
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+Language = Literal["en", "ko"]
 NAME_LIMIT = 40
 
 
@@ -22,3 +24,8 @@ class Entry(Options):
         # A name travels in a button's custom_id, which holds 100 characters.
         if not re.fullmatch(rf"[^\s:%|][^\n:%|]{{0,{NAME_LIMIT - 1}}}", self.name):
             raise BadInput("settings.bad_name", limit=NAME_LIMIT)
+
+
+def require_distinct(names: Sequence[str], family: str) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise BadInput("settings.repeated_name", name=repeated[0], family=family)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal
 from zoneinfo import ZoneInfo
 
 from dawnpost.core import crontab
 from dawnpost.core.errors import BadInput
 from dawnpost.core.quiet import QuietHours
-from dawnpost.core.settings.entries import Entry, Id
+from dawnpost.core.settings.entries import Entry, Id, Language
 from dawnpost.core.tables import Options
 from dawnpost.core.zones import read_zone
 
@@ -23,7 +22,7 @@ class Job(Entry, kw_only=True):
     author: Id | None = None
     """Whom a shared job acts as, and who may manage it besides the owners. The first owner unless given."""
     timezone: str | None = None
-    language: Literal["en", "ko"] | None = None
+    language: Language | None = None
     only_changes: bool = False
     urgent: bool = False
     """Its messages do not wait for the end of quiet hours."""

@@ -8,7 +8,7 @@ from msgspec import Meta
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings.entries import NAME_LIMIT, Id
+from dawnpost.core.settings.entries import NAME_LIMIT, Id, require_distinct
 from dawnpost.core.tables import Options
 
 SHORTEST_SECRET = 16
@@ -59,10 +59,8 @@ class Listener(Options):
     def __post_init__(self) -> None:
         if self.public_url and not markup.is_link(self.public_url):
             raise BadInput("listener.bad_public_url")
-        for family, entries in (("listener.a2a", self.a2a), ("listener.webhooks", self.webhooks)):
-            names = [each.name for each in entries]
-            if repeated := [name for name in names if names.count(name) > 1]:
-                raise BadInput("settings.repeated_name", name=repeated[0], family=family)
+        require_distinct([each.name for each in self.a2a], "listener.a2a")
+        require_distinct([each.name for each in self.webhooks], "listener.webhooks")
         secrets = [*(each.token for each in self.a2a), *{each.secret for each in self.webhooks}]
         if len(set(secrets)) < len(secrets):
             raise BadInput("listener.shared_token")

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from dawnpost.core.checks import Attached
 from dawnpost.core.errors import BadInput
-from dawnpost.core.settings.entries import NAME_LIMIT, Entry
+from dawnpost.core.settings.entries import NAME_LIMIT, Entry, require_distinct
 from dawnpost.core.tables import Options, nearest
 from dawnpost.core.tickets import Priority
 
@@ -31,10 +31,9 @@ class TicketTemplate(Options):
 
 
 def check_templates(templates: Sequence[TicketTemplate], checks: Sequence[Check]) -> None:
-    known, names = [check.name for check in checks], [template.name for template in templates]
+    require_distinct([template.name for template in templates], "ticket_templates")
+    known = [check.name for check in checks]
     for template in templates:
-        if names.count(template.name) > 1:
-            raise BadInput("settings.repeated_name", name=template.name, family="ticket_templates")
         for name in (Attached.parse(typed).name for typed in template.checks):
             if name not in known:
                 problem = BadInput("checks.unknown", name=name, nearest=nearest(name, known)).phrase

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from dawnpost.core.checks import without_colours
+from dawnpost.core.encodings import without_colours
 from dawnpost.core.errors import Phrase
 from dawnpost.core.secrets import Secret, redact
 from dawnpost.core.tables import Options

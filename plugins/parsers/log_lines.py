@@ -9,6 +9,7 @@ from datetime import date, datetime
 from hashlib import sha256
 
 from dawnpost.core.credentials import redact_secrets
+from dawnpost.core.encodings import without_colours
 from dawnpost.core.facts import LoggedError
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.plugins.parsers.feed_text import WordFilter
@@ -28,7 +29,6 @@ _EXPLAINED = re.compile(f"{_BAD}|warning|warn", re.IGNORECASE)
 _PINO_ERROR = 50
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _DAY = re.compile(r"\W{0,2}(\d{4})[-/](\d\d)[-/](\d\d)")
 _STAMP = re.compile(r"^\W{0,2}(?:[A-Z][a-z]{2} +){0,2}\d[\d\s:.,/TZ+-]{7,}\W?")
 _VARYING = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{6,}\b|0x[0-9a-f]+|\d+", re.IGNORECASE)
@@ -77,7 +77,7 @@ def _records(text: str) -> Iterator[_Record]:
     """A Python traceback joins the warning or error before it, or else is an error of its own."""
     held = _Record("", "", "", "")
     in_traceback = chained = False
-    for whole in COLOUR.sub("", text).splitlines():
+    for whole in without_colours(text).splitlines():
         line = whole[:LINE_LIMIT].lstrip("\ufeff\0")
         dated = _DAY.match(line.lstrip())
         if not line.strip() or (line[0].isspace() and (in_traceback or not dated)):

@@ -10,13 +10,12 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_text, without_colours
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, Tile, TileState
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.time import When
 from dawnpost.plugins.location import Payload
-from dawnpost.plugins.parsers.log_lines import COLOUR
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.source_kind import SourceError
 
@@ -128,7 +127,7 @@ def _misspellings(document: dict[str, Any]) -> list[Phrase]:
 
 
 def _line(text: str) -> str:
-    return shorten(one_line(COLOUR.sub("", text)), TEXT_LENGTH)
+    return shorten(one_line(without_colours(text)), TEXT_LENGTH)
 
 
 def _word(name: str, text: str, choices: object) -> Any:

@@ -1,6 +1,5 @@
 """Writes a new desk's commented settings, and its secrets to the `.env` beside them."""
 
-import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +7,6 @@ from datetime import time
 from io import StringIO
 from itertools import count
 from pathlib import Path
-from tempfile import mkstemp
 
 from dotenv.parser import parse_stream
 
@@ -17,6 +15,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.markup import one_line
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Discord
+from dawnpost.state.disk import replacing
 from dawnpost.templates.texts import Texts
 
 
@@ -98,20 +97,9 @@ def write(path: Path, texts: Texts, answers: Answers) -> Path | None:
             kept = next(each for number in count(1) if not (each := Path(f"{path}.{number}.bak")).exists())
             shutil.copy2(path, kept)
         before = settings_file.read_text(secrets) if secrets.is_file() else ""
-        _replace(secrets, env_text(before, variables(answers)))
-        _replace(path, settings_text(texts, answers))
+        for file, text in ((secrets, env_text(before, variables(answers))), (path, settings_text(texts, answers))):
+            with replacing(file.resolve()) as draft:
+                draft.write_text(text, encoding="utf-8")
     except OSError as error:
         raise Refused("init.cannot_write", path=str(path), reason=error.strerror) from None
     return kept
-
-
-def _replace(path: Path, text: str) -> None:
-    """All or nothing, and readable by its owner alone from the first byte."""
-    target = path.resolve()
-    handle, name = mkstemp(dir=target.parent, prefix=f"{target.name}.")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
-            file.write(text)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
