@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from dawnpost.agent.context.question import Question
+from dawnpost.core.memory.compaction import KEPT_TURNS, SITTING
 from dawnpost.core.pack import Exchange
 from dawnpost.core.sessions import NOBODY, Session, SessionEvent
 from dawnpost.desk.desk import Desk
@@ -15,10 +16,15 @@ _MOST_EVENTS = 80
 
 async def continuing(desk: Desk, question: Question, session: Session) -> Question:
     """The question with the turns before it that compaction has not folded away."""
-    folded = (await compactions.get(desk.db.read, session.id)).covered
-    events = await sessions.latest(desk.db.read, session.audience, session.id, _MOST_EVENTS, after=folded)
-    turns = tuple(_exchange(desk, question.actor.id, turn) for turn in _turns(events))
-    return replace(question, session=session.id, history=turns)
+    done = await compactions.get(desk.db.read, session.id)
+    turns = _turns(await sessions.latest(desk.db.read, session.audience, session.id, _MOST_EVENTS, after=done.covered))
+    old = [turn for turn in turns if desk.now() - turn[0].at > SITTING]
+    if old and not session.ticket:
+        # The question may answer the last of them. The state stands for the others, once they are in it.
+        kept = 1 if old[-1][0].id <= done.compacted else KEPT_TURNS
+        turns = [turn for turn in turns if turn not in old[:-kept]]
+    history = tuple(_exchange(desk, question.actor.id, turn) for turn in turns)
+    return replace(question, session=session.id, history=history)
 
 
 def _turns(events: Sequence[SessionEvent]) -> list[list[SessionEvent]]:
@@ -41,8 +47,10 @@ def _exchange(desk: Desk, asker: int, turn: Sequence[SessionEvent]) -> Exchange:
         if event.role == "assistant"
     ]
     receipts = [t.plain("assistant.history.receipt", text=event.text) for event in rest if event.role == "receipt"]
+    text = t.plain("assistant.history.another", user=asked.author, text=asked.text) if another else asked.text
+    day = desk.day_of(asked.at).isoformat()
     return Exchange(
-        question=t.plain("assistant.history.another", user=asked.author, text=asked.text) if another else asked.text,
+        question=t.plain("recall.said_on", day=day, text=text) if desk.now() - asked.at > SITTING else text,
         answer="\n".join(said + receipts) or t.plain("assistant.history.unanswered"),
         foreign=another or any(event.outside for event in turn),
     )

@@ -2,12 +2,12 @@
 
 import logging
 import re
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory.compaction import IDLE
+from dawnpost.core.pauses import Pauses
 from dawnpost.desk import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, marks, memories
@@ -18,39 +18,20 @@ log = logging.getLogger(__name__)
 PAUSE = timedelta(minutes=2)
 """Turns that follow each other closely are read for memories in one call."""
 RETRY_AFTER = timedelta(minutes=10)
-_TRIES = 3
 _LOOK_BACK = timedelta(days=7)
 _USE_MARK = "memory.noted_trace"
-
-
-@dataclass
-class _Failures:
-    """By session. A failing model is tried a few times, and then not until the conversation goes on."""
-
-    last: dict[int, tuple[int, int, datetime]] = field(default_factory=dict)
-
-    def allow(self, session: Waiting, now: datetime) -> bool:
-        if session.id not in self.last:
-            return True
-        event, tries, at = self.last[session.id]
-        return now - at >= RETRY_AFTER and (tries < _TRIES or event != session.last_event)
-
-    def note(self, session: Waiting, now: datetime) -> None:
-        event, tries, _ = self.last.get(session.id, (0, 0, now))
-        self.last[session.id] = session.last_event, tries + 1 if event == session.last_event else 1, now
 
 
 async def upload(desk: Desk) -> None:
     if not spending.has_model(desk):
         return
     await _note_use(desk)
-    failures = desk.kept(_Failures)
+    pauses = desk.kept(Pauses)
     for session in await compactions.waiting(desk.db.read, desk.now() - _LOOK_BACK):
-        if failures.allow(session, desk.now()):
-            if await catch_up(desk, session):
-                failures.last.pop(session.id, None)
-            else:
-                failures.note(session, desk.now())
+        # Each try at a quiet conversation comes three times as long after its last message as the one before.
+        name, length = f"upload:{session.id}", max(RETRY_AFTER, (desk.now() - session.last_at) * 2 / 3)
+        if not (pauses.holds(name, desk.now(), length) or await catch_up(desk, session)):
+            pauses.begin(name, desk.now())
 
 
 async def catch_up(desk: Desk, session: Waiting) -> bool:

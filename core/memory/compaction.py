@@ -16,6 +16,8 @@ from dawnpost.core.search.words import overlap
 from dawnpost.core.sessions import SessionEvent
 
 IDLE = timedelta(minutes=20)
+SITTING = timedelta(hours=8)
+"""What was said longer ago is another day's talk: it is dated, and a new question gets little of it."""
 OVERLAP = 2
 """How many events that are folded already are read again, so that an answer is seen with its question."""
 MOST_TURNS = 12

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from dawnpost.core.errors import Refused
-from dawnpost.cron.pauses import Pauses
+from dawnpost.core.pauses import Pauses
 from dawnpost.desk import backups, health
 from dawnpost.desk.desk import Desk
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Problem
-from dawnpost.cron.pauses import Pauses
+from dawnpost.core.pauses import Pauses
 from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning, retrieval

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from dawnpost.core.errors import Phrase, Problem
-from dawnpost.cron.pauses import Pauses
+from dawnpost.core.pauses import Pauses
 from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
 from dawnpost.state import marks, outbox

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -136,3 +137,46 @@ async def test_a_failing_summariser_loses_nothing_and_is_not_called_for_ever(des
 
     assert len(calls(model, "goal")) == 3
     assert len(pack.history) == 2 and pack.no_touch_areas == ("Never delete the backups folder.",)
+
+
+async def test_a_fold_that_failed_for_an_hour_is_made_later(desk, model, clock):
+    behave(model, goal=Fails(400))
+    await say(desk, "First?")
+    for _ in range(3):
+        await rest(desk, clock)
+    behave(model, goal=NOTHING | {"goal": "Begin"})
+
+    for _ in range(6):
+        await rest(desk, clock)
+
+    assert (await state_of(desk)).goal == "Begin"
+
+
+@pytest.mark.parametrize(("folded", "ticket", "first"), [(True, None, 5), (False, None, 2), (True, 1, 2)])
+async def test_another_days_turns_are_dated_and_few(desk, clock, folded, ticket, first):
+    await tickets.open_ticket(desk, THE_OWNER, Draft(title="Publish"))
+    for number in range(6):
+        await say(desk, f"Step {number}?", ticket=ticket)
+    if folded:
+        await rest(desk, clock)
+    clock.advance(days=1)
+    await say(desk, "Morning?", ticket=ticket)
+
+    pack = (await say(desk, "And?", ticket=ticket)).turn.pack
+
+    old = [f"(Said on 2026-03-09:) Step {number}?" for number in range(first, 6)]
+    assert [each.question for each in pack.history] == [*old, "Morning?"]
+
+
+async def test_another_days_state_is_dated_and_gives_what_the_question_touches(desk, model, clock):
+    decisions = ["Use SQLite", "Ship on Fridays", "Write in Korean", "Skip the logo", "Rent a van"]
+    behave(model, goal=NOTHING | {"decisions": decisions, "changed_files": ["app/main.py"]})
+    await say(desk, "Is app/main.py saved?")
+    await rest(desk, clock)
+    clock.advance(days=7)
+
+    await say(desk, "Why SQLite?")
+
+    [state] = re.findall(r'as_of="2026-03-09 07:30">(.*?)</item>', model.requests[-1].prompt)
+    assert state == "decisions: Use SQLite | Write in Korean | Skip the logo | Rent a van"
+    assert "earlier in this conversation (2)" in model.requests[-1].prompt

@@ -1,9 +1,8 @@
-"""A month of two users, with a model that reports every sentence as a fact and forgets whatever it may.
-
-Days 2 and 3 have the same talk as days 29 and 30, so that their prompts differ only by what the month left behind.
-"""
+"""A month of two users, with a model that reports every sentence as a fact and forgets whatever it may."""
 
 import asyncio
+import json
+import re
 from contextlib import AsyncExitStack
 from datetime import timedelta
 
@@ -23,7 +22,9 @@ from tests.support.talking import NOTHING, behave, calls, fact, items_of, on_dis
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6"
 SAID = {
     THE_OWNER: {
-        1: "I live in Gwangju. I prefer short answers. Don't touch the billing module. I keep a ferret.",
+        1: "I live in Gwangju. I prefer short answers.",
+        2: "Remember that I am allergic to peanuts",
+        3: "Don't touch the billing module. I keep a ferret.",
         8: f"My token is {TOKEN}. The build is failing.",
         12: "I moved to Busan.",
         15: "PR #482 is merged. OpenLIT looks promising. I need to call the bank tomorrow.",
@@ -32,12 +33,12 @@ SAID = {
     },
     A_MEMBER: {
         1: "나는 대전에 살아. 커피를 좋아해.",
+        2: "기억해 줘: 내 생일은 3월 14일이야",
         9: "로그인 버그 수정 완료. 내일까지 보고서 제출해야 해.",
         18: "이제 커피 안 마셔.",
         22: "제주로 이사했어.",
     },
 }
-ASKED = {THE_OWNER: "Remember that I am allergic to peanuts", A_MEMBER: "기억해 줘: 내 생일은 3월 14일이야"}
 PRIVATE = {THE_OWNER: ("Gwangju", "Busan", "peanuts", "ferret", "billing"), A_MEMBER: ("대전", "제주", "커피", "생일")}
 QUIET_DAYS = (6, 7, 13, 14, 27, 28)
 RESTART_DAYS = (3, 12, 22)
@@ -68,8 +69,6 @@ async def talk(desk, model, day):
     sizes = {}
     ticket = await tickets.open_ticket(desk, THE_OWNER, Draft(title=f"Chore {day}"))
     for actor, other in ((THE_OWNER, A_MEMBER), (A_MEMBER, THE_OWNER)):
-        if day == 1:
-            await say(desk, ASKED[actor], actor)
         first = len(model.requests)
         for text in (
             "Good morning, what should I know?",
@@ -120,3 +119,19 @@ async def test_a_month_ends_with_the_right_memories_and_no_larger_a_prompt(tmp_p
         assert TOKEN not in request.prompt
         assert not all(any(word in request.prompt for word in words) for words in PRIVATE.values())
     assert all(sizes[30][actor] <= sizes[3][actor] for actor in SAID), (sizes[3], sizes[30])
+
+
+async def test_a_fact_and_a_decision_every_day_stop_adding_to_the_prompt_once_their_rooms_are_full(
+    make_desk, model, clock
+):
+    desk, sizes = await make_desk(model.table(), environ=KEY), {}
+    for day in range(1, 31):
+        work_as_usual(model, goal=NOTHING | {"decisions": [f"Shelf {day:02} goes to the east wall of the store"]})
+        await say(desk, f"Remember that cousin {day:02} grows tomatoes on a balcony")
+        await say(desk, "Good morning, what should I know?")
+        # The date's words and the count of what is left out differ in length, and say nothing about growth.
+        sizes[day] = len(re.sub(r"Now: .*? \(|\(\d+\)", "", json.dumps(model.requests[-1].body)))
+        clock.advance(days=1)
+        await upload.work(desk)
+
+    assert len({sizes[day] for day in range(5, 31)}) == 1 and sizes[30] - sizes[3] < 300, sizes

@@ -1,18 +1,23 @@
 """What the conversation's older turns were folded into. Its constraints are always kept, compacted yet or not."""
 
-from msgspec.structs import asdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.memory import packs
-from dawnpost.core.memory.compaction import CompressedState, distinct, forbidden
+from dawnpost.core.memory.compaction import SITTING, CompressedState, distinct, forbidden
 from dawnpost.core.pack import LeftOut, Route
+from dawnpost.core.search.words import overlap
 from dawnpost.core.sessions import NOBODY
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, sessions
 
 _LIST_TOKENS = 150
 _EVENTS_READ = 200
+_UNASKED = {"changed_files": 0, "verified": 0, "remaining": 3, "decisions": 3}
+"""How many of each list's latest lines another day's question gets, beside those that share a word with it."""
 
 
 async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
@@ -24,10 +29,12 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     unfolded = await compactions.events(sql, session.id, done.compacted, _EVENTS_READ)
     state = done.state or CompressedState()
     no_touch = distinct([*state.no_touch, *forbidden(each for each in unfolded if each.author == question.actor.id)])
-    if not done.covered:
+    folded_at = next((each.at for each in await compactions.events_through(sql, session.id, done.compacted, 1)), None)
+    over = not session.ticket and folded_at is not None and desk.now() - folded_at > SITTING
+    if not (done.covered or over):
         return [Part(no_touch=no_touch)]
-    whole = {name: lines for name, lines in asdict(state).items() if name not in ("goal", "no_touch")}
-    lists = {name: packs.fitting(lines[::-1], _LIST_TOKENS)[::-1] for name, lines in whole.items()}
+    whole: dict[str, tuple[str, ...]] = {name: getattr(state, name) for name in _UNASKED}
+    lists = {name: _shown(lines, question.text, _UNASKED[name] if over else None) for name, lines in whole.items()}
     text = desk.texts.plain("recall.state", goal=state.goal, lists=lists).strip()
     item = packs.of_note(desk, "state", text, by_model=True, outside=done.outside or session.user == NOBODY)
     more = sum(len(whole[name]) - len(lists[name]) for name in whole)
@@ -35,8 +42,16 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
         Part(
             priority=Priority.POINTED_AT,
             compartment="session_context",
-            items=[item] if done.state else [],
+            items=[replace(item, captured_at=folded_at)] if text else [],
             no_touch=no_touch,
             left_out=[LeftOut(item.origin, more, "limit")] if more else [],
         )
     ]
+
+
+def _shown(lines: Sequence[str], asked: str, unasked: int | None) -> list[str]:
+    """Those that the question touches, and then the latest, while there is room. They keep their order."""
+    latest = lines[::-1]
+    wanted = dict.fromkeys([*(line for line in latest if overlap(asked, line)), *latest[:unasked]])
+    kept = packs.fitting(wanted, _LIST_TOKENS)
+    return [line for line in lines if line in kept]
