@@ -48,11 +48,11 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
     sql = desk.db.read
     counts = await tickets.count_active(sql, viewer)
     last_told = await told.get(sql, briefing.MAIN_RECIPIENT)
-    today = await outlook.gather(desk, viewer, desk.today(), last_told.at)
+    today = await outlook.gather(desk, viewer, desk.today(), last_told.at, most=LISTED)
     return DashboardState(
         day=today.day,
         needs=today.duties.now[:LISTED],
-        needs_count=len(today.duties.now),
+        needs_count=today.duties.now_count,
         long_overdue=today.duties.long_overdue,
         events=[each.fact for each in today.events],
         tiles=today.tiles,

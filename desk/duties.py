@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
-from operator import itemgetter
 
 from msgspec import Struct
 
@@ -17,7 +16,7 @@ from dawnpost.desk import tickets as ticket_cases
 from dawnpost.desk.desk import Desk
 from dawnpost.state import snapshots, snoozes, tickets
 from dawnpost.state.snapshots import Sourced
-from dawnpost.state.tickets import Pressing
+from dawnpost.state.tickets import Heading, Period
 
 NAGGING_DAYS = 7
 """What has been overdue this long is only counted."""
@@ -43,6 +42,7 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Duties(Struct, frozen=True):
     now: list[Duty]
     """Overdue, urgent or due today, then the reviews that wait."""
+    now_count: int
     later: list[Duty]
     long_overdue: int
     deadlines: list[Sourced[Deadline]]
@@ -51,35 +51,44 @@ class Duties(Struct, frozen=True):
     """Issues that are assigned elsewhere."""
 
 
-async def until(desk: Desk, viewer: int, last: date) -> Duties:
-    sql, zone, now = desk.db.read, desk.zone, desk.now()
-    cutoff, end = now - timedelta(days=NAGGING_DAYS), day_end(last, zone)
+async def until(desk: Desk, viewer: int, last: date, most: int | None = None) -> Duties:
+    """With `most`, only so many of `now` and `later` together are sure to be there: a large desk has hundreds."""
+    sql, zone, today = desk.db.read, desk.zone, desk.today()
+    cutoff = desk.now().replace(microsecond=0) - timedelta(days=NAGGING_DAYS)
+
+    def through(day: date) -> Period:
+        return Period(desk.day_of(cutoff - timedelta.resolution), day, When(cutoff), When(day_end(day, zone)))
+
+    put_off = await snoozes.in_force(sql, viewer, desk.now())
+    but = [number for key in put_off if (number := _ticket_of(key))]
+    of_tickets = _of_tickets(desk, await tickets.pressing(sql, viewer, through(last), but, most))
+    count, long_overdue = await tickets.count_pressing(sql, viewer, through(today), but)
     deadlines = await coursework.deadlines(desk, viewer, last)
-    put_off = await snoozes.in_force(sql, viewer, now)
-    duties = [
-        *_of_tickets(desk, await tickets.pressing(sql, viewer, cutoff, end)),
-        *(_of_deadline(desk, each) for each in deadlines if _is_wanted(each.fact)),
-    ]
-    result: tuple[list[Duty], list[Duty]] = ([], [])
-    long_overdue = await tickets.count_due_before(sql, viewer, cutoff)
-    today = desk.today()
-    ends = [duty.due.end(zone) if duty.due else cutoff for duty in duties]
-    for due_at, duty in sorted(zip(ends, duties, strict=True), key=itemgetter(0)):
-        day = duty.due.day(zone) if duty.due else today
-        if duty.key in put_off or day > last:
-            continue
-        if due_at < cutoff:
-            long_overdue += 1
-        else:
-            result[day > today].append(duty)
-    tasks = [duty for duty in await _tasks(desk, viewer) if duty.key not in put_off]
-    reviews, assigned = ([duty for duty in tasks if duty.task == kind] for kind in ("review", "issue"))
-    return Duties(result[0] + reviews, result[1], long_overdue, deadlines, assigned)
+    others = [*(_of_deadline(desk, each) for each in deadlines if _is_wanted(each.fact)), *await _tasks(desk, viewer)]
+    others = [duty for duty in others if duty.key not in put_off]
+    dated = [duty for duty in others if duty.due]
+
+    def end(duty: Duty) -> datetime:
+        return duty.due.end(zone) if duty.due else cutoff
+
+    recent = [duty for duty in dated if end(duty) >= cutoff]
+    now, later = [], []
+    for duty in sorted(of_tickets + recent, key=end):
+        (later if duty.due and duty.due.day(zone) > today else now).append(duty)
+    now += (duty for duty in others if duty.task == "review")
+    return Duties(
+        now=now,
+        now_count=count + sum(duty.ticket is None for duty in now),
+        later=later,
+        long_overdue=long_overdue + len(dated) - len(recent),
+        deadlines=deadlines,
+        assigned=[duty for duty in others if duty.task == "issue"],
+    )
 
 
 async def find(desk: Desk, actor: Actor, key: str) -> Duty:
-    if key.startswith("t") and key[1:].isdecimal():
-        return _of_tickets(desk, [await ticket_cases.get(desk, actor, int(key[1:]))])[0]
+    if number := _ticket_of(key):
+        return _of_tickets(desk, [await ticket_cases.get(desk, actor, number)])[0]
     deadlines = await coursework.deadlines(desk, actor.id, sources.stored_days(desk)[1])
     for duty in (*(_of_deadline(desk, each) for each in deadlines), *await _tasks(desk, actor.id)):
         if duty.key == key:
@@ -94,6 +103,10 @@ async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Duty:
     async with desk.db.transaction() as sql:
         await snoozes.put(sql, key, back, duty.audience)
     return duty
+
+
+def _ticket_of(key: str) -> int | None:
+    return int(key[1:]) if key.startswith("t") and key[1:].isdecimal() else None
 
 
 def _is_wanted(deadline: Deadline) -> bool:
@@ -116,7 +129,7 @@ def _of_task(task: Sourced[Task]) -> Duty:
     )
 
 
-def _of_tickets(desk: Desk, listed: Iterable[Ticket | Pressing]) -> list[Duty]:
+def _of_tickets(desk: Desk, listed: Iterable[Ticket | Heading]) -> list[Duty]:
     zone, now, is_team = desk.zone, desk.now(), desk.is_team
     return [
         Duty(

@@ -37,11 +37,16 @@ class Outlook(Struct, frozen=True):
     gaps: list[Gap]
 
 
-async def gather(desk: Desk, viewer: int, last: date | None = None, since: datetime | None = None) -> Outlook:
-    """`last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on."""
+async def gather(
+    desk: Desk, viewer: int, last: date | None = None, since: datetime | None = None, most: int | None = None
+) -> Outlook:
+    """`last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on.
+
+    `most` is as in `duties.until`.
+    """
     today = desk.today()
     last = last or today + LOOK_AHEAD
-    due = await duties.until(desk, viewer, last)
+    due = await duties.until(desk, viewer, last, most)
     stored = coursework.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
     events, shifts = await agenda.as_seen(desk, viewer, stored, (today, last), since)
     states = await sources.states(desk, sources.visible(desk, viewer))

@@ -20,11 +20,11 @@ _LARGEST = 2**63 - 1
 
 
 def _column(value: object) -> object:
+    if value is None or isinstance(value, (str, float, bytes)):
+        return value
     if isinstance(value, int):
         # A typed id past SQLite's range names no row, and should not be an overflow.
         return max(-_LARGEST, min(value, _LARGEST))
-    if value is None or isinstance(value, str | float | bytes):
-        return value
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat(timespec="microseconds")
     if isinstance(value, date):
@@ -59,8 +59,9 @@ class Sql:
             return list(await self._connection.execute_fetchall(query, values))
 
     async def all(self, kind: type[T], query: str, *values: object) -> list[T]:
-        rows = await self.rows(query, *values)
-        names = rows[0].keys() if rows else []
+        if not (rows := await self.rows(query, *values)):
+            return []
+        names = rows[0].keys()
         plain = [dict(zip(names, row, strict=True)) for row in rows]
         for each in plain:
             for name, value in each.items():

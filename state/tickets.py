@@ -1,12 +1,13 @@
 """Tickets and their history."""
 
-from datetime import datetime, tzinfo
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, tzinfo
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.tickets import ACTIVE, Status, Ticket, TicketEvent
+from dawnpost.core.tickets import ACTIVE, Priority, Status, Ticket, TicketEvent
 from dawnpost.core.time import When
 from dawnpost.state.sql import Sql, among
 
@@ -20,16 +21,41 @@ _VIEWS: dict[View, str] = {
     "closed": "AND closed_at IS NOT NULL ORDER BY closed_at DESC, id DESC",
     "all": "ORDER BY id",
 }
+_HEADING = "id, title, iif(unverified, 'unverified', status), priority, due, assignee, responsible, audience"
+
+_ACTIVE = "FROM tickets WHERE audience IN (0, ?1) AND closed_at IS NULL"
+_WHOLE_DAY, _TIMED = f"{_ACTIVE} AND length(due) = 10", f"{_ACTIVE} AND length(due) = 25"
+_PRESSING = [
+    f"{each} AND id NOT IN (SELECT value FROM json_each(?6))"
+    for each in (
+        f"{_ACTIVE} AND urgency = '00'",
+        f"{_WHOLE_DAY} AND due BETWEEN ?2 AND ?3",
+        f"{_TIMED} AND due >= ?4 AND due < ?5",
+    )
+]
 
 
-class Pressing(Struct, frozen=True):
-    """As much of a ticket as a list of what is due shows."""
+class Heading(Struct, frozen=True):
+    """As much of a ticket as a line of a list shows, which is much quicker to read than the whole."""
 
     id: int
     title: str
+    standing: str
+    priority: Priority
     due: When | None
+    assignee: int | None
     responsible: int
     audience: int
+
+
+class Period(NamedTuple):
+    """Of due dates, for one reader. Whole days and moments are bounded apart, since `due_at` is of the desk's zone."""
+
+    first_day: date
+    last_day: date
+    start: When
+    end: When
+    """Exclusive."""
 
 
 def _columns(ticket: Ticket, zone: tzinfo) -> dict[str, object]:
@@ -55,12 +81,28 @@ async def of_thread(sql: Sql, viewer: int, thread: int) -> Ticket | None:
     return await sql.one(Ticket, f"{_VISIBLE} AND thread = ?2", viewer, thread)
 
 
+def _in_view(columns: str, view: View) -> str:
+    labelled = "AND (?4 = '' OR ?4 IN (SELECT value FROM json_each(CAST(labels AS TEXT))))"
+    return f"SELECT {columns} FROM tickets WHERE audience IN (0, ?1) {labelled} {_VIEWS[view]} LIMIT ?2 OFFSET ?3"
+
+
 async def in_view(
     sql: Sql, viewer: int, view: View, limit: int = -1, offset: int = 0, *, label: str = ""
 ) -> list[Ticket]:
-    labelled = "AND (?4 = '' OR ?4 IN (SELECT value FROM json_each(CAST(labels AS TEXT))))"
-    query = f"{_VISIBLE} {labelled} {_VIEWS[view]} LIMIT ?2 OFFSET ?3"
-    return await sql.all(Ticket, query, viewer, limit, offset, label)
+    return await sql.all(Ticket, _in_view("*", view), viewer, limit, offset, label)
+
+
+async def headings(
+    sql: Sql, viewer: int, view: View, limit: int = -1, offset: int = 0, *, label: str = ""
+) -> list[Heading]:
+    return _headings(await sql.rows(_in_view(_HEADING, view), viewer, limit, offset, label))
+
+
+def _headings(rows: Iterable[Sequence[Any]]) -> list[Heading]:
+    return [
+        Heading(number, title, standing, priority, due and When.from_iso(due), assignee, responsible, audience)
+        for number, title, standing, priority, due, assignee, responsible, audience in rows
+    ]
 
 
 async def labels(sql: Sql, viewer: int) -> list[str]:
@@ -83,21 +125,18 @@ async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, li
     return await sql.all(Ticket, query, viewer, active, typed, limit)
 
 
-async def pressing(sql: Sql, viewer: int, due_from: datetime, due_until: datetime) -> list[Pressing]:
-    """The active tickets that are due in the period, and the urgent ones with no date."""
-    active = """SELECT id, title, due, responsible, audience, urgency FROM tickets
-        WHERE audience IN (0, ?1) AND closed_at IS NULL"""
-    # With OR in place of the union, SQLite walks over every active ticket.
-    query = f"{active} AND urgency = '00' UNION ALL {active} AND urgency BETWEEN ?2 AND ?3 || '9' ORDER BY urgency, id"
-    return [
-        Pressing(number, title, When.from_iso(due) if due else None, responsible, audience)
-        for number, title, due, responsible, audience, _ in await sql.rows(query, viewer, due_from, due_until)
-    ]
+async def pressing(sql: Sql, viewer: int, period: Period, but: Iterable[int], most: int | None) -> list[Heading]:
+    """The urgent tickets with no date, and those due in the period: the first so many of each of `_PRESSING`."""
+    first = (f"SELECT * FROM (SELECT {_HEADING} {each} ORDER BY due, urgency, id LIMIT ?7)" for each in _PRESSING)
+    return _headings(await sql.rows(" UNION ALL ".join(first), viewer, *period, among(but), most or -1))
 
 
-async def count_due_before(sql: Sql, viewer: int, moment: datetime) -> int:
-    query = "SELECT count(*) FROM tickets WHERE audience IN (0, ?) AND closed_at IS NULL AND urgency BETWEEN '1' AND ?"
-    return int(await sql.value(query, viewer, moment))
+async def count_pressing(sql: Sql, viewer: int, period: Period, but: Iterable[int]) -> tuple[int, int]:
+    """How many there are in all, and how many were due before the period."""
+    within = " + ".join(f"(SELECT count(*) {each})" for each in _PRESSING)
+    before = f"(SELECT count(*) {_WHOLE_DAY} AND due < ?2) + (SELECT count(*) {_TIMED} AND due < ?4)"
+    [(count, earlier)] = await sql.rows(f"SELECT {within}, {before}", viewer, *period, among(but))
+    return count, earlier
 
 
 async def count_active(sql: Sql, viewer: int) -> dict[Status, int]:

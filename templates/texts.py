@@ -5,9 +5,9 @@ template whose values are escaped (see `core.markup`). The settings' `[templates
 """
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from datetime import date, datetime, tzinfo
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "ko")
+_LINES_KEPT = 256
 
 Moment = When | date | datetime | str
 """A time as a template may be given it; a string is ISO 8601, as in a stored phrase."""
@@ -63,6 +64,8 @@ class Texts:
         self._overrides = overrides or {}
         self._compiled: dict[str, Template] = {}
         self._fixed: dict[str, Markup] = {}
+        # Typed, because marked-up text equals the same characters as outside text.
+        self._on_day = lru_cache(_LINES_KEPT, typed=True)(lambda _, key, /, **values: self(key, **values))
 
     def __call__(self, key: str, /, **values: object) -> Markup:
         if key in self._fixed:
@@ -78,6 +81,10 @@ class Texts:
         if "{" not in source and key not in self._overrides:
             self._fixed[key] = Markup(source)
         return self._render(source, values)
+
+    def line(self, key: str, /, **values: Hashable) -> Markup:
+        """For a line that click after click shows. Wording depends on the clock only by its day, so it is kept."""
+        return self._on_day(self._today(), key, **values)
 
     def plain(self, key: str, /, **values: object) -> str:
         return markup.plain(self(key, **values))

@@ -2,6 +2,8 @@
 
 import re
 
+from markupsafe import Markup
+
 from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section, controls
 from dawnpost.core.ledger import Artifact, Ledger
@@ -10,7 +12,6 @@ from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger.entries import criterion_key
 from dawnpost.desk.panels import proof
-from dawnpost.desk.panels.tickets import standing
 from dawnpost.state import ledger as ledger_rows
 from dawnpost.templates.texts import Texts
 
@@ -55,7 +56,7 @@ def _draw(desk: Desk, ledger: Ledger, room: int, lines: int, recent: int) -> Doc
             t(f"tickets.field.{name}"), cap([Row(t("tickets.item", text=text, room=room)) for text in texts])
         )
 
-    top = [Row(t("tickets.facts", ticket=ticket, room=room, **standing(desk, ticket)))]
+    top = [Row(_facts(desk, ticket, room))]
     if ticket.labels or ticket.commit_hash or ticket.thread or ticket.skill:
         top.append(Row(t("tickets.tags", ticket=ticket, room=room), quiet=True))
     if ticket.details:
@@ -159,7 +160,7 @@ def triage(desk: Desk, ticket: Ticket) -> Document:
         menus.append(Menu(t.plain("tickets.assign"), "ticket.assign", (ticket.id,), people=True))
     if blockers := tuple(Choice(f"#{each}", str(each)) for each in ticket.blocked_by):
         menus.append(Menu(t.plain("tickets.do.unlink"), "ticket.unlink", (ticket.id,), blockers))
-    facts = Section(None, [Row(t("tickets.facts", ticket=ticket, room=200, **standing(desk, ticket)))])
+    facts = Section(None, [Row(_facts(desk, ticket, 200))])
     actions = controls(*([menu] for menu in menus), [proof.back(t, ticket)])
     return Document(t("tickets.heading", ticket=ticket), [facts, actions])
 
@@ -194,3 +195,8 @@ def artifact(desk: Desk, shown: Artifact, copy: bytes | None) -> Document:
     name = re.sub(r"[^A-Za-z0-9_.-]+", "_", shown.name)[-80:]
     files = () if copy is None else (File(f"{shown.id}-{name}", copy),)
     return Document(None, [Section(None, rows), controls(buttons)], files=files)
+
+
+def _facts(desk: Desk, ticket: Ticket, room: int) -> Markup:
+    overdue = ticket.active and ticket.due is not None and ticket.due.end(desk.zone) <= desk.now()
+    return desk.texts("tickets.facts", ticket=ticket, room=room, overdue=overdue)

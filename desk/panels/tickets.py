@@ -6,31 +6,36 @@ from markupsafe import Markup
 
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import ACTIVE, Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.paging import Page
 from dawnpost.state import tickets
-from dawnpost.state.tickets import View
+from dawnpost.state.tickets import Heading, View
 
 PAGE_SIZE = 10
 TABS: tuple[View, ...] = ("mine", "active", "blocked", "closed")
 
 
-def rows(desk: Desk, listed: Sequence[Ticket]) -> list[Row]:
-    def row(ticket: Ticket) -> Row:
-        note = desk.texts("tickets.line_note", ticket=ticket, **standing(desk, ticket))
-        return Row(desk.texts("tickets.line", ticket=ticket), note=Markup(note.removeprefix(" · ")) or None)
+def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
+    t, now, zone, is_team = desk.texts, desk.now(), desk.zone, desk.is_team
+
+    def row(ticket: Ticket | Heading) -> Row:
+        due = ticket.due if ticket.standing in ACTIVE else None
+        note = t.line(
+            "tickets.line_note",
+            status=ticket.standing,
+            priority=ticket.priority if ticket.standing in ACTIVE else "normal",
+            due=due,
+            overdue=due is not None and due.end(zone) <= now,
+            assignee=ticket.assignee if is_team else None,
+        )
+        return Row(t("tickets.line", ticket=ticket), note=Markup(str.removeprefix(note, " · ")) or None)
 
     return list(map(row, listed))
 
 
-def standing(desk: Desk, ticket: Ticket) -> dict[str, object]:
-    overdue = ticket.active and ticket.due is not None and ticket.due.end(desk.zone) <= desk.now()
-    return {"overdue": overdue, "team": desk.is_team}
-
-
-def _listing(desk: Desk, title: Markup, listed: Sequence[Ticket], *buttons: Sequence[Control]) -> Document:
+def _listing(desk: Desk, title: Markup, listed: Sequence[Ticket | Heading], *buttons: Sequence[Control]) -> Document:
     t = desk.texts
     choices = tuple(Choice(f"#{ticket.id} {ticket.title}", str(ticket.id)) for ticket in listed)
     picker = [Menu(t.plain("tickets.pick"), "ticket", (), choices)] if choices else []
@@ -39,7 +44,7 @@ def _listing(desk: Desk, title: Markup, listed: Sequence[Ticket], *buttons: Sequ
 
 async def panel(desk: Desk, actor: Actor, view: View = "mine", page_number: int = 0, label: str = "") -> Document:
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
-    fetched = await tickets.in_view(desk.db.read, actor.id, view, PAGE_SIZE + 1, page.offset, label=label)
+    fetched = await tickets.headings(desk.db.read, actor.id, view, PAGE_SIZE + 1, page.offset, label=label)
     action, args = ("tickets.labelled", [label]) if label else ("tickets", [])
     tabs = [navigation.views(t, "tickets.view", TABS, view, action, *args)]
     new = Button(t.plain("tickets.do.new"), "ticket.new", style="good")

@@ -21,11 +21,10 @@ PAGE_SIZE = 15
 async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     since = await briefing.recently(desk, actor)
-    today = await outlook.gather(desk, actor.id, since=since)
+    today = await outlook.gather(desk, actor.id, since=since, most=page.offset + PAGE_SIZE + 1)
     duties, passed = today.duties, 0
 
     def on_page(items: Sequence[T]) -> list[T]:
-        """Only the page's own rows are worded: a large desk has hundreds that are due."""
         nonlocal passed
         start, passed = page.offset - passed, passed + len(items)
         return list(items[max(start, 0) : max(start + PAGE_SIZE, 0)])
@@ -51,7 +50,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     ]
     paging = page.buttons(t, passed - page.offset, "today")
     buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
-    return screen.squeezed(Document(t("today.title", day=today.day), [*sections, buttons]))
+    return screen.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))
 
 
 def duty(t: Texts, due: Duty) -> Document:

@@ -30,6 +30,8 @@ CREATE TABLE tickets (
     )
 );
 CREATE INDEX tickets_active ON tickets (urgency, id, audience) WHERE closed_at IS NULL;
+-- The length tells a whole day from a moment.
+CREATE INDEX tickets_due ON tickets (length(due), due, urgency, id, audience, closed_at) WHERE closed_at IS NULL;
 CREATE INDEX tickets_mine ON tickets (responsible, urgency, id) WHERE closed_at IS NULL;
 CREATE INDEX tickets_status ON tickets (status, audience);
 CREATE INDEX tickets_closed ON tickets (closed_at) WHERE closed_at IS NOT NULL;

@@ -34,7 +34,7 @@ def command() -> None:
     """Open, change, close and list tickets."""
 
 
-def _listing(desk: Desk, listed: list[Ticket]) -> Output:
+def _listing(desk: Desk, listed: list[Ticket] | list[tickets.Heading]) -> Output:
     def document() -> Document:
         from dawnpost.desk.panels.tickets import rows
 
@@ -51,7 +51,8 @@ def _listing(desk: Desk, listed: list[Ticket]) -> Output:
 async def show_list(desk: Desk, actor: Actor, view: tickets.View | None, label: str) -> Output:
     """List the active tickets, the most pressing first."""
     label = next(iter(clean_labels([label])), "")
-    return _listing(desk, await tickets.in_view(desk.db.read, actor.id, view or "active", label=label))
+    read = tickets.in_view if click.get_current_context().params["as_json"] else tickets.headings
+    return _listing(desk, await read(desk.db.read, actor.id, view or "active", label=label))
 
 
 @command.command()
