@@ -38,7 +38,12 @@ class Candidate(Struct, frozen=True, kw_only=True):
     found_at: datetime
     last_change: tuple[Change, ...] = ()
     ticket: int | None = None
+    imported: bool = False
+    """Its readers knew of it before it was added, from another bot or from before it was pruned."""
     audience: int = DESK
+
+    def is_new_to(self, told: "Told") -> bool:
+        return self.id > told.candidate and not self.imported
 
 
 class Told(Struct, frozen=True):

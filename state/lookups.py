@@ -5,12 +5,14 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from dawnpost.core.candidates import Candidate
 from dawnpost.core.runs import Run
 from dawnpost.core.tickets import Ticket
 from dawnpost.state.sql import Sql, among
 
 RECENT = 500
 """A question's words are looked for in this many of the latest rows, so that a big desk is as quick as a new one."""
+_NEW = "FROM candidates WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) AND NOT imported"
 
 
 class Authorship(Struct, frozen=True):
@@ -49,10 +51,15 @@ async def candidates_named(sql: Sql, viewer: int, words: Sequence[str], limit: i
     return await _named(sql, rows, viewer, words, limit)
 
 
+async def latest_new(sql: Sql, viewer: int, after: int, limit: int) -> list[Candidate]:
+    """The undecided candidates that are news since that id: the latest read first, each in its source's order."""
+    query = f"SELECT * FROM (SELECT * {_NEW} ORDER BY id DESC LIMIT ?) ORDER BY found_at DESC, id LIMIT ?"
+    return await sql.all(Candidate, query, after, viewer, RECENT, limit)
+
+
 async def count_new(sql: Sql, viewer: int, after: int) -> int:
-    """The undecided candidates with a higher id, up to `RECENT`."""
-    rows = "SELECT 1 FROM candidates WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) LIMIT ?"
-    return int(await sql.value(f"SELECT count(*) FROM ({rows})", after, viewer, RECENT))
+    """Up to `RECENT`."""
+    return int(await sql.value(f"SELECT count(*) FROM (SELECT 1 {_NEW} LIMIT ?)", after, viewer, RECENT))
 
 
 async def _named(sql: Sql, rows: str, viewer: int, words: Sequence[str], limit: int) -> list[int]:

@@ -41,4 +41,4 @@ def _standing(candidate: Candidate, told: Told, changes: Changes) -> str:
         return candidate.status
     if candidate.id in changes:
         return "changed"
-    return "new" if candidate.status == "candidate" and candidate.id > told.candidate else "no_change"
+    return "new" if candidate.status == "candidate" and candidate.is_new_to(told) else "no_change"

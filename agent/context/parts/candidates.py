@@ -47,8 +47,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     parts = await part([stored[number] for number in ids], Priority.ROUTED if routed else Priority.RELATED)
     if not routed:
         return parts
-    undecided = await candidates.with_status(sql, viewer, "candidate", _RANKED)
-    new = best_first([each for each in undecided if each.id > told.candidate])[:_LISTED]
+    new = best_first(await lookups.latest_new(sql, viewer, told.candidate, _RANKED))[:_LISTED]
     changed = best_first([each for each in stored.values() if each.id in changes])[:_LISTED]
     watched = await candidates.with_status(sql, viewer, "watch", _LISTED)
     applied = await candidates.with_status(sql, viewer, "applied", _LISTED)

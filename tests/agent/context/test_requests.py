@@ -7,11 +7,12 @@ import pytest
 
 from dawnpost.agent.context.question import Attachment
 from dawnpost.agent.turn import Options, run_turn
+from dawnpost.core.documents import File
 from dawnpost.core.errors import Phrase
 from dawnpost.cron import runner
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import briefing, candidates, health
+from dawnpost.desk import briefing, candidates, health, imports
 from dawnpost.state import candidates as candidate_rows
 from tests.standins.calendars import calendar, event
 from tests.standins.model import KEY, Calls
@@ -32,6 +33,21 @@ def ask(model):
 def items(request, holding=""):
     found = re.findall(r"<item ([^<>]*)>([^<]*)</item>", request.prompt)
     return [dict(re.findall(r'(\w+)="([^"]*)"', head), text=text) for head, text in found if holding in text]
+
+
+async def test_what_another_bot_has_shown_is_not_new_and_crowds_out_nothing(make_desk, model, ask, feed, clock):
+    desk = await make_desk(feed.write("Fresh").source() + model.table(), environ=KEY)
+    await briefing.on_request(desk, THE_OWNER)
+    clock.advance(minutes=1)
+    seen = "".join(f"- [Shown{number}](https://example.org/seen/{number})\n" for number in range(100))
+    accepted, _ = await imports.read(desk, THE_OWNER, "candidates", File("seen.md", seen.encode()))
+    await imports.bring(desk, THE_OWNER, accepted, for_real=True)
+
+    request = await ask(desk, "Do you recommend Shown99?")
+
+    assert "last briefing: 1 new" in request.prompt
+    uses = {title: [item["use_as"] for item in items(request, title)] for title in ("Fresh", "Shown")}
+    assert uses == {"Fresh": ["candidate"], "Shown": ["background"]}
 
 
 async def test_neither_an_applied_candidate_nor_a_new_push_date_is_a_recommendation(make_desk, model, ask, site, clock):
