@@ -52,7 +52,7 @@ def load(path: Path, environ: Mapping[str, str] = os.environ) -> Settings:
         jobs=_entries(top.jobs, Job, "jobs", plugins.jobs, base),
         checks=_entries(top.checks, Check, "checks", plugins.checks, base),
         templates=_templates(top.templates),
-        discord_token=Secret(variables.get("DISCORD_TOKEN", "").strip().removeprefix("Bot ")) or None,
+        discord_token=settings_file.read_token(variables.get("DISCORD_TOKEN", "")),
         model_key=Secret(variables.get("ANTHROPIC_API_KEY", "").strip()) or None,
         secrets=(),
     )

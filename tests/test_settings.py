@@ -136,6 +136,10 @@ def test_a_token_is_read_however_it_was_pasted(load, line):
     assert load("", line).discord_token == Secret("abc")
 
 
+def test_a_token_loses_the_quotes_that_the_environment_has_kept(load):
+    assert load("", "", {"DISCORD_TOKEN": '"abc"'}).discord_token == Secret("abc")
+
+
 @pytest.mark.parametrize(
     "line", ["TOKEN: s3.cret", 'TOKEN="s3.cret', "set TOKEN=s3.cret", "$env:TOKEN='s3.cret'", "s3.cret"]
 )
