@@ -1,7 +1,7 @@
 """What a kind of change is: something that the model may ask for, and that code describes, checks and carries out."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from markupsafe import Markup
@@ -22,6 +22,16 @@ class Asker:
     """The description and the receipt are shown to this audience, so look rows up as it, not as the actor."""
     channel: int | None
     """Where it was asked, if that was in the open."""
+
+    @property
+    def reader(self) -> Actor:
+        """For a use case that only looks a row up."""
+        return Actor(self.viewer)
+
+
+def when_about(*domains: str) -> Callable[[Route], bool]:
+    """Offers a kind when a change is asked for, or the question touches one of these domains."""
+    return lambda route: route.risk_level != "low" or not set(domains).isdisjoint(route.domains)
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class ChangeKind(Generic[ArgumentsT]):
     apply: Callable[[Asker, ArgumentsT], Awaitable[Done]]
     """Calls the desk's use case, which checks the actor's permission."""
     undo: Callable[[Asker, Mapping[str, Any]], Awaitable[Markup]] | None = None
-    offered: Callable[[Route], bool] = lambda route: route.risk_level != "low"
+    offered: Callable[[Route], bool] = field(kw_only=True)
     any_link: bool = False
     """Its arguments may hold a link of the model's making: it never writes them where a later turn would read them."""
 

@@ -10,7 +10,7 @@ from dawnpost.agent.context.question import Question, Said
 from dawnpost.agent.turn import Options, run_turn
 from dawnpost.core import citations, markup, prose
 from dawnpost.core.documents import Button, Document, Row, Section
-from dawnpost.core.people import Actor
+from dawnpost.core.people import DESK, Actor
 from dawnpost.desk import people, spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.answer import stale_warnings
@@ -27,7 +27,7 @@ async def with_starting_point(desk: Desk, viewer: int, briefing: Document) -> Do
         return briefing
     t, operator = desk.texts, people.operator(desk)
     question = Question(
-        actor=operator if viewer in (0, operator.id) else Actor(viewer),
+        actor=operator if viewer in (DESK, operator.id) else Actor(viewer),
         viewer=viewer,
         text=t.plain("assistant.start.question"),
         place="background",

@@ -12,7 +12,7 @@ from dawnpost.state import tickets, told
 
 async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -> None:
     """All that the job may see, unless given."""
-    desk = request.desk.reading_as(None, None)
+    desk = request.desk.common
     wanted = sources.visible(desk, request.viewer) if wanted is None else wanted
     before = {state.name for state in await sources.states(desk, wanted) if state.as_of}
     await sources.refresh(desk, wanted)

@@ -69,7 +69,7 @@ def timed(desk: Desk, viewer: int) -> list[Source]:
 
 def stored_days(desk: Desk) -> Days:
     """In the desk's own zone, whoever is reading: all readers share the snapshots."""
-    today = desk.now().astimezone(desk.settings.zone).date()
+    today = desk.common.today()
     return today - timedelta(days=DAYS_BACK), today + timedelta(days=DAYS_AHEAD)
 
 
@@ -175,7 +175,7 @@ async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -
         return []
     last, zone = stored_days(desk)[1], desk.settings.zone
     listed = (each.fact for each in await event_listings.standing(desk.db.read, source.audience, source.name))
-    told = [each for each in listed if desk.now().astimezone(zone).date() <= each.start.day(zone) <= last]
+    told = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
     keys, namesakes = {each.key for each in harvest.events}, {(each.title, each.start) for each in harvest.events}
     if lost := {each.key for each in told if (each.title, each.start) not in namesakes} - keys - {""}:
         with suppress(TimeoutError):

@@ -17,7 +17,7 @@ def has_model(desk: Desk) -> bool:
 
 
 def budget_day(desk: Desk) -> date:
-    return desk.now().astimezone(desk.settings.zone).date()
+    return desk.common.today()
 
 
 async def spent_today(desk: Desk) -> float:

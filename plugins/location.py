@@ -17,7 +17,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.redaction import public_base, public_page, redact
+from dawnpost.plugins.redaction import public_base, public_page, without_keys
 from dawnpost.plugins.source_kind import SourceError, SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address
 
@@ -84,7 +84,7 @@ async def read_located(
         validators = {name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()}
         addresses = [_address(options.url), reply.url]
     harvest = await read_payload(payload, request, parser, *args)
-    return harvest and replace(redact(harvest, addresses), memo=harvest.memo | validators)
+    return harvest and replace(without_keys(harvest, addresses), memo=harvest.memo | validators)
 
 
 async def read_payload(payload: Payload, request: SourceRequest, parser: str, *args: object) -> Harvest | None:

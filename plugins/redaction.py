@@ -41,7 +41,7 @@ def secrets_in(url: str) -> set[str]:
     return found | {*_CREDENTIAL.findall(parts.query), *[f":{parts.password}@"] * bool(parts.password)}
 
 
-def redact(harvest: Harvest, urls: Iterable[str]) -> Harvest:
+def without_keys(harvest: Harvest, urls: Iterable[str]) -> Harvest:
     """Private feeds often repeat their own token in each entry's link."""
     secrets = {secret for url in urls for secret in secrets_in(url)}
     if not secrets:

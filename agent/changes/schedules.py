@@ -6,9 +6,8 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan
+from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.pack import Route
 from dawnpost.core.settings import Job, Language
 from dawnpost.desk import digests, jobs, preferences, quiet, schedules
 from dawnpost.desk.desk import Desk
@@ -93,13 +92,10 @@ async def _prefer(asker: Asker, prefer: Prefer) -> Done:
     return Done(preferences.worded(asker.desk, own, [name for name, value in asdict(prefer).items() if value]))
 
 
-def _relevant(route: Route) -> bool:
-    return route.risk_level != "low" or "jobs" in route.domains
-
-
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
+    offered = when_about("jobs")
     return [
-        ChangeKind("job_add", Phrase("schedules.tool.add"), Add, _plan_add, _add, _undo_add, _relevant),
-        ChangeKind("job_delete", Phrase("schedules.tool.delete"), Delete, _plan_delete, _delete, None, _relevant),
-        ChangeKind("preferences_set", Phrase("schedules.tool.prefer"), Prefer, _plan_prefer, _prefer, None, _relevant),
+        ChangeKind("job_add", Phrase("schedules.tool.add"), Add, _plan_add, _add, _undo_add, offered=offered),
+        ChangeKind("job_delete", Phrase("schedules.tool.delete"), Delete, _plan_delete, _delete, offered=offered),
+        ChangeKind("preferences_set", Phrase("schedules.tool.prefer"), Prefer, _plan_prefer, _prefer, offered=offered),
     ]

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan
+from msgspec.structs import asdict
+
+from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.credentials import holds_secret
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.pack import Route
 from dawnpost.desk import source_edits
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import sources as panels
@@ -21,15 +22,11 @@ class Add(Arguments):
     private: bool | None = None
 
 
-def _draft(add: Add) -> Draft:
-    return Draft(kind=add.kind, address=add.address, name=add.name, private=add.private)
-
-
 async def _plan(asker: Asker, add: Add) -> Plan[Add]:
     """A conversation is stored and sent to the model, so it is no way in for an address that is a key."""
     if holds_secret(add.address) or "***" in add.address:
         raise Refused("sources.secret_address")
-    source = await source_edits.plan(asker.desk, asker.actor, _draft(add))
+    source = await source_edits.plan(asker.desk, asker.actor, Draft(**asdict(add)))
     address = source.options.releases[0] if add.kind == "repository" else source.options.url.reveal()
     if secrets_in(address):
         raise Refused("sources.secret_address")
@@ -41,12 +38,9 @@ async def _plan(asker: Asker, add: Add) -> Plan[Add]:
 
 
 async def _apply(asker: Asker, add: Add) -> Done:
-    return Done(panels.receipt(asker.desk.texts, await source_edits.add(asker.desk, asker.actor, _draft(add))))
-
-
-def _relevant(route: Route) -> bool:
-    return route.risk_level != "low" or "candidates" in route.domains
+    return Done(panels.receipt(asker.desk.texts, await source_edits.add(asker.desk, asker.actor, Draft(**asdict(add)))))
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
-    return [ChangeKind("source_add", Phrase("sources.tool"), Add, _plan, _apply, offered=_relevant, any_link=True)]
+    offered = when_about("candidates")
+    return [ChangeKind("source_add", Phrase("sources.tool"), Add, _plan, _apply, offered=offered, any_link=True)]

@@ -6,16 +6,14 @@ from typing import Any, Literal
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan
+from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core import codec
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.pack import Route
 from dawnpost.core.tickets import Priority, Ticket
 from dawnpost.desk import people, tickets
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.tools.protocol import Arguments
-from dawnpost.state import tickets as ticket_rows
 
 _WORDS = ("title", "details")
 _FIELDS = ("title", "due", "priority", "assignee", "details")
@@ -42,12 +40,6 @@ class Move(Arguments):
     id: int
     do: Literal["start", "block", "close", "cancel", "reopen", "note"]
     text: str = ""
-
-
-async def _ticket(asker: Asker, ticket_id: int) -> Ticket:
-    if (ticket := await ticket_rows.get(asker.desk.db.read, asker.viewer, ticket_id)) is None:
-        raise Refused("tickets.not_found", id=ticket_id)
-    return ticket
 
 
 def _given(arguments: Open | Edit) -> dict[str, Any]:
@@ -99,7 +91,7 @@ async def _open(asker: Asker, arguments: Open) -> Done:
 
 
 async def _undo_open(asker: Asker, undo: Mapping[str, Any]) -> Markup:
-    ticket = await _ticket(asker, undo["id"])
+    ticket = await tickets.get(asker.desk, asker.reader, undo["id"])
     if ticket.updated_at != ticket.opened_at:
         raise Refused("changes.moved_on")
     await tickets.move(asker.desk, asker.actor, ticket.id, "cancel")
@@ -107,7 +99,7 @@ async def _undo_open(asker: Asker, undo: Mapping[str, Any]) -> Markup:
 
 
 async def _plan_edit(asker: Asker, arguments: Edit) -> Plan[Edit]:
-    ticket, fields = await _ticket(asker, arguments.id), await _understood(asker.desk, arguments)
+    ticket, fields = await tickets.get(asker.desk, asker.reader, arguments.id), await _understood(asker.desk, arguments)
     if not fields:
         raise Refused("changes.ticket.no_fields")
     description = asker.desk.texts("changes.ticket.edit", ticket=ticket, fields=fields)
@@ -117,14 +109,14 @@ async def _plan_edit(asker: Asker, arguments: Edit) -> Plan[Edit]:
 
 
 async def _edit(asker: Asker, arguments: Edit) -> Done:
-    before, fields = await _ticket(asker, arguments.id), _given(arguments)
+    before, fields = await tickets.get(asker.desk, asker.reader, arguments.id), _given(arguments)
     after = await tickets.edit(asker.desk, asker.actor, before.id, tickets.Draft(**fields))
     undo = {"id": after.id, "before": _values(before, fields), "after": _values(after, fields)}
     return Done(asker.desk.texts("changes.ticket.edited", ticket=before, fields=fields), undo)
 
 
 async def _undo_edit(asker: Asker, undo: Mapping[str, Any]) -> Markup:
-    ticket = await _ticket(asker, undo["id"])
+    ticket = await tickets.get(asker.desk, asker.reader, undo["id"])
     if _values(ticket, undo["after"]) != undo["after"]:
         raise Refused("changes.moved_on")
     await tickets.edit(asker.desk, asker.actor, ticket.id, tickets.Draft(**undo["before"]))
@@ -132,7 +124,7 @@ async def _undo_edit(asker: Asker, undo: Mapping[str, Any]) -> Markup:
 
 
 async def _plan_move(asker: Asker, arguments: Move) -> Plan[Move]:
-    ticket = await _ticket(asker, arguments.id)
+    ticket = await tickets.get(asker.desk, asker.reader, arguments.id)
     text = rules.clean_text(arguments.text, "note", required=arguments.do == "note")
     if arguments.do != "note":
         rules.status_after(ticket, arguments.do)
@@ -150,14 +142,19 @@ async def _move(asker: Asker, arguments: Move) -> Done:
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
     """Any answer may lead to a new ticket; the rest wait until tickets or a change are spoken of."""
+    offered = when_about("tickets", "general")
     return [
         ChangeKind(
-            "ticket_open", Phrase("changes.tool.ticket_open"), Open, _plan_open, _open, _undo_open, lambda route: True
+            "ticket_open",
+            Phrase("changes.tool.ticket_open"),
+            Open,
+            _plan_open,
+            _open,
+            _undo_open,
+            offered=lambda route: True,
         ),
-        ChangeKind("ticket_edit", Phrase("changes.tool.ticket_edit"), Edit, _plan_edit, _edit, _undo_edit, _relevant),
-        ChangeKind("ticket_move", Phrase("changes.tool.ticket_move"), Move, _plan_move, _move, None, _relevant),
+        ChangeKind(
+            "ticket_edit", Phrase("changes.tool.ticket_edit"), Edit, _plan_edit, _edit, _undo_edit, offered=offered
+        ),
+        ChangeKind("ticket_move", Phrase("changes.tool.ticket_move"), Move, _plan_move, _move, offered=offered),
     ]
-
-
-def _relevant(route: Route) -> bool:
-    return route.risk_level != "low" or not {"tickets", "general"}.isdisjoint(route.domains)

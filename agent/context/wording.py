@@ -71,7 +71,7 @@ def _item(desk: Desk, item: EvidenceItem) -> str:
         "use_as": item.use_as,
         "freshness": item.freshness,
         "as_of": dated.astimezone(desk.zone).strftime("%Y-%m-%d %H:%M") if dated else "",
-        "age": age(desk, item) if item.freshness == "stale" else "",
+        "age": _age(desk, item) if item.freshness == "stale" else "",
         "caveat": item.caveat,
     }
     quoted = {name: inert(markup.one_line(value)).replace('"', "'") for name, value in attributes.items() if value}
@@ -79,7 +79,7 @@ def _item(desk: Desk, item: EvidenceItem) -> str:
     return f"<item {head}>{inert(item.text)}</item>"
 
 
-def age(desk: Desk, item: EvidenceItem) -> str:
+def _age(desk: Desk, item: EvidenceItem) -> str:
     """Such as "3 hours"; empty when it is not known."""
     if item.captured_at is None:
         return ""

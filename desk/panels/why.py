@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from dawnpost.core import citations, codec, markup, prose
-from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.core.documents import Document, Row, Section, controls
 from dawnpost.core.errors import Refused
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.pack import ContextPack
@@ -13,10 +13,11 @@ from dawnpost.core.people import Actor
 from dawnpost.core.traces import Trace, Turn
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.answer import problem_row
+from dawnpost.desk.panels.paging import Page
 from dawnpost.state import traces
 from dawnpost.templates.texts import Texts
 
-PAGE = 8
+PAGE_SIZE = 8
 EXCERPT = 160
 
 
@@ -29,15 +30,12 @@ async def visible_trace(desk: Desk, actor: Actor, trace_id: int) -> Trace:
 def panel(t: Texts, trace: Trace, page: int) -> Document:
     """The first page has the overview, and the evidence runs on over the others, what was cited first."""
     turn = trace.turn
-    last = max(len(turn.evidence) - 1, 0) // PAGE
+    last = max(len(turn.evidence) - 1, 0) // PAGE_SIZE
     page = min(page, last)
-    evidence = _evidence(t, turn, trace.at, slice(page * PAGE, (page + 1) * PAGE), EXCERPT)
+    evidence = _evidence(t, turn, trace.at, slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE), EXCERPT)
     sections = [evidence] if page else [*_before(t, turn), evidence, *_after(t, turn)]
-    turns = [
-        Button(t.plain("common.previous"), "ask.why.page", (trace.id, max(page - 1, 0)), disabled=page == 0),
-        Button(t.plain("common.next"), "ask.why.page", (trace.id, page + 1), disabled=page == last),
-    ]
-    return Document(t("why.title", id=trace.id), [*map(_unlinked, sections), controls(turns if last else ())])
+    turns = Page(page, PAGE_SIZE).buttons(t, len(turn.evidence) - page * PAGE_SIZE, "ask.why.page", trace.id)
+    return Document(t("why.title", id=trace.id), [*map(_unlinked, sections), controls(turns)])
 
 
 def _unlinked(section: Section) -> Section:
