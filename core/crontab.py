@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
 
-MAX_LENGTH = 500
+LENGTH_LIMIT = 500
 _HORIZON_YEARS = 50
 _FIELDS = ("minute", "hour", "day", "month", "weekday")
 _NICKNAMES = {
@@ -67,8 +67,8 @@ def last_run(expression: str, zone: ZoneInfo, before: datetime) -> datetime | No
 
 
 def _fields(expression: str) -> list[str]:
-    if len(expression) > MAX_LENGTH:
-        raise BadInput("crontab.too_long", limit=MAX_LENGTH)
+    if len(expression) > LENGTH_LIMIT:
+        raise BadInput("crontab.too_long", limit=LENGTH_LIMIT)
     text = expression.strip().lower()
     if text.startswith("@") and text not in _NICKNAMES:
         raise BadInput("crontab.bad_nickname", expression=one_line(expression))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 DEADLINE = 20.0
 SIZE_LIMIT = 25 << 20
-MAX_REDIRECTS = 10
+MOST_REDIRECTS = 10
 
 Params = Mapping[str, str | int | list[str]]
 
@@ -134,7 +134,7 @@ class Web:
         raise SourceError("web.too_many_pages", count=most)
 
     async def _follow(self, method: str, url: str, headers: dict[str, str], body: bytes | None, limit: int) -> Reply:
-        for _ in range(MAX_REDIRECTS + 1):
+        for _ in range(MOST_REDIRECTS + 1):
             response = await self._send(method, url, headers, body)
             try:
                 if response.status_code not in _REDIRECTS or "location" not in response.headers:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from dawnpost.core import crontab
 from dawnpost.core.dates.days import parse_day
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.when import MAX_LENGTH, parse_when
+from dawnpost.core.dates.when import LENGTH_LIMIT, parse_when
 from dawnpost.core.dates.words import MONTH, WEEKDAY, normalize, trim, weekday_number
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
@@ -59,8 +59,8 @@ _YEARLY = r"\b(?:(?:every|each) year|yearly|annually)\b|매년|해마다"
 
 def parse_schedule(text: str) -> str:
     """Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or not regular."""
-    if len(text) > MAX_LENGTH:
-        raise BadInput("dates.too_long", limit=MAX_LENGTH)
+    if len(text) > LENGTH_LIMIT:
+        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
     if re.fullmatch(_CRONTAB, text.strip().lower()):
         crontab.check(text)
         return one_line(text)
@@ -76,7 +76,7 @@ def parse_schedule(text: str) -> str:
 
 def parse_once_or_schedule(text: str, now: datetime, zone: ZoneInfo, language: str) -> datetime | str:
     """A moment to come, or a crontab expression when the words say that it repeats."""
-    if len(text) > MAX_LENGTH or re.search(_MARKER, normalize(text)) or re.fullmatch(_CRONTAB, text.strip().lower()):
+    if len(text) > LENGTH_LIMIT or re.search(_MARKER, normalize(text)) or re.fullmatch(_CRONTAB, text.strip().lower()):
         return parse_schedule(text)
     try:
         when = parse_when(text, now, zone, language)

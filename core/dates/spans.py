@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.when import MAX_LENGTH
+from dawnpost.core.dates.when import LENGTH_LIMIT
 from dawnpost.core.dates.words import normalize, trim
 from dawnpost.core.errors import BadInput
 from dawnpost.core.quiet import QuietHours
@@ -52,6 +52,6 @@ def parse_leads(text: str) -> tuple[int, ...]:
 
 
 def _normalized(text: str) -> str:
-    if len(text) > MAX_LENGTH:
-        raise BadInput("dates.too_long", limit=MAX_LENGTH)
+    if len(text) > LENGTH_LIMIT:
+        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
     return normalize(text)

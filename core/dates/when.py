@@ -11,7 +11,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end
 
-MAX_LENGTH = 100
+LENGTH_LIMIT = 100
 YEARS = range(1970, 2200)
 
 _DAY = timedelta(days=1)
@@ -32,8 +32,8 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -
 
     Both languages are always read; `language="ko"` only settles that `3/4` has its month first.
     """
-    if len(text) > MAX_LENGTH:
-        raise BadInput("dates.too_long", limit=MAX_LENGTH)
+    if len(text) > LENGTH_LIMIT:
+        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
     phrase, now = normalize(text), now.astimezone(UTC)
     if not phrase:
         raise BadInput("dates.empty")

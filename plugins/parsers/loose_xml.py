@@ -11,7 +11,7 @@ from html.entities import html5
 
 from dawnpost.plugins.source_kind import SourceError
 
-MAX_DEPTH = 64
+DEPTH_LIMIT = 64
 ENTITY_BUDGET = 1_000_000
 
 _TOKEN = re.compile(
@@ -103,7 +103,7 @@ def parse(text: str, prefixes: Mapping[str, str]) -> Node:
         elif token["tag"]:
             node = _open(token, stack[-1], entities, prefixes)
             stack[-1].content.append(node)
-            if not node.closed and len(stack) < MAX_DEPTH:
+            if not node.closed and len(stack) < DEPTH_LIMIT:
                 stack.append(node)
     return stack[0]
 

@@ -8,7 +8,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Event, Harvest
 from dawnpost.plugins.parsers.ics.components import read_calendars
 from dawnpost.plugins.parsers.ics.entries import Entry, Window
-from dawnpost.plugins.parsers.ics.rules import MAX_PER_DAY, MAX_STEPS, TooFrequent
+from dawnpost.plugins.parsers.ics.rules import MOST_PER_DAY, MOST_STEPS, TooFrequent
 from dawnpost.plugins.parsers.ics.series import Series
 from dawnpost.plugins.parsers.ics.zones import Zones
 from dawnpost.plugins.source_kind import SourceError
@@ -28,7 +28,7 @@ def _problems(faults: dict[Entry, Exception], unknown_zones: set[str], whole: bo
     if broken := [entry for entry, error in faults.items() if not isinstance(error, TooFrequent)]:
         problems.append(Phrase.of("calendar.unreadable", count=len(broken), title=_example(broken)))
     if dense := [entry for entry, error in faults.items() if isinstance(error, TooFrequent)]:
-        limits = {"per_day": MAX_PER_DAY, "steps": MAX_STEPS}
+        limits = {"per_day": MOST_PER_DAY, "steps": MOST_STEPS}
         problems.append(Phrase.of("calendar.too_frequent", count=len(dense), title=_example(dense), **limits))
     if unknown_zones:
         problems.append(Phrase.of("calendar.unknown_zone", count=len(unknown_zones), zone=min(unknown_zones)[:60]))

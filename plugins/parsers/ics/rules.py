@@ -9,8 +9,8 @@ from dateutil.rrule import rrulestr
 
 from dawnpost.plugins.parsers.ics.values import DAY, Stamp, moved, read_stamp, rough_day
 
-MAX_PER_DAY = 300
-MAX_STEPS = 50_000
+MOST_PER_DAY = 300
+MOST_STEPS = 50_000
 
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600, "DAILY": 86_400, "WEEKLY": 604_800}
 _MONTHS = {"MONTHLY": 1, "YEARLY": 12}
@@ -21,7 +21,7 @@ _DEFAULTS = ("RSCALE=GREGORIAN", "SKIP=OMIT")
 
 
 class TooFrequent(ValueError):
-    """The rule is past `MAX_PER_DAY` or `MAX_STEPS`."""
+    """The rule is past `MOST_PER_DAY` or `MOST_STEPS`."""
 
 
 def rough_last_day(text: str, first_day: int) -> float:
@@ -76,7 +76,7 @@ class Rule:
         # The calendar repeats every 400 years, so the rule is run in the last such cycle.
         years = (MAXYEAR - last.year) // 400 * 400
         text = ";".join(f"{name}={value}" for name, value in self.parts.items())
-        limit = MAX_PER_DAY * ((last - max(start, first)).days + 1)
+        limit = MOST_PER_DAY * ((last - max(start, first)).days + 1)
         left = self.count
         found: list[datetime] = []
         for step, late in enumerate(rrulestr(text, dtstart=origin.replace(year=origin.year + years))):
@@ -88,7 +88,7 @@ class Rule:
                 break
             if wall >= first:
                 found.append(wall)
-            if step >= MAX_STEPS or len(found) > limit:
+            if step >= MOST_STEPS or len(found) > limit:
                 raise TooFrequent
         return found
 
