@@ -40,6 +40,8 @@ async def make(desk: Desk, trace: Trace, kind: ChangeKind[Any], plan: Plan[Any],
         audience=trace.audience,
     )
     async with desk.db.transaction() as sql:
+        if not await traces.is_running(sql, trace):
+            raise Refused("privacy.overtaken")
         return await proposals.add(sql, proposal)
 
 

@@ -27,6 +27,8 @@ from dawnpost.state import sessions as session_rows
 from dawnpost.state import traces
 
 QUESTION_LIMIT = 20_000
+_OVERTAKEN = Phrase("privacy.overtaken")
+_NOTHING_READ = {"pack": None, "shortcut": None, "reply": "", "links": (), "tools": (), "consulted": ()}
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,16 @@ class Options:
 
 async def preview(desk: Desk, question: Question, conversation: Conversation | None = None) -> ContextPack:
     """The pack that a turn would have now. No model is called and no turn is stored."""
-    return await build_pack(desk, await _prepared(desk, question, conversation))
+    question = _checked(desk, question)
+    session = conversation and await session_rows.current(desk.db.read, *conversation.key(question.actor.id))
+    return await build_pack(desk, await history.continuing(desk, question, session) if session else question)
 
 
 async def run_turn(desk: Desk, question: Question, options: Options) -> Trace:
     """Raises only for a question that is empty or too long: `turn.outcome` and `turn.problem` tell the rest."""
     conversation = options.conversation
     async with desk.turns.lock(conversation.key(question.actor.id) if conversation else object()):
-        run = _Run(desk, await _prepared(desk, question, conversation), options)
+        run = _Run(desk, _checked(desk, question), options)
         await run.begin()
         try:
             if await _unless_stopped(run.answer(), options.stop):
@@ -80,15 +84,13 @@ async def run_turn(desk: Desk, question: Question, options: Options) -> Trace:
             return await run.finish("no_model" if problem.phrase.key == "model.no_key" else "failed", problem.phrase)
 
 
-async def _prepared(desk: Desk, question: Question, conversation: Conversation | None) -> Question:
-    """With its history, and without any secret that was typed into it."""
+def _checked(desk: Desk, question: Question) -> Question:
+    """Without any secret that was typed into it."""
     if len(question.text) > QUESTION_LIMIT:
         raise BadInput("assistant.too_long", limit=QUESTION_LIMIT)
     if not (text := sessions.clean(desk, question.text).strip()):
         raise BadInput("assistant.empty")
-    question = replace(question, text=text)
-    session = conversation and await session_rows.current(desk.db.read, *conversation.key(question.actor.id))
-    return await history.continuing(desk, question, session) if session else question
+    return replace(question, text=text)
 
 
 async def _unless_stopped(work: Coroutine[Any, Any, None], stop: asyncio.Event | None) -> bool:
@@ -126,6 +128,8 @@ class _Run:
                 key = conversation.key(user)
                 session = await session_rows.current_or_new(sql, *key, desk.now(), conversation.ticket)
                 self._trace = replace(self._trace, session=session.id)
+                # Within the transaction, so that whatever is forgotten after this reading finds the trace.
+                self._question = await history.continuing(desk, self._question, session)
                 # Another agent's words are not its user's: nothing is learned from them, or done at once.
                 asked = self._event("user", self._question.text, author=user, outside=bool(agent))
                 [self._said] = await sessions.store(desk, sql, [replace(asked, name=agent)])
@@ -144,7 +148,7 @@ class _Run:
         shared = Shared(writes, options.offer)
         self._call = Call.of(desk, question, pack, shared)
         box, name = self._toolbox(self._call, writes), options.model or desk.settings.model.name
-        rounds = Rounds(box, self._progress, options.on_round)
+        rounds = Rounds(box, self._progress, self._after_round)
         user, tools = question.actor.id, box.definitions()
         async with model.dialogue(desk, pack, model=name, user=user, tools=tools, images=options.images) as talk:
             try:
@@ -154,14 +158,22 @@ class _Run:
         if not (self._progress.text.strip() or writes.made):
             raise Refused("model.silent")
 
+    async def _after_round(self, progress: Progress) -> None:
+        if not await traces.is_running(self._desk.db.read, self._trace):
+            raise Refused(_OVERTAKEN)
+        if self._options.on_round:
+            await self._options.on_round(progress)
+
     async def finish(self, outcome: Outcome, problem: Phrase | None = None) -> Trace:
         desk, call, shortcut = self._desk, self._call, self._trace.turn.shortcut
         reply = "" if problem == Phrase("model.refused") else sessions.clean(desk, self._progress.text).strip()
         links = tuple(sorted(link for link in call.links if link in reply)) if call else ()
         self._note(outcome=outcome, problem=problem, reply=reply, links=links, tools=tuple(self._progress.tools))
         async with desk.db.transaction() as sql:
-            if await traces.get(sql, self._trace.audience, self._trace.id) is None:
-                return self._trace  # Its user has had it forgotten meanwhile.
+            if not await traces.is_running(sql, self._trace):
+                self._note(outcome="stopped", problem=_OVERTAKEN, **_NOTHING_READ)
+                await traces.save(sql, self._trace)
+                return self._trace
             await traces.save(sql, self._trace)
             if self._said and shortcut:
                 await sessions.store(desk, sql, [self._event("receipt", shortcut.as_text())])

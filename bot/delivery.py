@@ -47,7 +47,10 @@ class Courier:
 
     async def _empty(self, lane: list[Outgoing]) -> bool:
         """One destination's messages, in order. False when one must wait, and the rest with it."""
-        for message in lane:
+        for listed in lane:
+            # While the one before it was sent, words of it may have been forgotten, or its reader erased.
+            if (message := await outbox.if_pending(self._desk.db.read, listed)) is None:
+                continue
             waiting = message.retry_at and failures.must_wait(message.retry_at, self._desk.now())
             if waiting or not await self._deliver(message):
                 return False

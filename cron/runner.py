@@ -14,6 +14,7 @@ from dawnpost.core.settings import Job
 from dawnpost.desk import jobs, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged
+from dawnpost.desk.memory import unsent
 from dawnpost.state import outbox, runs
 from dawnpost.state import people as people_rows
 from dawnpost.state.sql import Sql
@@ -127,6 +128,8 @@ async def _store(request: JobRequest, result: Outcome | Commit | None) -> None:
             return
         async with asyncio.timeout(COMMIT_SECONDS):
             outcome = await result(sql) if callable(result) else result
+        if outcome and await unsent.is_overtaken(sql, outcome.document):
+            raise Refused("privacy.overtaken")
         text = outcome.document.as_text(await people_rows.names(sql)) if outcome else ""
         if outcome and outcome.error:
             await _fail(request, sql, outcome.error, text)

@@ -11,6 +11,7 @@ from dawnpost.core.settings import Language
 from dawnpost.core.zones import read_zone
 from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.memory import memories
 from dawnpost.state import preferences
 from dawnpost.state.preferences import Preferences
 
@@ -47,7 +48,12 @@ def _is_default(text: str) -> bool:
 async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
     async with desk.db.transaction() as sql:
         own = await understand(desk, actor, typed)
-        await preferences.save(sql, own)
+        await preferences.save_hours(sql, own)
+        reader = quiet.reader_desk(desk, own)
+        if typed.timezone is not None:
+            await memories.set_in_profile(reader, sql, actor, "zone", own.timezone)
+        if typed.language:
+            await memories.set_in_profile(reader, sql, actor, "language", typed.language)
     return own
 
 

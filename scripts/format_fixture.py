@@ -69,10 +69,11 @@ async def personalise(desk):
     table = await schedules.understand(desk, OWNER, schedules.Wish(kind="reminder", when="tomorrow 9am", text="Call"))
     await schedules.save(desk, OWNER, (await schedules.draft(desk, OWNER, table)).id)
     await imports.keep(desk, OWNER, Accepted([Seen("A tracing tool", "https://example.org/tracing", "watch")]))
+    await memories.remember(desk, OWNER, "My time zone is Asia/Seoul")
     feed = {"kind": "feed", "url": "https://example.org/feed.xml", "added_by": OWNER.id, "owner": OWNER.id}
     async with desk.db.transaction() as sql:
         await added_sources.add(sql, added_sources.Added("example", feed, OWNER.id, DESK))
-        await preferences.save(sql, preferences.Preferences(OWNER.id, "Asia/Seoul", "en", notice_minutes=(60,)))
+        await preferences.save_hours(sql, preferences.Preferences(OWNER.id, notice_minutes=(60,)))
         await preferences.record_notice(sql, OWNER.id, f"t{DOCS_SITE}", now + timedelta(hours=1), 60, now)
 
 

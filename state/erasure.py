@@ -31,14 +31,18 @@ async def sessions_in_reach(sql: Sql, audience: int, said_in: Sequence[int]) -> 
     return [session for (session,) in await sql.rows(query, audience, among(said_in))]
 
 
+async def last_event(sql: Sql) -> int:
+    return int(await sql.value("SELECT coalesce(max(id), 0) FROM session_events"))
+
+
 async def events_to_check(
-    sql: Sql, sessions: Sequence[int], phrases: Sequence[str], ids: Sequence[int]
+    sql: Sql, sessions: Sequence[int], phrases: Sequence[str], ids: Sequence[int], after: int
 ) -> list[SessionEvent]:
-    """Those that hold one of the phrases, and those with these ids."""
+    """Those that hold one of the phrases, those with these ids, and all past the event `after`."""
     query = """SELECT * FROM session_events WHERE session IN (SELECT value FROM json_each(?1))
-        AND (id IN (SELECT value FROM json_each(?3))
+        AND (id > ?4 OR id IN (SELECT value FROM json_each(?3))
         OR EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(lower(text), lower(value))))"""
-    return await sql.all(SessionEvent, query, among(sessions), among(phrases), among(ids))
+    return await sql.all(SessionEvent, query, among(sessions), among(phrases), among(ids), after)
 
 
 async def answers_to(sql: Sql, events: Sequence[int]) -> list[int]:
@@ -66,6 +70,15 @@ async def delete_copies_of(sql: Sql, audience: int, phrases: Sequence[str]) -> N
         query = f"""DELETE FROM {table} WHERE ?1 IN (0, user)
             AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(CAST({column} AS TEXT), value))"""
         await sql.rows(query, audience, among(as_stored))
+
+
+async def overtake_turns(sql: Sql, audience: int, sessions: Sequence[int]) -> None:
+    """The turns under way that may have read a memory of that audience keep nothing but the changes already made."""
+    query = """UPDATE traces SET running = 0
+        WHERE running AND (?1 IN (0, user) OR session IN (SELECT value FROM json_each(?2))) RETURNING id"""
+    overtaken = among(trace for (trace,) in await sql.rows(query, audience, among(sessions)))
+    query = "DELETE FROM proposals WHERE status = 'pending' AND trace IN (SELECT value FROM json_each(?))"
+    await sql.rows(query, overtaken)
 
 
 async def run_texts(sql: Sql, audience: int, since: datetime) -> list[tuple[int, str]]:

@@ -13,6 +13,8 @@ from dawnpost.core.runs import Delivery
 from dawnpost.state import told as told_rows
 from dawnpost.state.sql import Sql, among
 
+_OUTGOING = "SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent FROM outbox"
+
 
 class Outgoing(Struct, frozen=True, kw_only=True):
     id: int
@@ -87,9 +89,20 @@ async def news_in_doubt(sql: Sql, job: str) -> bool:
 
 
 async def pending(sql: Sql) -> list[Outgoing]:
-    query = """SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent
-        FROM outbox WHERE status = 'pending' ORDER BY id"""
-    return await sql.all(Outgoing, query)
+    return await sql.all(Outgoing, f"{_OUTGOING} WHERE status = 'pending' ORDER BY id")
+
+
+async def if_pending(sql: Sql, message: Outgoing) -> Outgoing | None:
+    """As it is stored now."""
+    return await sql.one(Outgoing, f"{_OUTGOING} WHERE status = 'pending' AND id = ?", message.id)
+
+
+async def unsent(sql: Sql) -> list[Outgoing]:
+    return await sql.all(Outgoing, f"{_OUTGOING} WHERE status IN ('pending', 'held')")
+
+
+async def rewrite(sql: Sql, message: Outgoing, document: Document) -> None:
+    await sql.update("outbox", message.id, {"document": document})
 
 
 async def begin(sql: Sql, message: Outgoing, now: datetime) -> None:
@@ -97,7 +110,9 @@ async def begin(sql: Sql, message: Outgoing, now: datetime) -> None:
 
 
 async def record_part(sql: Sql, message: Outgoing, part: int, message_id: int) -> None:
-    await sql.insert("outbox_parts", {"outbox": message.id, "part": part, "message": message_id}, replace=True)
+    """Does nothing for a message whose reader was erased meanwhile."""
+    query = "REPLACE INTO outbox_parts (outbox, part, message) SELECT id, ?, ? FROM outbox WHERE id = ?"
+    await sql.rows(query, part, message_id, message.id)
 
 
 async def postpone(sql: Sql, message: Outgoing, retry_at: datetime, error: Phrase) -> None:

@@ -3,14 +3,20 @@
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from dawnpost.core.settings import Language
 from dawnpost.state.sql import Sql
 
+_PREFERENCES = """SELECT user, max(zone) AS timezone, max(language) AS language, max(quiet_hours) AS quiet_hours,
+        coalesce(max(notice_minutes), CAST('[]' AS BLOB)) AS notice_minutes
+    FROM (SELECT user, NULL AS zone, NULL AS language, quiet_hours, notice_minutes FROM preferences UNION ALL
+        SELECT audience, json_extract(CAST(claims AS TEXT), '$.zone'), json_extract(CAST(claims AS TEXT), '$.language'),
+            NULL, NULL
+        FROM memories INDEXED BY memories_profile WHERE form = 'profile' AND status = 'active' AND session IS NULL)"""
+
 
 class Preferences(Struct, frozen=True):
-    """None keeps the desk's own."""
+    """None keeps the desk's own. The zone and the language are those of the user's profile in memory."""
 
     user: int
     timezone: str | None = None
@@ -21,15 +27,17 @@ class Preferences(Struct, frozen=True):
 
 
 async def get(sql: Sql, user: int) -> Preferences:
-    return await sql.one(Preferences, "SELECT * FROM preferences WHERE user = ?", user) or Preferences(user)
+    return await sql.one(Preferences, f"{_PREFERENCES} WHERE user = ? GROUP BY user", user) or Preferences(user)
 
 
 async def everyone(sql: Sql) -> dict[int, Preferences]:
-    return {each.user: each for each in await sql.all(Preferences, "SELECT * FROM preferences")}
+    return {each.user: each for each in await sql.all(Preferences, f"{_PREFERENCES} GROUP BY user")}
 
 
-async def save(sql: Sql, preferences: Preferences) -> None:
-    await sql.insert("preferences", asdict(preferences), replace=True)
+async def save_hours(sql: Sql, own: Preferences) -> None:
+    """The quiet hours and the notices."""
+    row = {"user": own.user, "quiet_hours": own.quiet_hours, "notice_minutes": own.notice_minutes}
+    await sql.insert("preferences", row, replace=True)
 
 
 async def was_noticed(sql: Sql, user: int, duty: str, due: datetime, minutes: int) -> bool:

@@ -1,9 +1,11 @@
 """The assistant's turns. A trace is added when its turn starts, so one that was killed is seen as unfinished."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import asdict, replace
 
 from dawnpost.core.traces import Trace
-from dawnpost.state.sql import Sql
+from dawnpost.state.sql import Sql, among
 
 
 async def add(sql: Sql, trace: Trace) -> Trace:
@@ -11,7 +13,17 @@ async def add(sql: Sql, trace: Trace) -> Trace:
 
 
 async def save(sql: Sql, trace: Trace) -> None:
-    await sql.update("traces", trace.id, {"turn": trace.turn})
+    await sql.update("traces", trace.id, {"turn": trace.turn, "running": False})
+
+
+async def is_running(sql: Sql, trace: Trace) -> bool:
+    return bool(await sql.value("SELECT running FROM traces WHERE id = ?", trace.id))
+
+
+async def users(sql: Sql, traces: Iterable[int]) -> list[int]:
+    """Who asked, for each that is still stored."""
+    rows = await sql.rows("SELECT user FROM traces WHERE id IN (SELECT value FROM json_each(?))", among(traces))
+    return [user for (user,) in rows]
 
 
 async def claim_sharing(sql: Sql, trace: Trace) -> bool:

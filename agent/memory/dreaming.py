@@ -47,6 +47,8 @@ async def dream(desk: Desk) -> None:
     for audience, sessions in (await dreams.activity(sql, since)).items():
         advice = await _advice(desk, audience, since)
         async with desk.db.transaction() as writing:
+            if audience not in await dreams.activity(writing, since):
+                continue  # They were erased meanwhile.
             await _keep_summary(desk, writing, audience, advice)
             tally = replace(await tidying.tidy(desk, writing, audience, since, advice.alike), sessions=sessions)
             if tally != Tally():

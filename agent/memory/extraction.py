@@ -19,7 +19,7 @@ from dawnpost.core.search.words import overlap
 from dawnpost.core.sessions import Image, Session, SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories, retrieval
-from dawnpost.state import compactions, history
+from dawnpost.state import compactions
 from dawnpost.state import memories as memory_rows
 from dawnpost.state.sql import Sql
 
@@ -60,7 +60,9 @@ async def extract(desk: Desk, session: Session) -> bool:
                 plain.append(event)
         found += await _ask(desk, plain, []) if plain else []
     async with desk.db.transaction() as writing:
-        if (await compactions.get(writing, session.id)).extracted == mark:
+        # If some of these words were forgotten meanwhile, what is left of them is read anew.
+        unchanged = await compactions.events(writing, session.id, mark, len(events)) == events
+        if unchanged and (await compactions.get(writing, session.id)).extracted == mark:
             for memory in sorted(found, key=lambda each: each.provenance[0].event or 0):
                 await _store(desk, writing, memory)
             await compactions.save(writing, session.id, extracted=events[-1].id)
@@ -88,6 +90,8 @@ async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Imag
     )
     ids = [item.id for item in pack.evidence_items]
     answer = await model.structured(desk, pack, Facts, user=user, images=images)
+    if len(await memory_rows.by_ids(desk.db.read, user, [each.id for each in known])) < len(known):
+        return await _ask(desk, events, images)  # The answer may repeat a memory that has been forgotten since.
     said_in, old = dict(zip(ids, events, strict=False)), dict(zip(ids[len(events) :], known, strict=True))
     found = []
     for fact in answer.facts[:_FACTS_AT_ONCE]:
@@ -121,9 +125,6 @@ def _linked(memory: Memory, fact: Fact, old: Mapping[str, Memory]) -> Memory:
 
 async def _store(desk: Desk, sql: Sql, memory: Memory) -> None:
     [source] = memory.provenance
-    now_said = await history.events(sql, memory.audience, [source.event or 0])
-    if not (now_said and source.quote in now_said[0].text):
-        return
     others = [*await memory_rows.related(sql, memory), *await memory_rows.by_ids(sql, memory.audience, memory.replaces)]
     rivals = (each for each in others if each.id in memory.replaces or statements.clash(each.claims, memory.claims))
     if any(each.confirmed_at > memory.confirmed_at for each in rivals):

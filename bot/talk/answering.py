@@ -21,6 +21,7 @@ from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.core.traces import Trace
 from dawnpost.desk import quiet, sessions, spending
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.memory import unsent
 from dawnpost.desk.panels import answer
 from dawnpost.state import outbox
 
@@ -116,4 +117,5 @@ class Answering:
                 channel = self.conversation.channel
                 audience = trace.turn.viewer if channel else trace.user
                 async with desk.db.transaction() as sql:
-                    await outbox.add(sql, document, desk.now(), channel=channel, audience=audience)
+                    if not await unsent.is_overtaken(sql, document):
+                        await outbox.add(sql, document, desk.now(), channel=channel, audience=audience)

@@ -89,6 +89,7 @@ _ABOUT_ME = (
     ),
     ("name", r"(?:call me|i go by|i(?:'m| am) called) (?!(?:at|on|before|after|back|later|maybe|tomorrow)\b)(.+)"),
     ("name", r"(?:(?:나를|저를|날) )?(.+?)(?:이라고|라고) 불러\S*(?: \S+)?"),
+    ("zone", r"i(?:'m| am) (?:in|on) (?:the )?(?!an? )(?!.*\b(?:same|other|wrong|different)\b)(.+) time ?zone"),
     ("language", r"(?:always )?(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)? in (english|korean)"),
     ("language", r"i prefer (?:(?:answers|replies) in )?(english|korean)"),
     ("language", r"(?:항상 )?(?:\S+[은는] )?(한국어|영어)로 (?:대답|답|말)\S*(?: \S+)?"),
@@ -206,7 +207,8 @@ def _whole(pattern: str, sentence: str) -> re.Match[str] | None:
 
 def _stating(topic: str, value: str) -> Reading:
     if topic == "language":
-        value = _LANGUAGES.get(value.lower(), value)
+        # It sets the language of the user's panels, so it is one that the desk speaks.
+        topic, value = ("language", known) if (known := _LANGUAGES.get(value.lower())) else ("own language", value)
     # The second claim is the one that "I no longer live in Seoul" ends, while it leaves any other home alone.
     there = {f"{topic} {gist(value)}": "yes"} if topic in dict(_ENDED) else {}
     return Reading({topic: value} | there, None if topic in PROFILE_TOPICS else Link("", topic, value))
@@ -218,7 +220,8 @@ def _attribute(sentence: str) -> Reading | None:
             topic = found["topic"].lower().replace("favourite", "favorite")
             is_remark = _whole(_REMARK, found["value"])
             if _whole(_SINGLE, topic) and (
-                not is_remark or _whole(r"(?:favorite|preferred|default) .+|editor|major|name", topic)
+                not is_remark
+                or _whole(r"(?:favorite|preferred|default) .+|editor|major|name|time ?zone|language", topic)
             ):
                 return _stating(
                     next((name for name, others in _TOPICS.items() if topic in others), topic), found["value"]

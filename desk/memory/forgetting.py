@@ -13,7 +13,7 @@ from dawnpost.core.search.words import overlap
 from dawnpost.core.sessions import NOBODY
 from dawnpost.desk import added_sources
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import memories, retrieval
+from dawnpost.desk.memory import memories, retrieval, unsent
 from dawnpost.state import added_jobs, compactions, erasure
 from dawnpost.state import memories as memory_rows
 from dawnpost.state.search import items
@@ -31,6 +31,7 @@ _SHORTEST = 8
 async def forget(desk: Desk, actor: Actor, memory_id: int) -> Memory:
     """With the versions that it replaced. Its words leave the messages too, so it is not learned from them again."""
     memory = await memories.get_own(desk, actor, memory_id)
+    searched = await erasure.last_event(desk.db.read)
     await retrieval.index_events(desk)
     shelves = items.conversation_shelves(actor.id, actor.id)
     echoes = [hit.item for hit in await retrieval.find(desk, shelves, memory.text, _ECHOES, by_meaning=False)]
@@ -38,7 +39,7 @@ async def forget(desk: Desk, actor: Actor, memory_id: int) -> Memory:
         versions = await _versions(sql, await memories.get_own(desk, actor, memory_id, sql))
         await memory_rows.delete(sql, [each.id for each in versions])
         if memory.form != "summary":
-            await _scrub(sql, memory.audience, versions, echoes)
+            await _scrub(sql, memory.audience, versions, echoes, searched)
         await memory_rows.delete_summary(sql, memory.audience)
         await items.purge(sql)
     await erasure.empty_log(desk.db.read)
@@ -91,12 +92,13 @@ class _Eraser:
         return text
 
 
-async def _scrub(sql: Sql, audience: int, versions: list[Memory], echoes: list[int]) -> None:
+async def _scrub(sql: Sql, audience: int, versions: list[Memory], echoes: list[int], searched: int) -> None:
+    """`echoes` are the events like it that a search found, up to the event `searched`."""
     eraser = _Eraser(versions)
     said_in = [source.event for source in eraser.sources if source.event]
     answers = await erasure.answers_to(sql, said_in)
     sessions = await erasure.sessions_in_reach(sql, audience, said_in)
-    for event in await erasure.events_to_check(sql, sessions, eraser.phrases, [*said_in, *answers, *echoes]):
+    for event in await erasure.events_to_check(sql, sessions, eraser.phrases, [*said_in, *answers, *echoes], searched):
         if event.author not in (NOBODY, versions[0].author):
             continue
         if event.role == "user" or event.external_id:
@@ -118,6 +120,8 @@ async def _scrub(sql: Sql, audience: int, versions: list[Memory], echoes: list[i
             sources = tuple(replace(each, quote=eraser.from_a_persons(each.quote)) for each in other.provenance)
             if sources != other.provenance:
                 await memory_rows.save(sql, replace(other, provenance=sources))
+    await unsent.rewrite(sql, audience, eraser.from_the_assistants)
+    await erasure.overtake_turns(sql, audience, sessions)
     await erasure.delete_copies_of(sql, audience, list(set(eraser.taken)))
     await erasure.blank_settled_messages(sql)
 
@@ -126,6 +130,7 @@ async def forget_me(desk: Desk, actor: Actor) -> None:
     """All that is private to the user, and their turns in shared conversations. The desk's own rows stay."""
     async with desk.db.transaction() as sql:
         before = await added_jobs.saved(sql, actor.id)
+        await unsent.withdraw(sql, actor.id)
         await erasure.erase_user(sql, actor.id)
         for name in {job.name for job in before} - {job.name for job in await added_jobs.saved(sql, actor.id)}:
             await erasure.erase_job(sql, name)

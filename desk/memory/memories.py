@@ -1,7 +1,9 @@
 """Remembering: a sentence is filtered by the policy, and then creates a memory, merges with one or replaces some."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -46,6 +48,8 @@ def draft(desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: 
     if refusal := policy.judge(text, for_desk=for_desk):
         raise NotAMemory(refusal)
     reading = statements.read(text)
+    if "zone" in reading.claims and not for_desk:
+        reading = replace(reading, claims={"zone": _zone_meant(desk, reading.claims["zone"])})
     return Memory(
         text=text,
         form="fact" if for_desk else form_of(reading.claims),
@@ -56,6 +60,21 @@ def draft(desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: 
         confirmed_at=source.at,
         audience=DESK if for_desk else actor.id,
     )
+
+
+def _zone_meant(desk: Desk, said: str) -> str:
+    """The IANA name, also for a city, "KST", "Pacific time" or "UTC+9", since the user's schedules will follow it."""
+    from dawnpost.plugins.parsers.ics.zone_names import named_zone
+
+    # Whoever says EST changes to summer time, which the zone of that name does not.
+    name = {"EST": "Eastern", "MST": "Mountain"}.get(said.upper(), said.removesuffix(" 시간"))
+    zone, certain = named_zone(name, desk.zone, desk.now().year)
+    if certain and isinstance(zone, ZoneInfo):
+        return zone.key
+    hours = (zone.utcoffset(desk.now()) or timedelta()) / timedelta(hours=1)
+    if not (certain and hours in range(-12, 15)):
+        raise Refused("settings.bad_zone", name=said, nearest=desk.zone.key)
+    return f"Etc/GMT{-hours:+.0f}"  # These zones' signs are reversed.
 
 
 async def remember(desk: Desk, actor: Actor, text: str, *, for_desk: bool = False) -> Change:
@@ -156,6 +175,25 @@ async def edit(desk: Desk, actor: Actor, memory_id: int, text: str) -> Change:
         new = draft(desk, actor, text, Provenance("edited", desk.now()), for_desk=old.audience == DESK)
         await memories.delete_summary(sql, old.audience)
         return await consolidate(sql, replace(merged(old, new), status="active", **_wording(new)))
+
+
+async def set_in_profile(desk: Desk, sql: Sql, actor: Actor, topic: str, value: str | None) -> None:
+    """As if the user had said it. None archives what they said before."""
+    if value is None:
+        for each in await memories.with_form(sql, actor.id, "profile"):
+            if topic in each.claims:
+                await memories.save(sql, replace(each, status="archived"))
+        return
+    stated = Memory(
+        text=desk.texts.plain(f"recall.stated.{topic}", value=value),
+        form="profile",
+        claims={topic: value},
+        author=actor.id,
+        provenance=(Provenance("said", desk.now()),),
+        confirmed_at=desk.now(),
+        audience=actor.id,
+    )
+    await consolidate(sql, stated)
 
 
 async def profile(desk: Desk, user: int, most_preferences: int = -1) -> Profile:

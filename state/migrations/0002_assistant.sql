@@ -33,6 +33,8 @@ CREATE TABLE traces (
     session INTEGER REFERENCES sessions ON DELETE CASCADE,
     turn BLOB NOT NULL,
     shared INTEGER NOT NULL DEFAULT 0,
+    -- Until its turn ends, or something that the turn may have read is forgotten.
+    running INTEGER NOT NULL DEFAULT 1,
     audience INTEGER NOT NULL
 );
 CREATE INDEX traces_session ON traces (session);

@@ -17,6 +17,7 @@ CREATE TABLE memories (
 CREATE INDEX memories_recent ON memories (audience, status, confirmed_at DESC, id DESC);
 CREATE INDEX memories_form ON memories (audience, form, status, confirmed_at DESC, id DESC);
 CREATE INDEX memories_gist ON memories (audience, gist);
+CREATE INDEX memories_profile ON memories (audience) WHERE form = 'profile' AND status = 'active' AND session IS NULL;
 CREATE INDEX memories_session ON memories (session) WHERE session IS NOT NULL;
 
 -- `covered`, `compacted` and `extracted` are ids of the session's events: see `Compaction`.

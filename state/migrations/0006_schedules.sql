@@ -8,10 +8,9 @@ CREATE TABLE added_jobs (
     audience INTEGER NOT NULL
 );
 
+-- A user's zone and language are memories of the form `profile`.
 CREATE TABLE preferences (
     user INTEGER PRIMARY KEY,
-    timezone TEXT,
-    language TEXT,
     quiet_hours TEXT,
     notice_minutes BLOB NOT NULL
 );

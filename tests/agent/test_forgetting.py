@@ -4,14 +4,16 @@ import json
 import pytest
 
 from dawnpost.agent.memory.upload import upload
+from dawnpost.core.documents import Document
 from dawnpost.cron import runner
 from dawnpost.desk import tickets
-from dawnpost.desk.memory import forgetting, memories, retrieval
+from dawnpost.desk.memory import forgetting, memories, retrieval, unsent
+from dawnpost.desk.panels import answer
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import compactions, outbox, traces
 from tests.standins.model import KEY, Says
 from tests.support.desks import A_MEMBER, THE_OWNER, entry
-from tests.support.talking import NOTHING, behave, fact, noticing, on_disk, say, texts
+from tests.support.talking import NOTHING, behave, calls, fact, noticing, on_disk, say, texts
 
 
 @pytest.fixture
@@ -59,6 +61,7 @@ async def test_it_is_not_learned_again_by_a_reading_that_was_under_way(desk, mod
     await model.asked(2)
 
     await forgetting.forget(desk, THE_OWNER, 1)
+    behave(model, facts={"facts": [fact("e1", "I take zolpidem")]})
     model.release()
     await reading
 
@@ -142,4 +145,92 @@ async def test_an_answer_that_was_under_way_is_not_stored_after_forget_me(desk, 
     await forgetting.forget_me(desk, A_MEMBER)
     model.release()
 
-    assert (await asking).turn.reply == "An axolotl!" and b"axolotl" not in on_disk(desk)
+    assert (await asking).turn.reply == "" and b"axolotl" not in on_disk(desk)
+
+
+EVENING = entry("jobs", "evening", "prompt", cron="0 21 * * *", prompt="Anything for tonight?", user=THE_OWNER.id)
+
+
+async def forget_during(desk, model, work, memory=1):
+    before, working = len(model.requests), asyncio.create_task(work)
+    await model.asked(before + 1)
+    await forgetting.forget(desk, THE_OWNER, memory)
+    behave(model)
+    model.release()
+    return await working
+
+
+async def test_an_answer_that_was_under_way_is_dropped_and_says_why(desk, model):
+    await memories.remember(desk, THE_OWNER, "I take zolpidem")
+    behave(model, reply=Says("You take zolpidem.", then="hang"))
+
+    trace = await forget_during(desk, model, say(desk, "What helps me sleep?"))
+
+    assert "Ask again" in answer.reply(desk.texts, trace).as_text() and b"zolpidem" not in on_disk(desk)
+
+
+async def test_another_users_answer_goes_on(desk, model):
+    await memories.remember(desk, THE_OWNER, "I take zolpidem")
+    behave(model, reply=Says("Hello.", then="hang"))
+
+    assert (await forget_during(desk, model, say(desk, "Hi?", A_MEMBER))).turn.reply == "Hello."
+
+
+async def test_a_turn_that_was_under_way_proposes_nothing_and_calls_the_model_no_more(desk, model):
+    await memories.remember(desk, THE_OWNER, "I take zolpidem")
+    model.script(Says(calls=[("ticket_open", {"title": "Buy zolpidem"})], then="hang"))
+
+    await forget_during(desk, model, say(desk, "Open a ticket for my pills"))
+
+    assert len(model.requests) == 1 and b"zolpidem" not in on_disk(desk)
+
+
+async def test_a_job_that_was_under_way_keeps_and_sends_nothing(make_desk, model):
+    desk = await make_desk(model.table() + EVENING, environ=KEY)
+    await memories.remember(desk, THE_OWNER, "I take zolpidem")
+    behave(model, reply=Says("You take zolpidem.", then="hang"))
+
+    await forget_during(desk, model, runner.run_now(desk, THE_OWNER, "evening"))
+
+    assert b"zolpidem" not in on_disk(desk) and not await outbox.pending(desk.db.read)
+
+
+async def test_a_fold_that_was_under_way_is_made_again_without_it(desk, model, clock):
+    await say(desk, "Remember that I take zolpidem")
+    await say(desk, "Good night?")
+    behave(model, goal=Says(json.dumps(NOTHING | {"goal": "Sleep with zolpidem"}), then="hang"))
+    clock.advance(minutes=20)
+
+    await forget_during(desk, model, upload(desk))
+
+    assert len(calls(model, "goal")) == 2 and b"zolpidem" not in on_disk(desk)
+
+
+async def test_an_unsent_answer_loses_the_words_and_a_reminder_keeps_its_own(make_desk, model, clock):
+    desk = await make_desk(model.table() + EVENING, environ=KEY)
+    await memories.remember(desk, THE_OWNER, "I take zolpidem")
+    behave(model, reply="You take **zolpidem**. Sleep well.")
+    await runner.run_now(desk, THE_OWNER, "evening")
+    answered = answer.reply(desk.texts, await say(desk, "What helps me sleep?"))
+    async with desk.db.transaction() as sql:
+        await outbox.add(sql, answered, clock(), channel=200, held_until=clock())
+        await outbox.add(sql, Document.saying(desk.texts("common.verbatim", text="take zolpidem")), clock())
+
+    await forgetting.forget(desk, THE_OWNER, 1)
+
+    job, shared, reminder = (each.document.as_text() for each in await outbox.unsent(desk.db.read))
+    assert job.endswith(shared) and (shared, reminder) == ("[forgotten] Sleep well.", "take zolpidem")
+    assert await unsent.is_overtaken(desk.db.read, answered)
+
+
+async def test_forget_me_withdraws_an_answer_that_waits_for_a_shared_channel(desk, model, clock):
+    for actor, reply in ((A_MEMBER, "An axolotl!"), (THE_OWNER, "A cat!")):
+        behave(model, reply=reply)
+        answered = answer.reply(desk.texts, await say(desk, "Which pet?", actor, in_the_open=True))
+        async with desk.db.transaction() as sql:
+            await outbox.add(sql, answered, clock(), channel=200)
+
+    await forgetting.forget_me(desk, A_MEMBER)
+
+    assert [each.document.as_text() for each in await outbox.unsent(desk.db.read)] == ["A cat!"]
+    assert b"axolotl" not in on_disk(desk)

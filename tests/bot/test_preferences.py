@@ -53,3 +53,19 @@ async def test_the_assistant_keeps_one_s_own_day_in_a_dm_and_the_desk_s_in_the_o
 
     assert "Asia/Seoul" in model.requests[0].prompt and "Europe/Berlin" in model.requests[1].prompt
     assert "Monday 9 March 10:00" in (await discord.click(proposal, "Confirm", user=MEMBER)).text
+
+
+async def test_the_profile_and_the_preferences_are_one(start_bot, discord):
+    await start_bot()
+    await discord.slash("remember", text="My time zone is Lisbon")
+    assert "Europe/Lisbon" in (await discord.slash("preferences")).text
+
+    await discord.slash("preferences", timezone="Europe/Berlin", language="ko", notices="1h")
+    listed = (await discord.slash("memory list")).text
+    assert "내 시간대는 Europe/Berlin" in listed and "Lisbon" not in listed
+
+    await discord.slash("remember", text="영어로 답해 줘")
+    await discord.slash("preferences", timezone="default")
+    shown = (await discord.slash("preferences")).text
+    assert "Asia/Seoul" in shown and "English" in shown and "1 h" in shown
+    assert "Berlin" not in (await discord.slash("memory list")).text

@@ -6,6 +6,7 @@ from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.memory.records import Profile
 from dawnpost.core.people import DESK
 from dawnpost.desk.memory import forgetting, memories, retrieval
+from dawnpost.state import preferences
 from tests.support.desks import A_MEMBER, THE_OWNER
 from tests.support.talking import texts
 
@@ -119,3 +120,33 @@ async def test_a_shared_first_syllable_is_no_match(desk):
     await remember(desk, "부모님은 대구에 계셔", "책을 자주 읽어")
 
     assert (await found(desk, "부산"), await found(desk, "책은")) == ([], ["책을 자주 읽어"])
+
+
+@pytest.mark.parametrize(
+    ("said", "zone", "language"),
+    [
+        ("my timezone is new york", "America/New_York", None),
+        ("I'm in the Pacific time zone", "America/Los_Angeles", None),
+        ("My time zone is UTC+2", "Etc/GMT-2", None),
+        ("내 시간대는 한국 시간이야", "Asia/Seoul", None),
+        ("My time zone is EST", "America/New_York", None),
+        ("Answer me in Korean", None, "ko"),
+        ("My language is French", None, None),
+    ],
+)
+async def test_a_zone_or_a_language_holds_for_the_user_until_it_is_forgotten(desk, said, zone, language):
+    [memory] = await remember(desk, said)
+    own = await preferences.get(desk.db.read, THE_OWNER.id)
+    assert (own.timezone, own.language) == (zone, language)
+
+    await forgetting.forget(desk, THE_OWNER, memory.id)
+
+    assert await preferences.everyone(desk.db.read) == {}
+
+
+async def test_a_zone_that_is_unknown_or_only_suggested_sets_nothing(desk):
+    with pytest.raises(Refused, match="bad_zone"):
+        await remember(desk, "My time zone is Narnia")
+    await memories.propose(desk, THE_OWNER, "My time zone is Lisbon", "planner")
+
+    assert await preferences.everyone(desk.db.read) == {}
