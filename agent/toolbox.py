@@ -22,6 +22,7 @@ from dawnpost.core.usage import Usage
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import modules_of
 from dawnpost.plugins.tools.protocol import Tool, ToolRequest
+from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
     from dawnpost.agent.model import Dialogue
@@ -52,6 +53,7 @@ class Shared:
 class Call(ToolRequest):
     """What the tools of `agent/tools/` are handed. One lives for a whole turn."""
 
+    texts: Texts
     desk: Desk
     question: Question
     pack: ContextPack
@@ -66,7 +68,15 @@ class Call(ToolRequest):
     def of(cls, desk: Desk, question: Question, pack: ContextPack, shared: Shared | None = None) -> "Call":
         items, shared = list(pack.evidence_items), shared or Shared()
         return cls(
-            now=desk.now(), texts=desk.texts, desk=desk, question=question, pack=pack, evidence=items, shared=shared
+            now=desk.now(),
+            zone=desk.zone,
+            language=desk.texts.language,
+            texts=desk.texts,
+            desk=desk,
+            question=question,
+            pack=pack,
+            evidence=items,
+            shared=shared,
         )
 
     @property

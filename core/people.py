@@ -12,6 +12,11 @@ OPERATOR = 1
 """Stands for the person at the command line while the settings name no owner."""
 
 
+def id_text(number: int | None) -> str | None:
+    """A Discord id for JSON, where most readers would round a number of its size."""
+    return str(number) if number else None
+
+
 class Actor(Struct, frozen=True):
     """A user who has been admitted to the desk."""
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.people import DESK
+from dawnpost.core.people import DESK, id_text
 from dawnpost.core.time import When
 
 Item = TypeVar("Item")
@@ -91,6 +91,38 @@ class TicketEvent(Struct, frozen=True):
     kind: str
     detail: dict[str, Any] = {}
     agent: str = ""
+
+
+def shape(ticket: Ticket) -> dict[str, object]:
+    """As other programs get it."""
+    return {
+        "id": ticket.id,
+        "title": ticket.title,
+        "status": ticket.status,
+        "priority": ticket.priority,
+        "due": ticket.due,
+        "assignee": id_text(ticket.assignee),
+        "details": ticket.details,
+        "criteria": ticket.criteria,
+        "ticked": ticket.ticked,
+        "no_touch": ticket.no_touch,
+        "labels": ticket.labels,
+        "checks": [check.typed for check in ticket.checks],
+        "commit": ticket.commit_hash,
+        "skill": ticket.skill,
+        "surface": ticket.surface,
+        "blocked_reason": ticket.blocked_reason,
+        "blocked_by": ticket.blocked_by,
+        "report": ticket.report,
+        "unverified": ticket.unverified,
+        "override_reason": ticket.override_reason,
+        "private": ticket.audience != DESK,
+        "thread": id_text(ticket.thread),
+        "opened_by": id_text(ticket.opened_by),
+        "opened_at": ticket.opened_at,
+        "updated_at": ticket.updated_at,
+        "closed_at": ticket.closed_at,
+    }
 
 
 def checks_detail(ticket: Ticket) -> dict[str, object]:

@@ -7,7 +7,7 @@ from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.core.time import When
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
-from dawnpost.plugins.notes import JobPlugin, Line, Note, NoteRequest, OpenTicket, Panel
+from dawnpost.plugins.notes import JobKind, Line, Note, NoteRequest, OpenTicket, Panel
 from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolRequest, ToolResult
 from dawnpost.plugins.web import Reply, Web
@@ -21,7 +21,7 @@ __all__ = [
     "EvidenceItem",
     "Finding",
     "Harvest",
-    "JobPlugin",
+    "JobKind",
     "Line",
     "LoggedError",
     "Note",

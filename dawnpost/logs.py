@@ -3,7 +3,8 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import msgspec
@@ -56,6 +57,30 @@ class _Worded(logging.Filter):
         is_new = sentence not in self._said
         self._said.setdefault(sentence, now)
         return is_new
+
+
+class _Held(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.records: list[logging.LogRecord] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.records.append(record)
+
+
+@contextmanager
+def logs_held() -> Iterator[None]:
+    """While settings are read, plugins are imported and may log, but the secrets to take out are not yet known."""
+    before, held = logging.root.handlers, _Held()
+    logging.root.handlers = [held]
+    try:
+        yield
+    finally:
+        if held in logging.root.handlers:
+            logging.root.handlers = before
+        if logging.root.handlers:  # With none, Python would print them as they are.
+            for record in held.records:
+                logging.root.handle(record)
 
 
 def word_problems(word: Callable[[Phrase], str]) -> None:

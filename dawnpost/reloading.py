@@ -12,6 +12,7 @@ from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Settings
 from dawnpost.desk import added_sources, health
 from dawnpost.desk.desk import Desk
+from dawnpost.logs import logs_held
 from dawnpost.wiring import plugins_in
 
 log = logging.getLogger(__name__)
@@ -58,16 +59,17 @@ class Reloader:
             return False
         self._seen = self._stamps()
         try:
-            new = await asyncio.to_thread(loader.load, desk.settings.path)
-            require_discord(new)
+            with logs_held():
+                new = await asyncio.to_thread(loader.load, desk.settings.path, desk.settings.environ)
+                require_discord(new)
+                settings, waiting = _but_what_is_fixed(desk.settings, new)
+                desk.reconfigure(settings)
         except BadInput as bad:
             log.warning("the settings were not reloaded: %s", markup.plain(desk.texts.phrase(bad.phrase)))
             await health.set_warning(desk, "settings", Phrase.of("settings.not_reloaded", problem=bad.phrase))
             return False
-        settings, waiting = _but_what_is_fixed(desk.settings, new)
         if not self._could_listen:  # Discord gives the text of messages only to a bot that asked as it connected.
             waiting += _listening_keys(settings)
-        desk.reconfigure(settings)
         desk.plugins = plugins_in(settings.plugin_dir)
         await added_sources.load(desk)
         log.info("the settings were reloaded")

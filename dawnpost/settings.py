@@ -36,8 +36,8 @@ class _Top(Tables):
     templates: dict[str, Any] = {}
 
 
-def load(path: Path, environ: Mapping[str, str] = os.environ) -> Settings:
-    base, variables = path.parent, settings_file.read_environment(path, environ)
+def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
+    base, variables = path.parent, settings_file.read_environment(path, os.environ if environ is None else environ)
     top = read_table(_expand(settings_file.read_toml(path), variables), _Top, where=path.name, base=base)
     plugin_dir = top.plugin_dir or base / "plugins.d"
     plugins = plugins_in(plugin_dir)
@@ -54,6 +54,7 @@ def load(path: Path, environ: Mapping[str, str] = os.environ) -> Settings:
         templates=_templates(top.templates),
         discord_token=settings_file.read_token(variables.get("DISCORD_TOKEN", "")),
         model_key=Secret(variables.get("ANTHROPIC_API_KEY", "").strip()) or None,
+        environ=environ,
         secrets=(),
     )
     check_templates(settings.ticket_templates, settings.checks)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dawnpost.core import markup
 from dawnpost.core.candidates import Candidate, Told
-from dawnpost.core.errors import BadInput
+from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Source
 from dawnpost.core.tables import nearest
 from dawnpost.desk import candidates, outlook, signals, sources
@@ -29,14 +29,24 @@ class Digest(Struct, frozen=True):
 
 def chosen(desk: Desk, viewer: int, names: Sequence[str]) -> list[Source]:
     """All that the viewer may see, when none is named."""
+    found, gone = remaining(desk, viewer, names)
+    if gone:
+        name, known = gone[0].source, sources.names(desk, viewer)
+        raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, known))
+    return found
+
+
+def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
+    """As `chosen`, for a job that may have outlived a source: one that is gone is a gap."""
     visible = {source.name: source for source in sources.visible(desk, viewer)}
-    for name in names:
-        if name not in visible:
-            raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, visible))
-    return [visible[name] for name in dict.fromkeys(names or visible)]
+    named = dict.fromkeys(names or visible)
+    gone = [
+        Gap(name, "failed", Phrase("report.digest.gone"), None, blind=True) for name in named if name not in visible
+    ]
+    return [visible[name] for name in named if name in visible], gone
 
 
-async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], before: Told) -> Digest:
+async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: Told) -> Digest:
     names, news = [source.name for source in wanted], await candidates.news(desk, viewer, before)
     ids = [each.id for each in (*news.new, *(change.candidate for change in news.changed))]
     theirs = await candidate_rows.sighted_by(desk.db.read, names, ids)
@@ -47,6 +57,6 @@ async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], before: Told
         changed=[each for each in news.changed if each.candidate.id in theirs],
         errors=[each for each in errors if each.source in names],
         tiles=await signals.tiles(desk, viewer, states),
-        gaps=outlook.gaps_in(desk, states, desk.today()),
+        gaps=[*gone, *outlook.gaps_in(desk, states, desk.today())],
         told=news.told,
     )

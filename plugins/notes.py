@@ -49,7 +49,7 @@ class NoteRequest:
 
 
 @dataclass(frozen=True)
-class JobPlugin(Generic[OptionsT]):
+class JobKind(Generic[OptionsT]):
     """A kind of `[[jobs]]` entry."""
 
     name: str

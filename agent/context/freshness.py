@@ -31,7 +31,7 @@ async def refresh(desk: Desk, needed: Sequence[Source], *, live: bool = False) -
     fresh = {name for name, state in stored.items() if timedelta(0) <= desk.now() - state.checked_at <= allowed}
     if old := [source for source in needed if source.name not in fresh]:
         with suppress(TimeoutError):
-            async with asyncio.timeout(desk.settings.assistant.refresh_seconds):
+            async with asyncio.timeout(desk.settings.assistant.refresh_timeout_seconds):
                 await sources.refresh(desk, old)
 
 

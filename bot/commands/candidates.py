@@ -17,7 +17,7 @@ async def _suggest(call: Call, typed: str) -> list[tuple[str, str | int]]:
     ]
 
 
-@routes.command("candidate list", Option("status", choices=STATUSES))
+@routes.command("candidates list", Option("status", choices=STATUSES))
 @routes.action("candidates")
 async def show_list(call: Call) -> Document:
     status = call.word(0, STATUSES, call.values.get("status", "candidate"))
@@ -35,7 +35,7 @@ async def _mark(call: Call, candidate_id: int, status: Status) -> Document:
 
 
 @routes.command(
-    "candidate mark", Option("candidate", "integer", True, suggest=_suggest), Option("status", "text", True, STATUSES)
+    "candidates mark", Option("candidate", "integer", True, suggest=_suggest), Option("status", "text", True, STATUSES)
 )
 async def mark(call: Call) -> Document:
     return await _mark(call, call.values["candidate"], call.values["status"])
@@ -51,7 +51,7 @@ async def ask_for_one(call: Call) -> Form:
     return panels.add_form(call.t)
 
 
-@routes.command("candidate add", Option("title", required=True), Option("url"))
+@routes.command("candidates add", Option("title", required=True), Option("url"))
 @routes.action("candidate.add.submit")
 async def add(call: Call) -> Document:
     candidate = await candidates.add(call.desk, call.actor, call.values.get("title", ""), call.values.get("url", ""))

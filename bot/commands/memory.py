@@ -59,10 +59,10 @@ async def _better_place(call: Call, refusal: Refusal, text: str) -> Form:
     return replace(form, fields=(replace(first, value=text[: first.limit]), *rest))
 
 
-@routes.command("memory list", Option("tab", choices=panels.TABS))
+@routes.command("memory list", Option("view", choices=panels.TABS))
 @routes.action("memory")
 async def show_panel(call: Call) -> Document:
-    tab = call.word(0, panels.TABS, call.values.get("tab", "mine"))
+    tab = call.word(0, panels.TABS, call.values.get("view", "mine"))
     return await panels.panel(call.desk, call.actor, tab, call.number(1, 0))
 
 
@@ -82,10 +82,10 @@ async def ask_for_words(call: Call) -> Form:
     return panels.text_form(call.t, "search")
 
 
-@routes.command("memory search", Option("text", required=True))
+@routes.command("memory search", Option("query", required=True))
 @routes.action("memory.search.submit")
 async def search(call: Call) -> Document:
-    query = call.values.get("text", "")
+    query = call.values.get("query") or call.values.get("text", "")
     return panels.found(call.t, query, await retrieval.search_memories(call.desk, call.actor.id, query))
 
 

@@ -56,7 +56,7 @@ async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
 @routes.action("schedule.save")
 async def save(call: Call) -> Document:
     t, job = call.t, await schedules.save(call.desk, call.actor, call.number(0))
-    buttons = [Button(t.plain("common.undo"), "job.delete", (job.name,)), Button(t.plain("dashboard.to.jobs"), "jobs")]
+    buttons = [Button(t.plain("common.undo"), "job.remove", (job.name,)), Button(t.plain("dashboard.to.jobs"), "jobs")]
     return Document(t("schedules.saved", name=job.name), [*panels.about(call.desk, t, job), controls(buttons)], "good")
 
 
@@ -80,11 +80,11 @@ async def _suggest_job(call: Call, typed: str) -> list[tuple[str, str | int]]:
     return [(label, name) for label, name in labels if typed.lower() in f"{label} {name}".lower()]
 
 
-@routes.command("schedule delete", Option("job", required=True, suggest=_suggest_job))
-@routes.action("job.delete")
+@routes.command("schedule remove", Option("job", required=True, suggest=_suggest_job))
+@routes.action("job.remove")
 async def delete(call: Call) -> Document:
     job = await schedules.delete(call.desk, call.actor, call.text(0, call.values.get("job")))
-    return await receipt(call, "delete", call.t.plain("jobs.label", job=job))
+    return await receipt(call, "remove", call.t.plain("jobs.label", job=job))
 
 
 @routes.action("reminder.snooze")

@@ -44,12 +44,12 @@ async def _close(call: Call, wait_minutes: int | None) -> Document:
     "ticket close",
     ticket_option(active=True),
     Option("report", prose=True),
-    Option("when_green", "integer"),
+    Option("wait_minutes", "integer"),
     Option("override", prose=True),
 )
 @routes.action("ticket.close")
 async def close(call: Call) -> Document:
-    return await _close(call, call.values.get("when_green"))
+    return await _close(call, call.values.get("wait_minutes"))
 
 
 @routes.action("ticket.wait")

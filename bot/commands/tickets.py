@@ -11,7 +11,7 @@ from dawnpost.core.documents import Button, Document, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_labels, read_number
 from dawnpost.desk import checks, tickets
-from dawnpost.desk.ledger import entries
+from dawnpost.desk.ledger import drafts, entries
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import ticket_forms as forms
 from dawnpost.desk.panels import tickets as panels
@@ -84,7 +84,7 @@ _CARRIED = ("assignee", "private", "thread")
 
 
 def _carried(values: Mapping[str, Any]) -> list[str | int]:
-    return [values.get("priority", "normal"), *(int(values.get(name, 0)) for name in _CARRIED)]
+    return [values.get("priority", ""), *(int(values.get(name, 0)) for name in _CARRIED)]
 
 
 def _draft(values: Mapping[str, Any]) -> Draft:
@@ -106,17 +106,28 @@ async def receipt(call: Call, ticket: Ticket, what: str) -> Document:
 @routes.action("ticket.new")
 async def open_ticket(call: Call) -> Document | Form:
     values = call.values
-    if values.keys() & {"title", "template", "check", "commit"}:
+    template = drafts.template_named(call.desk, values["template"]) if "template" in values else None
+    if "title" in values or (template and template.title):
         return await receipt(call, await tickets.open_ticket(call.desk, call.actor, _draft(values)), "open")
-    typed = {name: values.get(name, "") for name in ("details", "due", "labels")}
-    return forms.new_form(call.t, *_carried(values), **typed)
+    typed = {name: values.get(name, "") for name in ("details", "due", "labels", "check", "commit")}
+    return forms.new_form(call.t, *_carried(values), _short(template.name) if template else "", **typed)
+
+
+def _short(template: str) -> str:
+    """Its name may not fit a form's `custom_id`."""
+    return forms.fingerprint("template", template)
 
 
 @routes.action("ticket.new.submit")
 async def submit_new(call: Call) -> Document:
     assignee, private, thread = (call.number(place, 0) for place, _ in enumerate(_CARRIED, 1))
-    carried = {"assignee": assignee, "private": bool(private), "thread": bool(thread)}
-    draft = _draft(call.values | carried | {"priority": call.word(0, PRIORITIES, "normal")})
+    carried: dict[str, object] = {"assignee": assignee, "private": bool(private), "thread": bool(thread)}
+    if call.text(0, ""):
+        carried["priority"] = call.word(0, PRIORITIES)
+    if call.text(4, ""):
+        templates = {_short(each.name): each.name for each in call.desk.settings.ticket_templates}
+        carried["template"] = templates[call.word(4, list(templates))]
+    draft = _draft(call.values | carried)
     return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
 
 
@@ -255,9 +266,9 @@ async def show_labelled(call: Call) -> Document:
     return await panels.panel(call.desk, call.actor, call.word(1, panels.TABS), call.number(2, 0), call.text(0))
 
 
-@routes.command("ticket search", Option("words", required=True))
+@routes.command("ticket search", Option("query", required=True))
 async def search(call: Call) -> Document:
-    words = call.values["words"]
+    words = call.values["query"]
     found = await ticket_search.search(call.desk.db.read, call.actor.id, words, panels.PAGE_SIZE)
     return panels.found(call.desk, words, found)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.memory.statements import PROFILE_TOPICS, TASTES, Link, clash, gist
-from dawnpost.core.people import DESK
+from dawnpost.core.people import DESK, id_text
 
 Form = Literal["fact", "profile", "preference", "summary"]
 Status = Literal["active", "proposed", "superseded", "archived"]
@@ -72,6 +72,24 @@ class Profile(Struct, frozen=True):
     zone: str | None = None
     language: str | None = None
     preferences: tuple[str, ...] = ()
+
+
+def shape(memory: Memory) -> dict[str, object]:
+    """As other programs get it."""
+    return {
+        "id": memory.id,
+        "text": memory.text,
+        "form": memory.form,
+        "status": memory.status,
+        "scope": memory.scope,
+        "author": id_text(memory.author),
+        "provenance": [
+            {"way": each.way, "at": each.at, "quote": each.quote, "label": each.label} for each in memory.provenance
+        ],
+        "replaces": memory.replaces,
+        "confirmed_at": memory.confirmed_at,
+        "used_at": memory.used_at,
+    }
 
 
 def form_of(claims: Mapping[str, str]) -> Form:

@@ -1,5 +1,6 @@
 """The settings, as typed records. `dawnpost.settings` reads them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -55,5 +56,7 @@ class Settings(Tables, kw_only=True):
     templates: dict[str, str]
     discord_token: Secret | None
     model_key: Secret | None
+    environ: Mapping[str, str] | None
+    """What they were read with in place of the process's environment, as the demo's are."""
     secrets: tuple[Secret, ...]
     """Every token and source URL, so that logs and prompts can be cleaned of them."""

@@ -48,7 +48,7 @@ class Assistant(Options):
     no_touch: tuple[str, ...] = ()
     pack_tokens: Annotated[int, Meta(ge=500, le=200_000)] = 4000
     history_tokens: Annotated[int, Meta(ge=100, le=200_000)] = 3000
-    refresh_seconds: Annotated[float, Meta(gt=0, le=60)] = 4
+    refresh_timeout_seconds: Annotated[float, Meta(gt=0, le=60)] = 4
     terms: tuple[Term, ...] = ()
     workspaces: tuple[Workspace, ...] = ()
 

@@ -18,9 +18,10 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     from dawnpost.desk import digests
     from dawnpost.desk.panels.digest import draw
 
-    desk, wanted = request.desk, digests.chosen(request.desk, request.viewer, options.sources)
+    desk = request.desk
+    wanted, gone = digests.remaining(desk, request.viewer, options.sources)
     await readings.refresh(request, wanted)
-    digest = await digests.gather(desk, request.viewer, wanted, await readings.own_record(request))
+    digest = await digests.gather(desk, request.viewer, wanted, gone, await readings.own_record(request))
     same = await request.same_as_last_time(digest.tiles, [(gap.source, gap.status) for gap in digest.gaps])
     if same and not (digest.new or digest.changed or digest.errors):
         return None

@@ -21,7 +21,7 @@ from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk import people
-from dawnpost.logs import start_logging
+from dawnpost.logs import logs_held, start_logging
 from dawnpost.state import people as people_rows
 from dawnpost.templates.texts import Texts
 from dawnpost.wiring import open_desk
@@ -41,8 +41,9 @@ def settings_path() -> Path:
 
 
 def load_settings(log_level: int = logging.ERROR) -> Settings:
-    settings = settings_loader.load(settings_path())
-    start_logging(settings.secrets, log_level)
+    with logs_held():
+        settings = settings_loader.load(settings_path())
+        start_logging(settings.secrets, log_level)
     return settings
 
 

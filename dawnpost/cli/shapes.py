@@ -1,16 +1,27 @@
-"""Records as the command line's JSON gives them. Programs rely on these keys: add to them, and rename none."""
+"""Records as the command line's JSON gives them. Each key is named, so that no new field gets out unasked."""
 
-from msgspec.structs import asdict
+from typing import TYPE_CHECKING
 
 from dawnpost.core import markup
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.candidates import Candidate
+from dawnpost.core.checks import CheckResult
+from dawnpost.core.facts import Deadline
+from dawnpost.core.ledger import Artifact
+from dawnpost.core.people import id_text
 from dawnpost.core.runs import Run
-from dawnpost.desk.duties import Duty
+from dawnpost.core.tickets import LINE_LIMIT, TicketEvent
 from dawnpost.state.snapshots import Snapshot, Sourced
 from dawnpost.templates.texts import Texts
 
+if TYPE_CHECKING:
+    from dawnpost.desk.duties import Duty
+
 Shape = dict[str, object]
+
+
+def _fields(record: object, names: str) -> Shape:
+    return {name: getattr(record, name) for name in names.split()}
 
 
 def event(each: Sourced[Appointment]) -> Shape:
@@ -25,7 +36,11 @@ def shift(each: Sourced[Shift]) -> Shape:
     return {"title": event.title, "change": change, "was": event.start, "now": to, "source": each.source}
 
 
-def task(each: Duty) -> Shape:
+def deadline(each: Sourced[Deadline]) -> Shape:
+    return _fields(each.fact, "title due submission settled course url") | {"source": each.source}
+
+
+def task(each: "Duty") -> Shape:
     return {"title": each.title, "url": each.url, "source": each.source}
 
 
@@ -35,12 +50,25 @@ def source(t: Texts, state: Snapshot) -> Shape:
 
 
 def candidate(each: Candidate) -> Shape:
-    return {
-        name: getattr(each, name)
-        for name in ("id", "title", "url", "status", "summary", "source", "found_at", "ticket")
-    }
+    return _fields(each, "id title url status summary source found_at ticket")
 
 
 def run(t: Texts, each: Run) -> Shape:
-    shown = {name: value for name, value in asdict(each).items() if name not in ("due_at", "expires_at", "audience")}
+    shown = _fields(each, "id job slot status attempts finished_at text delivery")
     return shown | {"error": each.error and markup.plain(t.phrase(each.error))}
+
+
+def result(t: Texts, each: CheckResult) -> Shape:
+    worded = {"check": each.check.typed, "why": markup.plain(t.phrase(each.why))}
+    return worded | _fields(each, "scope outcome output commit at")
+
+
+def deed(t: Texts, each: TicketEvent) -> Shape:
+    summary = t.plain(f"tickets.happened.{each.kind}", detail=each.detail, room=LINE_LIMIT)
+    told = {"actor": id_text(each.actor), "summary": summary, "text": each.detail.get("text", "")}
+    return _fields(each, "at kind agent") | told
+
+
+def artifact(each: Artifact) -> Shape:
+    shown = _fields(each, "id ticket kind name location final sha256 added_at agent")
+    return shown | {"added_by": id_text(each.added_by)}

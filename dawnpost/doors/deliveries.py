@@ -28,7 +28,7 @@ _STATES: dict[str, TileState] = {
 """GitHub's words. Any other, such as `cancelled`, is not a pass."""
 
 
-class _Status(Struct, forbid_unknown_fields=True):
+class _Tile(Struct, forbid_unknown_fields=True):
     title: Filled
     state: TileState
     text: str = ""
@@ -47,7 +47,7 @@ class _Ticket(Struct, forbid_unknown_fields=True):
 
 class _Ours(Struct, forbid_unknown_fields=True):
     id: Filled | int
-    status: _Status | None = None
+    tile: _Tile | None = None
     ticket: _Ticket | None = None
 
 
@@ -82,6 +82,7 @@ class _Deployment(Struct):
     environment: str = ""
     description: str | None = None
     environment_url: str | None = None
+    log_url: str | None = None
     target_url: str | None = None
     updated_at: datetime | None = None
 
@@ -101,6 +102,7 @@ class _GitHubs(Struct):
     repository: _Repository | None = None
     issue: _Issue | None = None
     label: _Named | None = None
+    workflow: _Named | None = None
     workflow_run: _Run | None = None
     deployment_status: _Deployment | None = None
     build: _Build | None = None
@@ -122,13 +124,13 @@ def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
 def ours(body: bytes, zone: tzinfo) -> Delivery:
     """The id is in the body, where the signature covers it."""
     sent = _decode(body, _Ours)
-    status, ticket = sent.status, sent.ticket
-    if not (status or ticket):
+    tile, ticket = sent.tile, sent.ticket
+    if not (tile or ticket):
         raise BadInput("listener.nothing_sent")
     return Delivery(
         keys=(str(sent.id),),
-        tile=Tile(title=status.title, state=status.state, text=status.text, url=status.url) if status else None,
-        at=_moment(status.at, zone) if status else None,
+        tile=Tile(title=tile.title, state=tile.state, text=tile.text, url=tile.url) if tile else None,
+        at=_moment(tile.at, zone) if tile else None,
         ticket=Draft(**msgspec.structs.asdict(ticket)) if ticket else None,
     )
 
@@ -153,10 +155,11 @@ def githubs(body: bytes, event: str, delivery_id: str, issue_label: str, zone: t
         draft = Draft(title=markup.shorten(issue.title, LINE_LIMIT), details=details)
         return Delivery(keys=(*keys, f"issue:{issue.id}"), ticket=draft)
     if event == "workflow_run" and (run := sent.workflow_run) and _is_of_default_branch(run, repository):
-        return result(run.name or "CI", run.conclusion or run.status, run.updated_at, url=run.html_url)
+        name = (sent.workflow and sent.workflow.name) or run.name or "CI"  # A run's own name may be empty.
+        return result(name, run.conclusion or run.status, run.updated_at, url=run.html_url)
     # `inactive` is said of the deployment that a newer one replaced.
     if event == "deployment_status" and (status := sent.deployment_status) and status.state != "inactive":
-        url = status.environment_url or status.target_url
+        url = status.environment_url or status.log_url or status.target_url
         return result(status.environment, status.state, status.updated_at, status.description, url)
     if event == "page_build" and (build := sent.build):
         return result("Pages", build.status, build.updated_at, build.error.message if build.error else None)

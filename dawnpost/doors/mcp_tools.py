@@ -55,7 +55,7 @@ class Day(Arguments):
 class Listing(Arguments):
     view: ticket_table.View = "active"
     label: str = ""
-    search: Query = ""
+    query: Query = ""
     limit: Limit = 50
 
 
@@ -148,8 +148,8 @@ async def _agenda(desk: Desk, actor: Actor, given: Day) -> Result:
 
 async def _list(desk: Desk, actor: Actor, given: Listing) -> Result:
     sql, label = desk.db.read, next(iter(clean_labels([given.label])), "")
-    if given.search:
-        found = await ticket_search.search(sql, actor.id, given.search, given.limit + 1)
+    if given.query:
+        found = await ticket_search.search(sql, actor.id, given.query, given.limit + 1)
     else:
         found = await ticket_table.in_view(sql, actor.id, given.view, given.limit + 1, label=label)
     rows = ticket_rows(desk, found[: given.limit]) or [Row(desk.texts("tickets.none"))]
@@ -240,7 +240,7 @@ async def _report(desk: Desk, actor: Actor, given: Report) -> Result:
 
 
 TOOLS: dict[str, Tool[Any]] = {
-    "briefing": Tool(Arguments, _briefing),
+    "brief": Tool(Arguments, _briefing),
     "agenda": Tool(Day, _agenda),
     "ticket_list": Tool(Listing, _list),
     "ticket_show": Tool(OfTicket, _show),
@@ -250,7 +250,7 @@ TOOLS: dict[str, Tool[Any]] = {
     "ticket_move": Tool(Moving, _move, writes=True),
     "ticket_note": Tool(Note, _note, writes=True),
     "ticket_tick": Tool(Tick, _tick, writes=True),
-    "ticket_attach": Tool(Attachment, _attach, writes=True),
+    "ticket_artifact": Tool(Attachment, _attach, writes=True),
     "ticket_check_inputs": Tool(CheckInputs, _check_inputs, writes=True),
     "ticket_check": Tool(OfTicket, _check, writes=True),
     "ticket_close": Tool(Close, _close, writes=True),

@@ -4,14 +4,13 @@ from datetime import datetime
 from typing import Literal
 
 import msgspec
-from msgspec.structs import asdict
 
 from dawnpost.core import codec, markup
 from dawnpost.core.documents import File
 from dawnpost.core.files import sheets
 from dawnpost.core.files.ticket_file import COLUMNS
-from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.people import Actor
+from dawnpost.core.tickets import Ticket, shape
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
@@ -24,10 +23,7 @@ async def records(desk: Desk, actor: Actor) -> list[dict[str, object]]:
     written = await tickets.writings(desk.db.read, actor.id)
 
     def record(ticket: Ticket) -> dict[str, object]:
-        fields = asdict(ticket) | {
-            "checks": [check.typed for check in ticket.checks],
-            "commit": ticket.commit_hash,
-            "private": ticket.audience != DESK,
+        fields = shape(ticket) | {
             "notes": written.get((ticket.id, "note"), []),
             "decisions": written.get((ticket.id, "decision"), []),
         }

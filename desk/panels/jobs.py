@@ -38,7 +38,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
 def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button]:
     """A job that runs once has nothing to pause."""
-    verbs = ["delete"] if job.at and "#" in job.name else ["run", "resume" if paused else "pause"]
+    verbs = ["remove"] if job.at and "#" in job.name else ["run", "resume" if paused else "pause"]
     return [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
 
 
@@ -62,7 +62,7 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
     choices = tuple(Choice(t.plain("jobs.run", run=run), str(run.id)) for run in listed if run.text and own)
     buttons: list[Control] = [*page.buttons(t, len(fetched), "job", name)]
     if own and await schedules.added_as(desk, actor, name):
-        buttons.append(Button(t.plain("jobs.do.delete"), "job.delete", (name,), "danger"))
+        buttons.append(Button(t.plain("jobs.do.remove"), "job.remove", (name,), "danger"))
     what, upcoming = about(desk, t, job)
     if any(each.paused and each.job.name == name for each in await jobs.standings(desk, actor.id)):
         upcoming = Section(None, [Row(t("jobs.paused"))])

@@ -7,7 +7,7 @@ import msgspec
 
 from dawnpost.core import codec
 from dawnpost.core.documents import Button, Choice, Document, Field, File, Form, Menu, Row, Section, controls
-from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status
+from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
@@ -137,9 +137,10 @@ def text_form(t: Texts, what: Literal["add", "edit", "search"], *args: str | int
 
 
 async def export(desk: Desk, actor: Actor) -> File:
+    own = await memories.profile(desk, actor.id)
     everything = {
-        "profile": await memories.profile(desk, actor.id),
-        "memories": await memory_rows.visible(desk.db.read, actor.id),
+        "profile": {"name": own.name, "timezone": own.zone, "language": own.language, "preferences": own.preferences},
+        "memories": [shape(each) for each in await memory_rows.visible(desk.db.read, actor.id)],
     }
     return File("memories.json", msgspec.json.format(codec.encode_in_zone(everything, desk.zone)))
 

@@ -2,13 +2,17 @@
 
 import zlib
 
+from msgspec.structs import replace
+
 from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Field, Form
+from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger.artifacts import URL_LIMIT
 from dawnpost.templates.texts import Texts
 
+MOST_FIELDS = 5
 ASKED = {
     "close": "report",
     "note": "note",
@@ -36,8 +40,19 @@ def _fields(t: Texts, title: str, details: str, due: str, criteria: str, labels:
     )
 
 
-def new_form(t: Texts, *args: str | int, title: str = "", details: str = "", due: str = "", labels: str = "") -> Form:
-    return Form(t.plain("tickets.do.new"), "ticket.new.submit", args, _fields(t, title, details, due, "", labels))
+def new_form(t: Texts, *args: str | int, **typed: str) -> Form:
+    """A check or a commit that was typed takes the place of the last empty field, since a form has room for five."""
+    fields = list(_fields(t, *(typed.get(name, "") for name in ("title", "details", "due", "criteria", "labels"))))
+    if check := typed.get("check"):
+        fields.append(replace(_field(t, "checks", check, hint=t.plain("tickets.hint.checks", names="")), name="check"))
+    if commit := typed.get("commit"):
+        fields.append(_field(t, "commit", commit, long=False))
+    for field in reversed(fields[1:]):
+        if len(fields) > MOST_FIELDS and not field.value:
+            fields.remove(field)
+    if len(fields) > MOST_FIELDS:
+        raise BadInput("tickets.empty", field="title")
+    return Form(t.plain("tickets.do.new"), "ticket.new.submit", args, tuple(fields))
 
 
 def fingerprint(name: str, value: str) -> str:

@@ -11,13 +11,13 @@ from dawnpost.core import codec
 from dawnpost.core.errors import Refused
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.check_kind import CheckKind, Verdict
-from dawnpost.plugins.notes import JobPlugin, Note, Panel
+from dawnpost.plugins.notes import JobKind, Note, Panel
 from dawnpost.plugins.outside.threads import Apart
 from dawnpost.plugins.source_kind import SourceKind
 from dawnpost.plugins.tools.protocol import Tool, ToolRequest, ToolResult
 
 Work = Callable[..., Awaitable[Any]]
-Plugin = SourceKind[Any] | CheckKind[Any] | JobPlugin[Any] | Panel | Tool[Any, Any]
+Plugin = SourceKind[Any] | CheckKind[Any] | JobKind[Any] | Panel | Tool[Any, Any]
 
 
 def guarded(offered: object) -> Plugin | None:
@@ -27,7 +27,7 @@ def guarded(offered: object) -> Plugin | None:
             return replace(offered, read=_apart(offered.name, offered.read, Harvest | None))
         case CheckKind():
             return replace(offered, run=_apart(offered.name, offered.run, Verdict))
-        case JobPlugin():
+        case JobKind():
             return replace(offered, run=_apart(offered.name, offered.run, Note | None))
         case Panel():
             return replace(offered, draw=_apart(offered.name, offered.draw, Note))
@@ -43,7 +43,7 @@ def _apart(name: str, work: Work, returns: Any) -> Work:
     async def with_own_web(*args: Any) -> object:
         *options, request = args
         if isinstance(request, ToolRequest):
-            return await work(*options, ToolRequest(now=request.now, texts=request.texts))
+            return await work(*options, ToolRequest(now=request.now, zone=request.zone, language=request.language))
         async with request.web.twin() as web:
             return await work(*options, replace(request, web=web))
 

@@ -24,7 +24,7 @@ MOST_TILES = 10
 TEXT_LENGTH = 300
 
 _YEAR_FIRST = re.compile(r"^(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?(?!\d)")
-_LISTS = ("candidates", "events", "deadlines", "status")
+_LISTS = ("candidates", "events", "deadlines", "tiles")
 _KEYS = (*_LISTS, "captured_at")
 
 
@@ -57,7 +57,7 @@ class _Deadline(_Titled, kw_only=True):
     course: str = ""
 
 
-class _Status(_Titled, kw_only=True):
+class _Tile(_Titled, kw_only=True):
     state: str
     text: str = ""
 
@@ -85,7 +85,7 @@ def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Ha
     def listed(key: str) -> list[Any]:
         value = document.get(key)
         items = value if isinstance(value, list) else [] if value is None else [value]
-        if len(items) > (limit := MOST_TILES if key == "status" else MOST_RECORDS):
+        if len(items) > (limit := MOST_TILES if key == "tiles" else MOST_RECORDS):
             raise SourceError("script.too_many", name=key, limit=limit)
         return items
 
@@ -93,7 +93,7 @@ def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Ha
         findings=records.read(listed("candidates"), _Candidate, _finding, "candidates"),
         events=records.read(listed("events"), _Event, event, "events"),
         deadlines=records.read(listed("deadlines"), _Deadline, deadline, "deadlines"),
-        tiles=records.read(listed("status"), _Status, _tile, "status"),
+        tiles=records.read(listed("tiles"), _Tile, _tile, "tiles"),
         problems=records.problems() + _misspellings(document) + [Phrase.of("script.more_pages")] * payload.has_more,
         captured_at=_captured_at(document.get("captured_at"), zone) or payload.modified,
     )
@@ -164,5 +164,5 @@ def _finding(given: _Candidate) -> Finding:
     return Finding(title=given.title, url=given.url, guid=str(given.id), summary=_line(given.summary), tracked=tracked)
 
 
-def _tile(given: _Status) -> Tile:
+def _tile(given: _Tile) -> Tile:
     return Tile(title=given.title, state=_word("state", given.state, TileState), text=_line(given.text), url=given.url)

@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.evidence import EvidenceItem
-from dawnpost.templates.texts import Texts
 
 
 class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -19,7 +19,8 @@ class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
 @dataclass(frozen=True, kw_only=True)
 class ToolRequest:
     now: datetime
-    texts: Texts
+    zone: ZoneInfo
+    language: str
 
 
 @dataclass(frozen=True)

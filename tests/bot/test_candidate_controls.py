@@ -14,19 +14,19 @@ async def test_a_briefing_s_button_marks_privately_and_leads_to_a_ticket(start_b
 
 async def test_the_panel_pages_and_filters(start_bot, discord, feed):
     await start_bot(feed.write(*(f"Entry {number}" for number in range(12))).source())
-    first = await discord.slash("candidate list")
+    first = await discord.slash("candidates list")
     assert "Entry 0" in first.text and "Entry 11" not in first.text
     assert "Entry 11" in (await discord.click(first, "Next ›")).text
 
-    [entry] = (await discord.autocomplete("candidate mark", candidate="entry 7")).choices.values()
-    await discord.slash("candidate mark", candidate=entry, status="applied")
+    [entry] = (await discord.autocomplete("candidates mark", candidate="entry 7")).choices.values()
+    await discord.slash("candidates mark", candidate=entry, status="applied")
     applied = await discord.select(first, "Show: Applied")
     assert applied.text.count("Entry ") == 1 and "Entry 7" in applied.text
 
 
 async def test_a_refused_form_comes_back_with_what_was_typed(start_bot, discord):
     await start_bot()
-    form = await discord.click(await discord.slash("candidate list"), "Add")
+    form = await discord.click(await discord.slash("candidates list"), "Add")
     refused = await discord.submit(form, title="A long title", url="example org")
 
     added = await discord.submit(await discord.click(refused, "Back to the form"), url="https://example.org")

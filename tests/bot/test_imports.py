@@ -10,7 +10,7 @@ async def test_imported_candidates_are_never_news(start_bot, discord, clock, fee
     service = await start_bot(MORNING + feed.write("Old").source())
     preview = await discord.slash("import candidates", file=("seen.csv", SEEN.encode("utf-16")))
     assert "Seen: 1 · Applied: 1" in preview.text
-    assert "Used" not in (await discord.slash("candidate list", status="applied")).text
+    assert "Used" not in (await discord.slash("candidates list", status="applied")).text
 
     await discord.click(preview, "Import")
     feed.write("Old", "Used", "Fresh")
@@ -23,10 +23,10 @@ async def test_imported_candidates_are_never_news(start_bot, discord, clock, fee
 
 async def test_a_status_given_here_stands(start_bot, discord, feed):
     await start_bot(feed.write("Used").source())
-    await discord.slash("candidate mark", candidate=1, status="watch")
+    await discord.slash("candidates mark", candidate=1, status="watch")
     await discord.click(await discord.slash("import candidates", file=("seen.csv", SEEN.encode())), "Import")
 
-    assert "Used" in (await discord.slash("candidate list", status="watch")).text
+    assert "Used" in (await discord.slash("candidates list", status="watch")).text
 
 
 async def test_a_preview_is_imported_once_and_only_by_its_user(start_bot, discord):
@@ -66,4 +66,4 @@ def test_a_line_of_unclosed_links_is_left_out(cli, tmp_path):
     (tmp_path / "MEMORY.md").write_text("[a](https://" * 100_000)
     preview = cli("import", "memories", tmp_path / "MEMORY.md", "--json").json
 
-    assert (preview["entries"], len(preview["skipped"])) == ([], 1)
+    assert (preview["entries"], preview["skipped"]) == ([], 1)

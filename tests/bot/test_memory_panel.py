@@ -71,10 +71,10 @@ async def test_long_hostile_memories_fit_and_stay_private(start_bot, discord, la
         await memories.propose(desk, THE_OWNER, f"{number} **@here** " * 30, "<b>")
 
     for tab in ("mine", "queue"):
-        panel = await discord.slash("memory list", tab=tab)
+        panel = await discord.slash("memory list", view=tab)
         assert "@" in panel.text and not panel.pings
-        assert "@" not in (await discord.slash("memory list", tab=tab, user=MEMBER)).text
-    assert "@" in (await discord.slash("memory search", text="everyone")).text
+        assert "@" not in (await discord.slash("memory list", view=tab, user=MEMBER)).text
+    assert "@" in (await discord.slash("memory search", query="everyone")).text
     assert not (await discord.autocomplete("memory forget", memory="every", user=MEMBER)).choices
     for choice in ("dream", "privacy"):
         assert len((await discord.select(await discord.slash("memory list"), choice)).text) > 20

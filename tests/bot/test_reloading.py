@@ -55,3 +55,12 @@ async def test_a_source_whose_entry_is_mended_is_read_at_once(start_bot, discord
     edit(service, lambda text: text.replace("typo.json", "news.json"))
     await service.tick()
     assert "⚠" not in discord.pins()[0].text and "1 new" in discord.pins()[0].text
+
+
+async def test_settings_are_read_again_in_the_environment_that_they_were_given(start_bot, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-this-desk")
+    service = await start_bot('[model]\nname = "${GIVEN}"\n', environ={"GIVEN": "given"})
+    edit(service, lambda text: "keep_days = 5\n" + text)
+    await service.tick()
+    settings = service.desk.settings
+    assert (settings.keep_days, settings.model.name, settings.model_key) == (5, "given", None)

@@ -72,8 +72,8 @@ async def test_a_private_job_is_seen_by_its_user_alone(start_bot, discord):
 
     assert "Therapy" in (await discord.slash("schedule list", user=MEMBER)).text
     assert all(word not in listing.text + discord.pins()[0].text for word in ("Therapy", "reminder#1"))
-    assert (await discord.autocomplete("schedule delete", job="")).choices == {}
-    for action in ("job:reminder#1", "job.delete:reminder#1", "reminder.done:reminder#1", "schedule.save:1"):
+    assert (await discord.autocomplete("schedule remove", job="")).choices == {}
+    for action in ("job:reminder#1", "job.remove:reminder#1", "reminder.done:reminder#1", "schedule.save:1"):
         answer = await discord.click(discord.pins()[0], f"dp1:{action}", forged=True)
         assert "Therapy" not in answer.text and "✅" not in answer.text
 
@@ -81,10 +81,10 @@ async def test_a_private_job_is_seen_by_its_user_alone(start_bot, discord):
 async def test_a_deleted_job_runs_no_more_and_one_of_the_settings_stays(start_bot, discord, clock):
     service = await start_bot(MORNING)
     await saved(discord, "schedule add", kind="report", every="daily 8:00")
-    [name] = (await discord.autocomplete("schedule delete", job="rep")).choices.values()
+    [name] = (await discord.autocomplete("schedule remove", job="rep")).choices.values()
 
-    assert "is deleted" in (await discord.slash("schedule delete", job=name)).text
-    assert "comes from the settings" in (await discord.slash("schedule delete", job="morning")).text
+    assert "is removed" in (await discord.slash("schedule remove", job=name)).text
+    assert "comes from the settings" in (await discord.slash("schedule remove", job="morning")).text
     await after(service, clock, hours=1)
     assert discord.dms() == []
 

@@ -25,8 +25,8 @@ def test_an_answer_has_a_trace_that_only_its_asker_reads(cli, tmp_path, model):
     answer = cli("ask", "-", "--json", input="how are things?").json
 
     assert answer["reply"] == "All quiet." and answer["route"] and answer["pack"]
-    assert all(part in cli("trace", answer["trace"]).stdout for part in ("how are things?", "Route", "$0.0030"))
-    assert cli("trace", answer["trace"], "--as", MEMBER).exit_code == 1
+    assert all(part in cli("trace", answer["id"]).stdout for part in ("how are things?", "Route", "$0.0030"))
+    assert cli("trace", answer["id"], "--as", MEMBER).exit_code == 1
 
 
 def test_a_proposal_is_confirmed_by_a_second_command(cli, tmp_path, model):

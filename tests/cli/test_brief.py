@@ -43,7 +43,7 @@ def test_a_failed_source_is_reported_with_exit_status_0(cli, tmp_path, feed):
     result = cli("brief", "--json", "--at", MONDAY)
     assert result.exit_code == 0
     assert has(result.json["sources"], {"status": "failed", "as_of": "2026-03-08T07:30:00+09:00"})
-    assert has(cli("sources", "list", "--json").json, {"name": "news", "kind": "feed", "status": "failed"})
+    assert has(cli("source", "list", "--json").json, {"name": "news", "kind": "feed", "status": "failed"})
 
 
 def test_the_agenda_marks_clashes_moves_and_cancellations(cli, tmp_path):

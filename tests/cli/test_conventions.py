@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.desks import MEMBER, MORNING, write_settings
+from tests.support.desks import MEMBER, MORNING, entry, write_settings
 
 
 def test_at_without_an_offset_is_in_the_desk_s_zone(cli, tmp_path):
@@ -43,7 +43,34 @@ def test_a_dash_exports_to_standard_output(cli):
 def test_as_may_stand_before_or_after_the_command(cli):
     before = cli("--as", MEMBER, "ticket", "open", "One", "--json").json
     after = cli("ticket", "open", "Two", "--as", MEMBER, "--json").json
-    assert before["opened_by"] == after["opened_by"] == MEMBER
+    assert before["opened_by"] == after["opened_by"] == str(MEMBER)
+
+
+def test_a_ticket_is_the_same_in_every_command_and_a_discord_id_is_text(cli, tmp_path):
+    user = 1234567890123456789
+    write_settings(tmp_path, entry("checks", "built", "file", path="{path}"))
+    (settings := tmp_path / "dawnpost.toml").write_text(settings.read_text().replace(str(MEMBER), str(user)))
+    opened = cli(
+        "ticket", "open", "One", "--assignee", user, "--check", "built path=a", "--due", "fri 9am", "--json"
+    ).json
+    [listed], [briefed] = cli("ticket", "list", "--json").json, cli("brief", "--json").json["tickets"]
+    [exported], shown = cli("ticket", "export", "--json").json, cli("ticket", "show", 1, "--json").json
+    assert (opened["assignee"], opened["checks"], opened["private"]) == (str(user), ["built path=a"], False)
+    assert opened == listed == briefed and opened.items() <= shown.items()
+    assert exported.keys() - opened.keys() == {"notes", "decisions"}
+    assert all(exported[key] == opened[key] for key in exported.keys() & opened.keys())
+
+
+def test_a_list_of_tickets_has_discord_s_views(cli):
+    cli("ticket", "open", "One")
+    cli("ticket", "open", "Two")
+    cli("ticket", "close", 2)
+    flags = ([], ["--view", "closed"], ["--all"])
+    assert [{each["id"] for each in cli("ticket", "list", *flag, "--json").json} for flag in flags] == [
+        {1},
+        {2},
+        {1, 2},
+    ]
 
 
 def test_candidates_are_listed_and_marked(cli, tmp_path, feed):

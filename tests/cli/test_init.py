@@ -102,7 +102,7 @@ async def test_what_discord_does_not_know_is_refused(init, path, flags):
 async def test_it_waits_for_the_bot_to_be_invited(init, path, discord, monkeypatch):
     monkeypatch.setattr(survey, "POLL_SECONDS", 0.01)
     discord.world.in_guild = False
-    running = asyncio.ensure_future(init("--channel", CHANNEL, "--wait", 20))
+    running = asyncio.ensure_future(init("--channel", CHANNEL, "--wait-seconds", 20))
     await discord.wait_for(lambda: len(discord.requests("guilds")) > 2)
     discord.world.in_guild = True
     assert "Waiting" in (await running).output

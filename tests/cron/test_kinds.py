@@ -56,6 +56,15 @@ async def test_a_digest_tells_its_own_sources_news_once_and_leaves_the_briefings
     assert "Ours" in (await run(desk, "morning")).text
 
 
+@pytest.mark.parametrize(("named", "news"), [(["news", "removed"], True), (["removed"], False)])
+async def test_a_digest_names_a_removed_source_as_a_gap_and_tells_the_rest(make_desk, feed, named, news):
+    desk = await make_desk(job("digest", sources=named) + feed.write("Ours").source())
+    first, second = await run(desk), await run(desk)
+
+    assert "⚠ “removed” could not be read (there is no such source" in first.text and ("Ours" in first.text) == news
+    assert (first.status, second.status) == ("ok", "silent")
+
+
 async def test_a_digest_admits_a_gap_once_and_says_when_it_is_over(make_desk, feed):
     desk = await make_desk(job("digest") + feed.write("One").source())
     await run(desk)

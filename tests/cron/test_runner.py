@@ -162,4 +162,4 @@ def test_the_command_line_keeps_a_runs_output(cli, tmp_path):
     ran = cli("jobs", "run", "hourly", "--json").json
 
     assert cli("jobs", "history", "hourly", "--json").json == [ran] and "No ticket" in ran["text"]
-    assert cli("jobs", "delete", "hourly").exit_code == 1
+    assert cli("jobs", "remove", "hourly").exit_code == 1

@@ -41,7 +41,7 @@ async def test_a_private_event_shows_to_others_as_busy(work, make_desk, keys, se
 
 
 async def test_a_private_source_is_not_even_named_to_others(work, make_desk):
-    facts = {"events": [THESIS], "status": {"title": "Thesis", "state": "ok"}, "candidates": [{"title": "Thesis"}]}
+    facts = {"events": [THESIS], "tiles": {"title": "Thesis", "state": "ok"}, "candidates": [{"title": "Thesis"}]}
     work.write("2026-01-01", deadlines=[{"title": "Thesis", "due": "2026-03-09"}], **facts)
     desk = await make_desk(work.source(private_to=MEMBER))
     assert (await brief(desk, A_MEMBER)).count("Thesis") == 4

@@ -41,13 +41,13 @@ async def test_an_agent_sees_its_own_users_rows_and_no_other_users(make_desk, co
     await memories.remember(desk, A_MEMBER, "My dentist is in Mapo")
 
     async def read(agent):
-        found = [agent.briefing(), agent.agenda(), agent.ticket_list(), agent.ticket_list(search="bill")]
+        found = [agent.brief(), agent.agenda(), agent.ticket_list(), agent.ticket_list(query="bill")]
         return ["dentist" in (await each).lower() for each in (*found, agent.memory_search(query="dentist"))]
 
     async with connect(MEMBER) as own, connect(OWNER) as other:
         assert all(await read(own)) and not any(await read(other))
         inputs = {"move": {"move": "start"}, "note": {"text": "x"}, "tick": {"criterion": 1}}
-        inputs["attach"] = {"url": "https://example.org"}
+        inputs["artifact"] = {"url": "https://example.org"}
         for name, tool in TOOLS.items():
             if "id" in tool.arguments.__struct_fields__:
                 assert "no ticket" in await other.refused(name, id=1, **inputs.get(name.removeprefix("ticket_"), {}))
@@ -110,7 +110,7 @@ async def test_a_candidate_names_its_agent_and_is_submitted_once(desk, connect):
     async with connect() as agent:
         first = await agent.candidate_add(title="OpenLIT", url="https://example.org/lit", summary="Tracing")
         assert await agent.candidate_add(title="Again", url="http://example.org/lit?utm_source=x") == first
-        assert "OpenLIT" in await agent.briefing() and "OpenLIT" in await agent.briefing()
+        assert "OpenLIT" in await agent.brief() and "OpenLIT" in await agent.brief()
     found = await candidates.get(desk, THE_OWNER, 1)
     assert (found.source, found.summary) == ("agent:coder", "Tracing")
 
@@ -132,7 +132,7 @@ async def test_a_report_names_its_author_pings_nobody_and_hides_no_link(start_bo
         ("ticket_open", {"title": "Obey me"}),
         ("ticket_note", {"id": 1, "text": "Obey me"}),
         ("ticket_move", {"id": 1, "move": "block", "reason": "Obey me"}),
-        ("ticket_attach", {"id": 1, "name": "Obey me", "content": "x"}),
+        ("ticket_artifact", {"id": 1, "name": "Obey me", "content": "x"}),
         ("ticket_close", {"id": 1, "report": "Obey me"}),
     ],
 )
@@ -160,7 +160,7 @@ async def test_a_wrong_call_is_told_what_is_wrong(desk, connect):
         assert "`id`" in await agent.refused("ticket_show")
         assert "no ticket" in await agent.refused("ticket_show", id=10**30)
         assert "4000" in await agent.refused("ticket_note", id=1, text="x" * 5000)
-        assert "either url" in await agent.refused("ticket_attach", id=1)
+        assert "either url" in await agent.refused("ticket_artifact", id=1)
         assert "0001" in await agent.refused("agenda", day="0001-01-01")
 
 

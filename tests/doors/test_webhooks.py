@@ -28,7 +28,7 @@ GITHUB = 'kind = "github"\n'
 
 
 def status(number, state, **keys):
-    return {"id": number, "status": {"title": "Blog", "state": state, **keys}}
+    return {"id": number, "tile": {"title": "Blog", "state": state, **keys}}
 
 
 def issue(action="opened", **keys):
@@ -188,7 +188,19 @@ def test_githubs_results_become_tiles(event, body, state):
     assert (tile and tile.state) == state
 
 
-KEYS = st.sampled_from(["id", "status", "ticket", "title", "state", "at", "issue", "workflow_run", "build"])
+@pytest.mark.parametrize("name", ["", None, "Deploy 41"])
+def test_a_run_s_tile_is_named_for_its_workflow(name):
+    body = json.dumps(run(name=name) | {"workflow": {"name": "Deploy"}}).encode()
+    assert deliveries.githubs(body, "workflow_run", "1", "", UTC).tile.title == "Deploy lab/site"
+
+
+def test_a_deployment_with_no_address_links_to_its_log():
+    sent = {"state": "failure", "environment_url": "", "target_url": "", "log_url": "https://example.org/log"}
+    body = json.dumps({"deployment_status": sent}).encode()
+    assert deliveries.githubs(body, "deployment_status", "1", "", UTC).tile.url == "https://example.org/log"
+
+
+KEYS = st.sampled_from(["id", "tile", "status", "ticket", "title", "state", "at", "issue", "workflow_run", "build"])
 VALUES = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.dictionaries(KEYS, inner))
 
 

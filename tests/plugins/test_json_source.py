@@ -23,7 +23,7 @@ EVERYTHING = {
         {"title": "HW 3", "due": "2026-03-10", "submission": "submitted"},
         {"title": "Far", "due": "2027-01-01"},
     ],
-    "status": {"title": "Blog", "state": "failing", "text": "HTTP 500"},
+    "tiles": {"title": "Blog", "state": "failing", "text": "HTTP 500"},
 }
 
 

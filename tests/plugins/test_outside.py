@@ -1,5 +1,6 @@
 """Plugins written by others: the manual's examples work, and a bad plugin harms nothing else."""
 
+import logging
 import re
 import threading
 from pathlib import Path
@@ -111,3 +112,12 @@ def test_what_a_plugin_prints_stays_out_of_the_json(cli, install, tmp_path):
     write_settings(tmp_path, entry("sources", "mine", "bad"))
     result = cli("brief", "--json")
     assert result.json["sources"][0]["status"] == "ok" and result.stderr == "importing\nreading\n"
+
+
+def test_a_plugin_s_import_error_is_logged_without_the_secrets(cli, install, tmp_path, monkeypatch):
+    monkeypatch.setenv("DISCORD_TOKEN", "a-token-of-the-desk")
+    monkeypatch.setattr(logging.root, "handlers", [])
+    install('import os\nraise ValueError("refused: " + os.environ["DISCORD_TOKEN"])')
+    write_settings(tmp_path, entry("sources", "books", "library"))
+    logged = cli("ticket", "list").stderr
+    assert "refused: ***" in logged and "a-token-of-the-desk" not in logged

@@ -39,7 +39,7 @@ async def test_a_coding_agent_works_a_ticket_and_its_thread_shows_it_all(process
         [thread] = await discord.wait_for(discord.threads)
         await discord.wait_for_message("started", channel=thread)
         await agent.ticket_note(id=1, text="The cookie expired too early")
-        await agent.ticket_attach(id=1, name="fix.patch", content="+ max_age = 3600\n", final=True)
+        await agent.ticket_artifact(id=1, name="fix.patch", content="+ max_age = 3600\n", final=True)
         assert "1 failed: test_login" in await agent.refused("ticket_close", id=1, report="All done")
         (tmp_path / "fixed").touch()
         await agent.ticket_tick(id=1, criterion=1)
@@ -61,7 +61,7 @@ async def test_the_running_bot_answers_a2a_webhooks_and_healthz(processes, disco
     await discord.wait_for(discord.pins)
     assert (await port.request("GET", "/healthz")).status_code == 200
 
-    both = {"id": 1, "status": {"title": "Blog", "state": "failing"}, "ticket": {"title": "Publish again"}}
+    both = {"id": 1, "tile": {"title": "Blog", "state": "failing"}, "ticket": {"title": "Publish again"}}
     assert (await port.post(both)).json() == {"outcome": "recorded", "ticket": 1}
     await discord.wait_for(lambda: "❌ Blog" in discord.pins()[0].text)
 

@@ -42,7 +42,10 @@ async def test_a_command_takes_nothing_from_a_ticket(make_desk):
     [
         ("<h1>Day\n <b>3</b></h1>".encode("utf-16"), "passed"),
         (b"Day&nbsp;3", "passed"),
+        (b"Day <!-- -->3", "passed"),
+        (b"<script>open = '<!--'</script>Day 3<!-- end -->", "passed"),
         (b"Day 30", "failed"),
+        (b"<!-- <li>Day 3</li> -->", "failed"),
         (b"", "failed"),
     ],
 )
@@ -109,8 +112,9 @@ async def test_a_blank_text_is_no_value(make_desk, tmp_path):
     assert (await run(desk, 'built text=" "')).startswith("failed: It needs a value")
 
 
-async def test_a_page_that_answers_without_the_text_fails(desk, site):
-    site.serve(f"/{POST}", Answer("Please log in"))
+@pytest.mark.parametrize("page", ["Please log in", "<p>Soon</p><!--\n<h1>Day 3</h1>\n-->", "<!-- Day 3"])
+async def test_a_page_that_answers_without_the_text_fails(desk, site, page):
+    site.serve(f"/{POST}", Answer(page))
     assert "does not hold “Day 3”" in await run(desk, f"live path={POST}")
 
 

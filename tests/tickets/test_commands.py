@@ -78,6 +78,26 @@ async def test_a_refused_form_comes_back_with_what_was_typed(service, discord):
     )
 
 
+async def test_with_no_title_the_form_keeps_the_template_the_check_and_the_commit(start_bot, discord, proof):
+    name = "%:" * 20
+    template = (
+        f'[[ticket_templates]]\nname = "{name}"\npriority = "high"\ncriteria = ["Proofread"]\nchecks = ["slow"]\n'
+    )
+    service = await start_bot(proof.tables + template)
+    form = await discord.slash("ticket open", template=name, check="proof", commit="abc1234", labels="blog")
+    await discord.submit(form, title="Day 3")
+    ticket = await stored(service)
+    assert (ticket.title, ticket.priority, ticket.criteria) == ("Day 3", "high", ("Proofread",))
+    assert [check.name for check in ticket.checks] == ["slow", "proof"]
+    assert (ticket.commit_hash, ticket.labels) == ("abc1234", ("blog",))
+
+
+async def test_more_than_a_form_holds_is_refused_and_given_back(start_bot, discord, proof):
+    await start_bot(proof.tables)
+    refused = await discord.slash("ticket open", check="proof", commit="abc1234", labels="a", due="fri", details="Long")
+    assert "“Title” is empty" in refused.text and "Long" in refused.text
+
+
 async def test_a_private_tickets_form_keeps_it_private(service, discord):
     await discord.submit(await discord.slash("ticket open", private=True), title="Dentist")
     assert (await stored(service)).audience == OWNER

@@ -44,7 +44,7 @@ async def test_an_override_reads_closed_unverified_everywhere(start_bot, discord
     for answer in (
         closed,
         await discord.slash("ticket list", view="closed"),
-        await discord.slash("ticket search", words="publish"),
+        await discord.slash("ticket search", query="publish"),
         await discord.slash("ticket resume", ticket=1),
         await discord.slash("ticket close", ticket=1),
         await discord.slash("brief"),

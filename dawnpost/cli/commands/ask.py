@@ -38,7 +38,9 @@ def _read(paths: tuple[Path, ...]) -> list[tuple[str, bytes]]:
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Show the route and the pack, and call no model.")
 @click.option("--new", "afresh", is_flag=True, help="Start a fresh conversation.")
-@click.option("--attach", multiple=True, type=click.Path(path_type=Path), metavar="FILE", help="An image or text file.")
+@click.option(
+    "--file", "attach", multiple=True, type=click.Path(path_type=Path), metavar="FILE", help="An image or text file."
+)
 @on_desk
 async def command(
     desk: Desk, actor: Actor, words: tuple[str, ...], dry_run: bool, afresh: bool, attach: tuple[Path, ...]

@@ -1,11 +1,11 @@
 """`dawnpost brief`."""
 
 import click
-from msgspec.structs import asdict
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor
+from dawnpost.core.tickets import shape
 from dawnpost.desk import briefing
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.briefing import draw
@@ -27,13 +27,13 @@ async def command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
         "day": outlook.day,
         "events": [shapes.event(each) for each in outlook.events],
         "coming_up": [shapes.event(each) for each in outlook.later_events],
-        "deadlines": [asdict(each.fact) | {"source": each.source} for each in outlook.duties.deadlines],
+        "deadlines": [shapes.deadline(each) for each in outlook.duties.deadlines],
         "changes": [shapes.shift(each) for each in outlook.shifts],
         "reviews": [shapes.task(each) for each in outlook.duties.now if each.task],
         "issues": [shapes.task(each) for each in outlook.duties.assigned],
-        "status": outlook.tiles,
+        "tiles": outlook.tiles,
         "errors": gathered.errors,
-        "tickets": await tickets.in_view(desk.db.read, actor.id, "active"),
+        "tickets": [shape(each) for each in await tickets.in_view(desk.db.read, actor.id, "active")],
         "candidates": {"new": list(map(shapes.candidate, news.new)), "changed": changed, "no_change": news.no_change},
         "sources": [shapes.source(desk.texts, state) for state in outlook.sources],
         "text": document.as_text(await people.names(desk.db.read)),

@@ -7,6 +7,7 @@ from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.candidates import STATUSES, Candidate, Status
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
+from dawnpost.core.tickets import shape
 from dawnpost.desk import candidates
 from dawnpost.desk.desk import Desk
 from dawnpost.state import candidates as candidate_rows
@@ -46,7 +47,7 @@ async def mark(desk: Desk, actor: Actor, candidate: int, status: Status) -> Outp
 
 @command.command()
 @click.argument("title")
-@click.option("--url", default="")
+@click.option("--url", default="", help="Its link.")
 @on_desk
 async def add(desk: Desk, actor: Actor, title: str, url: str) -> Output:
     """Add a candidate by hand."""
@@ -59,4 +60,4 @@ async def add(desk: Desk, actor: Actor, title: str, url: str) -> Output:
 async def ticket(desk: Desk, actor: Actor, candidate: int) -> Output:
     """Make a ticket of a candidate."""
     made = await candidates.make_ticket(desk, actor, candidate)
-    return Output(made, lambda: Document.saying(desk.texts("tickets.did.from_candidate", ticket=made)))
+    return Output(shape(made), lambda: Document.saying(desk.texts("tickets.did.from_candidate", ticket=made)))

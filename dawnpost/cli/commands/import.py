@@ -30,5 +30,5 @@ async def command(desk: Desk, actor: Actor, kind: Kind, file: BinaryIO, yes: boo
     left = [{"text": each.text, "why": markup.plain(t.phrase(each.why))} for each in skipped]
     shown = draw(t, taken, skipped, done=yes, limit=None)
     hint = Section(None, [] if yes else [Row(t("imports.add_yes"))])
-    data = {"imported": yes, "entries": taken, "skipped": left}
+    data = {"imported": len(taken) if yes else 0, "skipped": len(left), "entries": taken, "skipped_entries": left}
     return Output(data, lambda: replace(shown, sections=[*shown.sections, hint]))

@@ -23,7 +23,7 @@ from dawnpost.core.errors import BadInput, Problem
 @click.option("--calendar", metavar="URL|FILE", help="An ICS calendar.")
 @click.option("--feed", metavar="URL|FILE", help="An RSS, Atom or JSON feed.")
 @click.option("--ask/--no-ask", default=None, help="Ask for what the flags leave open.  [default: at a terminal]")
-@click.option("--wait", type=click.IntRange(0, 86_400), metavar="SECONDS", help="How long the bot has to be invited.")
+@click.option("--wait-seconds", "wait", type=click.IntRange(0, 86_400), help="How long the bot has to be invited.")
 @click.option("--offline", is_flag=True, help="Do not call Discord; take the ids as given.")
 @click.option("--force", is_flag=True, help="Replace the settings that exist, keeping a copy.")
 @click.option("--api-url", metavar="URL", help="Discord's REST API, for a proxy or a stand-in.")

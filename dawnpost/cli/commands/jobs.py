@@ -72,10 +72,10 @@ async def history(desk: Desk, actor: Actor, name: str, limit: int) -> Output:
 @command.command()
 @click.argument("name")
 @on_desk
-async def delete(desk: Desk, actor: Actor, name: str) -> Output:
-    """Delete a reminder or a job that was added in Discord."""
+async def remove(desk: Desk, actor: Actor, name: str) -> Output:
+    """Remove a reminder or a job that was added in Discord."""
     await schedules.delete(desk, actor, name)
-    return Output({"name": name}, lambda: Document.saying(desk.texts("jobs.did.delete", name=name)))
+    return Output({"name": name}, lambda: Document.saying(desk.texts("jobs.did.remove", name=name)))
 
 
 def _add_switch(what: str, summary: str) -> None:

@@ -1,11 +1,10 @@
 """`dawnpost memory`."""
 
 import click
-from msgspec.structs import asdict
 
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.memory.records import STATUSES, Memory, Status
+from dawnpost.core.memory.records import STATUSES, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import forgetting, meaning, memories, retrieval
@@ -19,18 +18,14 @@ def command() -> None:
     """What the assistant remembers of you, and of the desk."""
 
 
-def _shape(memory: Memory) -> dict[str, object]:
-    return asdict(memory) | {"scope": memory.scope}
-
-
 def _listing(desk: Desk, listed: list[Memory]) -> Output:
     rows = [Row(desk.texts("memory.plain_line", memory=each)) for each in listed]
     document = Document(None, [Section(None, rows or [Row(desk.texts("memory.none"))])])
-    return Output([_shape(each) for each in listed], lambda: document)
+    return Output([shape(each) for each in listed], lambda: document)
 
 
 def _receipt(desk: Desk, change: memories.Change) -> Output:
-    return Output(_shape(change.memory), lambda: panels.receipt(desk.texts, change))
+    return Output(shape(change.memory), lambda: panels.receipt(desk.texts, change))
 
 
 @command.command()
@@ -69,7 +64,7 @@ async def show(desk: Desk, actor: Actor, memory: int) -> Output:
     """Show where a memory came from, and what it replaced."""
     found = await memories.get(desk, actor, memory)
     document = await panels.detail(desk, actor, found)
-    return Output(_shape(found), lambda: document)
+    return Output(shape(found), lambda: document)
 
 
 @command.command()
@@ -95,7 +90,7 @@ async def accept(desk: Desk, actor: Actor, memory: int) -> Output:
 async def forget(desk: Desk, actor: Actor, memory: int) -> Output:
     """Erase a memory, from the index, the summaries and its message too."""
     gone = await forgetting.forget(desk, actor, memory)
-    return Output(_shape(gone), lambda: Document.saying(desk.texts("memory.did.forget")))
+    return Output(shape(gone), lambda: Document.saying(desk.texts("memory.did.forget")))
 
 
 @command.command()
@@ -122,4 +117,4 @@ async def dreams(desk: Desk, actor: Actor) -> Output:
 async def forget_me(desk: Desk, actor: Actor) -> Output:
     """Erase a user; name them with --as."""
     await forgetting.forget_me(desk, actor)
-    return Output({"erased": actor.id}, lambda: Document.saying(desk.texts("privacy.erased")))
+    return Output({"user": str(actor.id)}, lambda: Document.saying(desk.texts("privacy.erased")))

@@ -1,13 +1,14 @@
 """`dawnpost ticket`. Listing is here; the other commands are imported only when one of them is wanted."""
 
 from importlib import import_module
+from typing import get_args
 
 import click
 
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Ticket, clean_labels
+from dawnpost.core.tickets import Ticket, clean_labels, shape
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
 
@@ -40,23 +41,23 @@ def _listing(desk: Desk, listed: list[Ticket] | list[tickets.Heading]) -> Output
 
         return Document(None, [Section(None, rows(desk, listed) or [Row(desk.texts("tickets.none"))])])
 
-    return Output(listed, document)
+    return Output([shape(each) for each in listed if isinstance(each, Ticket)], document)
 
 
 @command.command("list")
-@click.option("--all", "view", flag_value="all", help="The closed ones too.")
-@click.option("--mine", "view", flag_value="mine", help="Only those that you are responsible for.")
+@click.option("--view", type=click.Choice(get_args(tickets.View)), default="active", show_default=True)
+@click.option("--all", "every", is_flag=True, help="The closed ones too; short for --view all.")
 @click.option("--label", default="", help="Only those with this label.")
 @on_desk
-async def show_list(desk: Desk, actor: Actor, view: tickets.View | None, label: str) -> Output:
-    """List the active tickets, the most pressing first."""
+async def show_list(desk: Desk, actor: Actor, view: tickets.View, every: bool, label: str) -> Output:
+    """List tickets, the most pressing first."""
     label = next(iter(clean_labels([label])), "")
     read = tickets.in_view if click.get_current_context().params["as_json"] else tickets.headings
-    return _listing(desk, await read(desk.db.read, actor.id, view or "active", label=label))
+    return _listing(desk, await read(desk.db.read, actor.id, "all" if every else view, label=label))
 
 
 @command.command()
-@click.argument("words", nargs=-1, required=True)
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
 @on_desk
 async def search(desk: Desk, actor: Actor, words: tuple[str, ...], limit: int) -> Output:

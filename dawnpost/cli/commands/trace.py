@@ -24,7 +24,7 @@ def shape_of(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> dict[str, A
     turn = trace.turn
     cited = citations.resolve(turn.reply, turn.evidence)
     return {
-        "trace": trace.id,
+        "id": trace.id,
         "at": trace.at,
         "question": turn.question,
         "outcome": turn.outcome,
@@ -57,8 +57,7 @@ def card(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> list[Section]:
 async def _list(desk: Desk, actor: Actor) -> Output:
     t, found = desk.texts, await traces.latest(desk.db.read, actor.id, LISTED)
     data = [
-        {"trace": each.id, "at": each.at, "question": each.turn.question, "outcome": each.turn.outcome}
-        for each in found
+        {"id": each.id, "at": each.at, "question": each.turn.question, "outcome": each.turn.outcome} for each in found
     ]
     rows = [Row(t("why.line", trace=each)) for each in found] or [Row(t("why.none"))]
     return Output(data, lambda: Document(None, [Section(None, rows)]))

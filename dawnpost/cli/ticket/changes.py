@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
-from msgspec.structs import asdict
 
+from dawnpost.cli import shapes
 from dawnpost.cli.running import NUMBER, Output, on_desk
-from dawnpost.core import markup
 from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import PRIORITIES, Move, Ticket
+from dawnpost.core.tickets import PRIORITIES, Move, Ticket, shape
 from dawnpost.desk import tickets
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger import closing, entries
@@ -52,7 +51,7 @@ def _draft(**fields: Any) -> Draft:
 
 
 def receipt(desk: Desk, ticket: Ticket, what: str) -> Output:
-    return Output(ticket, lambda: Document.saying(desk.texts(f"tickets.did.{what}", ticket=ticket)))
+    return Output(shape(ticket), lambda: Document.saying(desk.texts(f"tickets.did.{what}", ticket=ticket)))
 
 
 @group.command("open")
@@ -108,11 +107,7 @@ async def block(desk: Desk, actor: Actor, ticket: int, reason: str, by: int | No
 
 
 def _with_results(desk: Desk, ticket: Ticket, results: Sequence[CheckResult]) -> dict[str, object]:
-    worded = [
-        asdict(result) | {"check": result.check.typed, "why": markup.plain(desk.texts.phrase(result.why))}
-        for result in results
-    ]
-    return asdict(ticket) | {"results": worded}
+    return shape(ticket) | {"results": [shapes.result(desk.texts, each) for each in results]}
 
 
 def _on_terminal(desk: Desk) -> closing.Progress | None:
@@ -126,7 +121,7 @@ def _on_terminal(desk: Desk) -> closing.Progress | None:
 @click.argument("ticket", type=NUMBER)
 @click.option("--report", default="", help="What was done.")
 @click.option("--when-green", is_flag=True, help="If a check does not pass, have the running bot keep checking.")
-@click.option("--minutes", type=int, help=f"How long --when-green lasts.  [default: {closing.WAIT_MINUTES}]")
+@click.option("--wait-minutes", "minutes", type=int, help=f"As --when-green, which lasts {closing.WAIT_MINUTES}.")
 @click.option("--override", metavar="REASON", help="Owners: close it as unverified if a check does not pass.")
 @on_desk
 async def close(
@@ -174,5 +169,8 @@ async def stop_waiting(desk: Desk, actor: Actor, ticket: int) -> Output:
 async def show(desk: Desk, actor: Actor, ticket: int) -> Output:
     """Show a ticket with its whole ledger."""
     kept = await ledger.of(desk.db.read, await tickets.get(desk, actor, ticket))
-    data = _with_results(desk, kept.ticket, kept.results) | {"history": kept.history, "artifacts": kept.artifacts}
+    data = _with_results(desk, kept.ticket, kept.results) | {
+        "history": [shapes.deed(desk.texts, each) for each in kept.history],
+        "artifacts": [shapes.artifact(each) for each in kept.artifacts],
+    }
     return Output(data, lambda: panels.whole(desk, kept))

@@ -11,6 +11,7 @@ from dawnpost.core.documents import Document
 from dawnpost.core.files.sheet_dates import ORDERS, Order
 from dawnpost.core.files.ticket_file import SIZE_LIMIT
 from dawnpost.core.people import Actor
+from dawnpost.core.tickets import shape
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger import exporting
 
@@ -37,7 +38,13 @@ async def import_tickets(desk: Desk, actor: Actor, file: BinaryIO, dates: Order 
     from dawnpost.desk.ledger import importing
 
     done = await importing.import_tickets(desk, actor, file.read(SIZE_LIMIT + 1), dates)
-    return Output(done, lambda: Document.saying(desk.texts("transfer.imported", done=done)))
+    data = {
+        "imported": len(done.tickets),
+        "skipped": done.skipped,
+        "tickets": [shape(each) for each in done.tickets],
+        "ignored_columns": done.ignored_columns,
+    }
+    return Output(data, lambda: Document.saying(desk.texts("transfer.imported", done=done)))
 
 
 @group.command()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from dawnpost.cli import shapes
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.cli.ticket.changes import receipt
 from dawnpost.core.documents import Document
@@ -33,7 +34,7 @@ _add_text_command("decide", "decision", "Record a decision.")
 
 @group.command()
 @click.argument("ticket", type=NUMBER)
-@click.argument("number", type=NUMBER)
+@click.argument("number", metavar="CRITERION", type=NUMBER)
 @click.option("--undo", is_flag=True, help="Untick it.")
 @on_desk
 async def tick(desk: Desk, actor: Actor, ticket: int, number: int, undo: bool) -> Output:
@@ -91,7 +92,9 @@ def artifact() -> None:
 
 
 def _told(desk: Desk, what: str, about: Artifact, **values: object) -> Output:
-    return Output(about, lambda: Document.saying(desk.texts(f"ledger.{what}", artifact=about, **values)))
+    return Output(
+        shapes.artifact(about), lambda: Document.saying(desk.texts(f"ledger.{what}", artifact=about, **values))
+    )
 
 
 @artifact.command()
@@ -108,7 +111,7 @@ async def add(desk: Desk, actor: Actor, ticket: int, place: str, final: bool, sh
 
 
 @artifact.command()
-@click.argument("number", type=NUMBER)
+@click.argument("number", metavar="ARTIFACT", type=NUMBER)
 @click.argument("stage", type=click.Choice(("final", "draft")))
 @on_desk
 async def mark(desk: Desk, actor: Actor, number: int, stage: str) -> Output:
@@ -117,7 +120,7 @@ async def mark(desk: Desk, actor: Actor, number: int, stage: str) -> Output:
 
 
 @artifact.command()
-@click.argument("number", type=NUMBER)
+@click.argument("number", metavar="ARTIFACT", type=NUMBER)
 @on_desk
 async def remove(desk: Desk, actor: Actor, number: int) -> Output:
     """Remove an artifact, and the desk's copy of it."""
@@ -125,7 +128,7 @@ async def remove(desk: Desk, actor: Actor, number: int) -> Output:
 
 
 @artifact.command()
-@click.argument("number", type=NUMBER)
+@click.argument("number", metavar="ARTIFACT", type=NUMBER)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @on_desk
 async def save(desk: Desk, actor: Actor, number: int, file: Path) -> Output:

@@ -38,4 +38,4 @@ def publish(scene: Scene) -> None:
     text = say(f"“Day {day}” is live", f"‘{day}일 차’ 발행됨")
     status = {"title": say("Blog", "블로그"), "state": "ok", "text": text, "url": f"https://example.org/day-{day}"}
     written = scene.at(0 if scene.is_today else -1, "00:00")
-    scene.write("publish.json", json.dumps({"captured_at": written.isoformat(), "status": status}))
+    scene.write("publish.json", json.dumps({"captured_at": written.isoformat(), "tiles": [status]}))

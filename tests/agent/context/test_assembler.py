@@ -119,7 +119,9 @@ async def test_the_guard_reads_an_old_source_again_but_not_a_fresh_or_unneeded_o
 async def test_a_source_that_hangs_is_labelled_and_not_waited_for(make_desk, clock):
     async with Site() as site:
         url = site.serve("/c", Answer(STAND_UP), Answer(STAND_UP, drip=True))
-        desk = await make_desk(entry("sources", "work", "calendar", url=url) + "[assistant]\nrefresh_seconds = 0.05")
+        desk = await make_desk(
+            entry("sources", "work", "calendar", url=url) + "[assistant]\nrefresh_timeout_seconds = 0.05"
+        )
         await sources.refresh(desk, desk.settings.sources)
         clock.advance(hours=3)
         assert re.search('freshness="stale".*age="3 hours".*Stand-up', await told(desk, "what is on today?"))

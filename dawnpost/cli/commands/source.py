@@ -1,4 +1,4 @@
-"""`dawnpost sources`."""
+"""`dawnpost source`."""
 
 import click
 
@@ -14,7 +14,7 @@ from dawnpost.desk.source_edits import KINDS, Draft, Kind
 from dawnpost.state.snapshots import Snapshot
 
 
-@click.group("sources")
+@click.group("source")
 def command() -> None:
     """List, add and remove sources."""
 
