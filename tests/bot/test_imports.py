@@ -48,7 +48,7 @@ def test_the_command_previews_what_memories_would_replace_and_masks_secrets(cli,
     path.write_bytes("- I live in Seoul.\r\n- My password is hunter2-Xk9q\r\n- 저는 채식을 해요.\r\n".encode("cp949"))
 
     preview = cli("import", "memories", path).stdout
-    assert "replaces “I live in Busan.”" in preview and "Left out: 1" in preview and "hunter2" not in preview
+    assert "replaces “I live in Busan.”" in preview and "Skipped: 1" in preview and "hunter2" not in preview
     assert cli("memory", "search", "채식", "--json").json == []
 
     cli("import", "memories", path, "--yes")

@@ -88,4 +88,4 @@ def test_outside_text_cannot_steer_the_terminal(cli):
 def test_a_korean_desk_words_its_errors_in_korean(cli, tmp_path):
     write_settings(tmp_path, language="ko", top="timezon = 1")
     result = cli("ticket", "list")
-    assert result.exit_code == 2 and "“timezone”을(를) 뜻하셨나요?" in result.stderr
+    assert result.exit_code == 2 and "혹시 “timezone”인가요?" in result.stderr

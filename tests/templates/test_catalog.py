@@ -45,6 +45,10 @@ def test_both_languages_take_the_same_values():
     assert {key: english ^ korean for key, (english, korean) in pairs.items() if english != korean} == {}
 
 
+def test_korean_has_one_kind_of_quotation_mark_and_leaves_no_particle_to_the_reader():
+    assert [key for key, source in KOREAN.items() if re.search(r"[‘’]|[은이을과]\([는가를와]\)|\(으\)로", source)] == []
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_template_compiles(language):
     assert all(JINJA.compile(source, name=key, filename=key) for key, source in all_templates(language).items())

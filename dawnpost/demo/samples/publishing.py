@@ -38,8 +38,8 @@ async def seed(desk: Desk, scene: Scene) -> None:
         details=say(
             "Press Close: the page is not live yet, so the ticket stays open. The demo's site deploys right after "
             "that, so Try again closes it.",
-            "‘완료’를 눌러 보세요. 페이지가 아직 없어 티켓이 닫히지 않습니다. 데모 사이트는 그 직후에 배포되므로 "
-            "‘다시 시도’를 누르면 닫힙니다.",
+            "“완료”를 눌러 보세요. 페이지가 아직 없어 티켓이 닫히지 않습니다. 데모 사이트는 그 직후에 배포되므로 "
+            "“다시 시도”를 누르면 닫힙니다.",
         ),
         criteria=[say("Proofread", "맞춤법 검토")],
         no_touch=[say("The site's theme", "사이트 테마")],

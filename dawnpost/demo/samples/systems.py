@@ -35,7 +35,7 @@ def publish(scene: Scene) -> None:
     scene.write("server.log", "\n".join(lines) + "\n")
 
     day = 2 if scene.is_today else 1
-    text = say(f"“Day {day}” is live", f"‘{day}일 차’ 발행됨")
+    text = say(f"“Day {day}” is live", f"“{day}일 차” 발행됨")
     status = {"title": say("Blog", "블로그"), "state": "ok", "text": text, "url": f"https://example.org/day-{day}"}
     written = scene.at(0 if scene.is_today else -1, "00:00")
     scene.write("publish.json", json.dumps({"captured_at": written.isoformat(), "tiles": [status]}))
