@@ -21,7 +21,7 @@ from dawnpost.core.traces import Turn
 from dawnpost.core.usage import Usage
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import modules_of
-from dawnpost.plugins.tools.protocol import Tool, ToolRequest
+from dawnpost.plugins.tools.protocol import Tool, ToolRequest, read_arguments
 from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
@@ -137,11 +137,7 @@ class Toolbox:
             return self._failure(Phrase.of("tools.unknown", known=", ".join(self.offered)))
         tool = self.offered[name]
         try:
-            typed = msgspec.convert(_without_nulls(arguments), tool.arguments, strict=False)
-        except msgspec.ValidationError as error:
-            return self._failure(Phrase.of("tools.bad_arguments", detail=str(error)))
-        try:
-            result = await tool.run(typed, call)
+            result = await tool.run(read_arguments(arguments, tool.arguments), call)
         except Problem as problem:
             return self._failure(problem.phrase)
         except Exception as error:
@@ -160,13 +156,6 @@ class Toolbox:
 
     def _worded(self, phrase: Phrase) -> str:
         return wording.inert(redact(markup.plain(self.call.texts.phrase(phrase)), self.call.desk.settings.secrets))
-
-
-def _without_nulls(arguments: object) -> object:
-    """Models often write null for an argument that they mean to leave out."""
-    if not isinstance(arguments, dict):
-        return arguments
-    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _schema(arguments: type) -> object:

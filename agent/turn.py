@@ -22,6 +22,7 @@ from dawnpost.core.sessions import NOBODY, Image, Role, SessionEvent
 from dawnpost.core.traces import Outcome, Trace, Turn
 from dawnpost.desk import sessions, spending
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.turns import Turns
 from dawnpost.plugins.kinds import modules_of
 from dawnpost.state import sessions as session_rows
 from dawnpost.state import traces
@@ -73,7 +74,7 @@ async def preview(desk: Desk, question: Question, conversation: Conversation | N
 async def run_turn(desk: Desk, question: Question, options: Options) -> Trace:
     """Raises only for a question that is empty or too long: `turn.outcome` and `turn.problem` tell the rest."""
     conversation = options.conversation
-    async with desk.turns.lock(conversation.key(question.actor.id) if conversation else object()):
+    async with desk.kept(Turns).lock(conversation.key(question.actor.id) if conversation else object()):
         run = _Run(desk, _checked(desk, question), options)
         await run.begin()
         try:

@@ -24,6 +24,7 @@ from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Discord
 from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.turns import Turns
 from dawnpost.plugins.kinds import modules_of
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,7 @@ class Bot(discord.Client):
 
     async def close(self) -> None:
         """An answer under way is stopped, and has a moment to say so."""
-        self._desk.turns.stop_all()
+        self._desk.kept(Turns).stop_all()
         if self._handling:
             _, unfinished = await asyncio.wait(self._handling, timeout=CLOSING_SECONDS)
             for task in unfinished:

@@ -80,6 +80,10 @@ class Document(Struct, frozen=True, omit_defaults=True):
     def saying(cls, text: Markup, *controls: Control, tone: Tone = "plain") -> "Document":
         return cls(None, [Section(None, [Row(text, controls)])], tone)
 
+    @classmethod
+    def listing(cls, rows: list[Row], if_none: Markup) -> "Document":
+        return cls(None, [Section(None, rows or [Row(if_none)])])
+
     def with_notice(self, text: Markup, *controls: Control) -> "Document":
         """The same document under a line that says what was just done."""
         heading = [Section(None, [Row(Markup("<b>{}</b>").format(self.title))])] if self.title else []

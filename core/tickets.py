@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
@@ -81,6 +81,9 @@ class Ticket(Struct, frozen=True, kw_only=True):
     @property
     def responsible(self) -> int:
         return self.assignee or self.opened_by
+
+    def is_overdue(self, now: datetime, zone: tzinfo) -> bool:
+        return self.active and self.due is not None and self.due.end(zone) <= now
 
 
 class TicketEvent(Struct, frozen=True):
@@ -175,6 +178,11 @@ def clean_labels(typed: Iterable[str]) -> tuple[str, ...]:
         markup.one_line(re.sub("[:%|]", " ", label)).lstrip("# ").lower() for each in typed for label in each.split(",")
     )
     return at_most((_within(label, "labels", LABEL_LIMIT, False) for label in labels), "labels", LABELS_LIMIT)
+
+
+def clean_label(typed: str) -> str:
+    """The one to filter a list by; empty for none."""
+    return next(iter(clean_labels([typed])), "")
 
 
 def at_most(items: Iterable[Item], field: str, limit: int) -> tuple[Item, ...]:

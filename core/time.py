@@ -3,9 +3,20 @@
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
+from typing import TypeVar
 
+from dawnpost.core.errors import BadInput
+
+DayT = TypeVar("DayT", bound=date)
 Clock = Callable[[], datetime]
 """Gives the present moment, with a zone."""
+
+
+def usable(given: DayT) -> DayT:
+    """Refuses a day or a time from outside that is so far off that zones and arithmetic could overflow on it."""
+    if not 1900 <= given.year <= 2999:
+        raise BadInput("cli.bad_time", text=given.isoformat())
+    return given
 
 
 def system_clock() -> datetime:

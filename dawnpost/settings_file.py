@@ -12,6 +12,7 @@ from typing import Any
 from dawnpost.core.encodings import decode_text, without_fence
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
+from dawnpost.core.zones import read_zone
 
 FILE_NAME = "dawnpost.toml"
 SIZE_LIMIT = 1 << 20
@@ -95,3 +96,13 @@ def _read_variables(file: Path) -> Iterator[tuple[str, str]]:
 def read_token(text: str) -> Secret | None:
     """A bot's token, also as it is pasted: with spaces or quotes around it, or after `Bot `."""
     return Secret(text.strip().strip("\"'").removeprefix("Bot ").strip()) or None
+
+
+def local_zone() -> str:
+    """This machine's, for settings that are yet to be written."""
+    from tzlocal import get_localzone_name
+
+    try:
+        return read_zone(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError, OSError, BadInput):
+        return "UTC"

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Language, Settings
 from dawnpost.core.time import Clock
-from dawnpost.desk.turns import Turns
 from dawnpost.plugins.kinds import Kinds
 from dawnpost.plugins.outside.catalog import Outside
 from dawnpost.state.database import Database
@@ -36,7 +35,6 @@ class Desk:
     db: Database
     now: Clock
     plugins: Plugins
-    turns: Turns = field(default_factory=Turns)
     language: Language | None = None
     reader_zone: ZoneInfo | None = None
     _common: "Desk | None" = None

@@ -45,7 +45,7 @@ class WrapUp(Struct, frozen=True):
 
 async def gather(desk: Desk, viewer: int, start: datetime, end: datetime) -> Report:
     def is_stuck(ticket: Ticket) -> bool:
-        overdue = ticket.due is not None and ticket.due.end(desk.zone) <= end
+        overdue = ticket.is_overdue(end, desk.zone)
         return overdue or ticket.status == "blocked" or (ticket.status == "in_progress" and ticket.updated_at <= start)
 
     sql = desk.db.read

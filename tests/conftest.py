@@ -8,12 +8,15 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from dawnpost.cli.main import main
+from dawnpost.plugins import addresses
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
+from tests.standins.blog import Blog
 from tests.standins.discord import DiscordStandIn
 from tests.standins.model import model  # noqa: F401 (a fixture)
 from tests.standins.site import Site
 from tests.support.desks import FakeClock, FeedFile, load_settings, write_settings
+from tests.support.proof import Proof
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -52,6 +55,22 @@ async def site():
 
 
 @pytest.fixture
+def blog(tmp_path, site):
+    return Blog(tmp_path, site)
+
+
+@pytest.fixture
+def proof(tmp_path):
+    return Proof(tmp_path)
+
+
+@pytest.fixture
+def public(monkeypatch):
+    """Lets the test's own server count as public."""
+    monkeypatch.setattr(addresses, "is_public", lambda address: address == "127.0.0.1")
+
+
+@pytest.fixture
 async def discord(clock):
     async with DiscordStandIn(clock=clock) as standin:
         yield standin
@@ -74,8 +93,8 @@ async def start_bot(discord, make_desk):
 
     async def start(tables="", **keys):
         await stop()
-        addresses = f'api_url = "{discord.api_url}"\ngateway_url = "{discord.gateway_url}"\n' + keys.pop("discord", "")
-        service = Service(await make_desk(tables, discord=addresses, **keys))
+        urls = f'api_url = "{discord.api_url}"\ngateway_url = "{discord.gateway_url}"\n' + keys.pop("discord", "")
+        service = Service(await make_desk(tables, discord=urls, **keys))
         running.append((service, asyncio.create_task(service.bot.serve(discord.token))))
         await discord.ready(identifies=discord.gateway.identifies + 1)
         await asyncio.wait_for(service.bot.wait_until_ready(), 10)

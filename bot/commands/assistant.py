@@ -15,6 +15,7 @@ from dawnpost.core.traces import Trace
 from dawnpost.desk import sessions, tickets
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, usage, why
+from dawnpost.desk.turns import Turns
 from dawnpost.state import outbox, traces
 
 routes = Routes("assistant", personal=False)
@@ -108,7 +109,7 @@ async def show_usage(call: Call) -> Document:
 @routes.action("ask.stop")
 async def stop(call: Call) -> Document | None:
     """The answer's own task redraws the message. If there is no such task, a restart has ended it."""
-    turns, key = call.desk.turns, call.number(0)
+    turns, key = call.desk.kept(Turns), call.number(0)
     if turns.stop(call.actor.id, key):
         call.reply.take_over()
         await call.reply.defer()

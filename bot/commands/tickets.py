@@ -9,7 +9,7 @@ from dawnpost.core import markup
 from dawnpost.core.checks import Attached
 from dawnpost.core.documents import Button, Document, Form
 from dawnpost.core.errors import BadInput
-from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_labels, read_number
+from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_label, read_number
 from dawnpost.desk import checks, tickets
 from dawnpost.desk.ledger import drafts, entries
 from dawnpost.desk.panels import ticket as ticket_panel
@@ -256,7 +256,7 @@ async def assign(call: Call) -> Document:
 @routes.command("ticket list", Option("view", choices=panels.TABS), Option("label", suggest=_suggest_labels))
 @routes.action("tickets")
 async def show_list(call: Call) -> Document:
-    label = next(iter(clean_labels([call.values.get("label", "")])), "")
+    label = clean_label(call.values.get("label", ""))
     view = call.word(0, panels.TABS, call.values.get("view", "active" if label else "mine"))
     return await panels.panel(call.desk, call.actor, view, call.number(1, 0), label)
 

@@ -23,6 +23,7 @@ from dawnpost.desk import quiet, sessions, spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import unsent
 from dawnpost.desk.panels import answer
+from dawnpost.desk.turns import Turns
 from dawnpost.state import outbox
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ class Answering:
 
     async def run(self) -> None:
         self.desk = await quiet.desk_for(self.desk, self.question.viewer)
-        with self.desk.turns.stoppable(self.question.actor.id, self.key) as stop:
+        with self.desk.kept(Turns).stoppable(self.question.actor.id, self.key) as stop:
             if self.by_command or spending.has_model(self.desk):
                 await self.sheet.show(self._draft(Progress()))
             await self._deliver(await self._turn(stop))

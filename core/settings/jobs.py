@@ -9,6 +9,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.quiet import QuietHours
 from dawnpost.core.settings.entries import Entry, Id, Language
 from dawnpost.core.tables import Options
+from dawnpost.core.time import usable
 from dawnpost.core.zones import read_zone
 
 
@@ -34,8 +35,8 @@ class Job(Entry, kw_only=True):
             crontab.check(self.cron)
         if self.enabled and bool(self.cron) == bool(self.at):
             raise BadInput("jobs.cron_or_at")
-        if self.at and not 1900 <= self.at.year <= 2999:
-            raise BadInput("cli.bad_time", text=self.at.isoformat())
+        if self.at:
+            usable(self.at)
         if self.channel and self.user:
             raise BadInput("jobs.channel_or_user")
         if self.timezone:

@@ -19,12 +19,23 @@ from dawnpost.core import codec, markup
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.settings import Settings
-from dawnpost.core.time import Clock, system_clock
+from dawnpost.core.time import Clock, system_clock, usable
 from dawnpost.desk import people
 from dawnpost.logs import logs_held, start_logging
 from dawnpost.state import people as people_rows
 from dawnpost.templates.texts import Texts
 from dawnpost.wiring import open_desk
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+as_option = click.option(
+    "--as",
+    "user",
+    type=click.IntRange(1),
+    metavar="USER_ID",
+    help="Act as this user, not as an owner.",
+    callback=lambda context, _, user: user or context.find_root().params["user"],
+)
+"""It may also stand before the command."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +68,11 @@ def worded_errors(*, as_json: bool = False) -> Iterator[None]:
             raise next((each for each in group.exceptions if isinstance(each, Problem)), group) from None
     except Problem as problem:
         texts = Texts(settings_loader.language_of(settings_path()), UTC, system_clock)
-        raise SystemExit(_report(texts, problem, as_json)) from None
+        raise SystemExit(report(texts, problem, as_json)) from None
 
 
-def _report(texts: Texts, problem: Problem, as_json: bool) -> int:
+def report(texts: Texts, problem: Problem, as_json: bool) -> int:
+    """Gives the exit status."""
     message = markup.plain(texts.phrase(problem.phrase))
     click.echo(message, err=True)
     if as_json:
@@ -72,11 +84,9 @@ def _clock(at: str | None, zone: ZoneInfo) -> Clock:
     if at is None:
         return system_clock
     try:
-        moment = datetime.fromisoformat(at.strip())
+        moment = usable(datetime.fromisoformat(at.strip()))
     except ValueError:
         raise BadInput("cli.bad_time", text=at) from None
-    if not 1900 <= moment.year <= 2999:
-        raise BadInput("cli.bad_time", text=at)
     fixed = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     return lambda: fixed
 
@@ -91,19 +101,18 @@ def on_desk(action: Callable[..., Awaitable[Output]]) -> Callable[..., None]:
                 actor = await people.admit_by_id(desk, user) if user else people.operator(desk)
                 output = await action(desk, actor, **parameters)
             except Problem as problem:
-                return _report(desk.texts, problem, as_json)
+                return report(desk.texts, problem, as_json)
             if as_json:
                 click.echo(codec.encode_in_zone(output.data, desk.zone))
             elif text := output.document().as_text(await people_rows.names(desk.db.read)):
                 click.echo(text)
             return output.status
 
-    @click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+    @json_option
     @click.option("--at", metavar="TIME", help="Run as of this moment (ISO 8601).")
-    @click.option("--as", "user", type=click.IntRange(1), metavar="USER_ID", help="Act as this user, not as an owner.")
+    @as_option
     @functools.wraps(action)
     def command(as_json: bool, at: str | None, user: int | None, **parameters: Any) -> None:
-        user = user or click.get_current_context().find_root().params["user"]
         with worded_errors(as_json=as_json):
             raise SystemExit(asyncio.run(run(as_json, at, user, parameters)))
 

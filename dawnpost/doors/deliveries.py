@@ -13,6 +13,7 @@ from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Tile, TileState
 from dawnpost.core.tickets import LINE_LIMIT, TEXT_LIMIT, Priority
+from dawnpost.core.time import usable
 from dawnpost.desk.tickets import Draft
 from dawnpost.desk.webhooks import Delivery
 
@@ -116,9 +117,7 @@ def _decode(body: bytes, kind: type[T]) -> T:
 
 
 def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
-    if at and not 1970 <= at.year <= 2999:
-        raise BadInput("cli.bad_time", text=at.isoformat())
-    return at and at.replace(tzinfo=at.tzinfo or zone)
+    return at and usable(at).replace(tzinfo=at.tzinfo or zone)
 
 
 def ours(body: bytes, zone: tzinfo) -> Delivery:

@@ -21,6 +21,7 @@ from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk import agents, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.doors.mcp_tools import TOOLS
+from dawnpost.plugins.tools.protocol import read_arguments
 from dawnpost.state import people
 from dawnpost.templates.texts import Texts
 from dawnpost.wiring import open_desk
@@ -105,11 +106,8 @@ class McpDoor:
         actor = await agents.admit(desk, self._user, agent)
         if name not in TOOLS:
             raise BadInput("tools.unknown", known=", ".join(TOOLS))
-        tool, given = TOOLS[name], {key: value for key, value in arguments.items() if value is not None}
-        try:
-            typed = msgspec.convert(given, tool.arguments, strict=False)
-        except msgspec.ValidationError as error:
-            raise BadInput("tools.bad_arguments", detail=str(error)) from None
+        tool = TOOLS[name]
+        typed = read_arguments(arguments, tool.arguments)
         if tool.writes and (seconds := self._rate.wait("writes", desk.now(), WRITES_PER_MINUTE)):
             raise Refused("agents.too_often", limit=WRITES_PER_MINUTE, seconds=seconds)
         # What a write posts is read by the whole desk, so it is in the desk's language.

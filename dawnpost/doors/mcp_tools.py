@@ -13,7 +13,8 @@ from dawnpost.core.checks import all_passed
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Priority, Ticket, clean_labels
+from dawnpost.core.tickets import Priority, Ticket, clean_label
+from dawnpost.core.time import usable
 from dawnpost.desk import agenda, agents, briefing, candidates, tickets
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger import artifacts, closing, entries
@@ -141,13 +142,11 @@ async def _briefing(desk: Desk, actor: Actor, _: Arguments) -> Result:
 
 
 async def _agenda(desk: Desk, actor: Actor, given: Day) -> Result:
-    if given.day and not 1900 <= given.day.year <= 2999:
-        raise BadInput("cli.bad_time", text=given.day.isoformat())
-    return Result(today.agenda(desk, await agenda.fetch(desk, actor.id, given.day or desk.today())))
+    return Result(today.agenda(desk, await agenda.fetch(desk, actor.id, usable(given.day or desk.today()))))
 
 
 async def _list(desk: Desk, actor: Actor, given: Listing) -> Result:
-    sql, label = desk.db.read, next(iter(clean_labels([given.label])), "")
+    sql, label = desk.db.read, clean_label(given.label)
     if given.query:
         found = await ticket_search.search(sql, actor.id, given.query, given.limit + 1)
     else:
@@ -221,7 +220,7 @@ async def _recall(desk: Desk, actor: Actor, given: Search) -> Result:
     await meaning.load(desk)
     found = await retrieval.search_memories(desk, actor.id, given.query, given.limit)
     rows = [Row(desk.texts("memory.plain_line", memory=each)) for each in found]
-    return Result(Document(None, [Section(None, rows or [Row(desk.texts("memory.none"))])]))
+    return Result(Document.listing(rows, desk.texts("memory.none")))
 
 
 async def _remember(desk: Desk, actor: Actor, given: Fact) -> Result:

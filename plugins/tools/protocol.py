@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.evidence import EvidenceItem
 
 
@@ -46,3 +46,13 @@ class Tool(Generic[ArgumentsT, RequestT]):
     """Raises a `Problem` to tell the model why it cannot."""
     writes: bool = False
     """A tool that changes or proposes anything is not offered where the route permits no side effect."""
+
+
+def read_arguments(given: object, kind: type[ArgumentsT]) -> ArgumentsT:
+    """Models often write null for an argument that they mean to leave out."""
+    if isinstance(given, dict):
+        given = {name: value for name, value in given.items() if value is not None}
+    try:
+        return convert(given, kind, strict=False)
+    except ValidationError as error:
+        raise BadInput("tools.bad_arguments", detail=str(error)) from None

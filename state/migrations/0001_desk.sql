@@ -1,4 +1,4 @@
--- Times are ISO 8601 in UTC, of one width, so that they sort as text. A BLOB holds JSON.
+-- Times are ISO 8601 in UTC, of one width, so that they sort as text. A BLOB holds JSON, and x'5b5d' is [].
 -- An audience is 0 for the whole desk, or the id of the one user who may see the row.
 
 CREATE TABLE marks (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;
@@ -22,6 +22,17 @@ CREATE TABLE tickets (
     updated_at TEXT NOT NULL,
     closed_at TEXT,
     audience INTEGER NOT NULL,
+    ticked BLOB NOT NULL DEFAULT x'5b5d',
+    no_touch BLOB NOT NULL DEFAULT x'5b5d',
+    labels BLOB NOT NULL DEFAULT x'5b5d',
+    checks BLOB NOT NULL DEFAULT x'5b5d',
+    blocked_by BLOB NOT NULL DEFAULT x'5b5d',
+    commit_hash TEXT NOT NULL DEFAULT '',
+    skill TEXT NOT NULL DEFAULT '',
+    surface TEXT NOT NULL DEFAULT '',
+    unverified INTEGER NOT NULL DEFAULT 0,
+    override_reason TEXT NOT NULL DEFAULT '',
+    thread INTEGER,
     responsible INTEGER GENERATED ALWAYS AS (coalesce(assignee, opened_by)),
     -- Lists run from urgent to low within one due time, and undated tickets come last unless they are urgent.
     urgency TEXT GENERATED ALWAYS AS (
@@ -30,6 +41,8 @@ CREATE TABLE tickets (
     )
 );
 CREATE INDEX tickets_active ON tickets (urgency, id, audience) WHERE closed_at IS NULL;
+CREATE INDEX tickets_thread ON tickets (thread) WHERE thread IS NOT NULL;
+CREATE INDEX tickets_waiting ON tickets (id) WHERE blocked_by != x'5b5d' AND closed_at IS NULL;
 -- The length tells a whole day from a moment.
 CREATE INDEX tickets_due ON tickets (length(due), due, urgency, id, audience, closed_at) WHERE closed_at IS NULL;
 CREATE INDEX tickets_mine ON tickets (responsible, urgency, id) WHERE closed_at IS NULL;
@@ -42,7 +55,8 @@ CREATE TABLE ticket_events (
     at TEXT NOT NULL,
     actor INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    detail BLOB NOT NULL
+    detail BLOB NOT NULL,
+    agent TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX ticket_events_ticket ON ticket_events (ticket);
 
@@ -58,7 +72,8 @@ CREATE TABLE snapshots (
     last_day TEXT,
     fingerprint TEXT NOT NULL,
     memo BLOB NOT NULL,
-    audience INTEGER NOT NULL
+    audience INTEGER NOT NULL,
+    dated INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE facts (
@@ -83,10 +98,12 @@ CREATE TABLE candidates (
     found_at TEXT NOT NULL,
     last_change BLOB NOT NULL,
     ticket INTEGER REFERENCES tickets ON DELETE SET NULL,
-    audience INTEGER NOT NULL
+    audience INTEGER NOT NULL,
+    imported INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX candidates_status ON candidates (status, id, audience);
 CREATE INDEX candidates_recent ON candidates (status, found_at DESC, id, audience);
+CREATE INDEX candidates_ticket ON candidates (ticket) WHERE ticket IS NOT NULL;
 
 CREATE TABLE candidate_aliases (
     alias TEXT NOT NULL,
@@ -102,6 +119,8 @@ CREATE TABLE sightings (
     source TEXT NOT NULL,
     fields BLOB NOT NULL,
     listed INTEGER NOT NULL,
+    -- The daily sweep fills this in, and counts `keep_days` from it.
+    gone_at TEXT,
     PRIMARY KEY (candidate, source)
 ) WITHOUT ROWID;
 CREATE INDEX sightings_listed ON sightings (source) WHERE listed;
@@ -110,13 +129,21 @@ CREATE TABLE candidate_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     candidate INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
     source TEXT NOT NULL,
-    fields_before BLOB NOT NULL
+    fields_before BLOB NOT NULL,
+    -- The daily sweep fills this in, and counts `keep_days` from it.
+    noted_at TEXT
 );
 CREATE INDEX candidate_changes_candidate ON candidate_changes (candidate);
 
 CREATE TABLE told (recipient TEXT PRIMARY KEY, candidate INTEGER NOT NULL, change INTEGER NOT NULL, at TEXT);
 
-CREATE TABLE job_states (name TEXT PRIMARY KEY, schedule TEXT NOT NULL, cursor TEXT NOT NULL, paused INTEGER NOT NULL);
+CREATE TABLE job_states (
+    name TEXT PRIMARY KEY,
+    schedule TEXT NOT NULL,
+    cursor TEXT NOT NULL,
+    paused INTEGER NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0
+);
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -131,6 +158,7 @@ CREATE TABLE runs (
     text TEXT NOT NULL DEFAULT '',
     error BLOB,
     audience INTEGER NOT NULL,
+    fingerprint TEXT,
     UNIQUE (job, slot)
 );
 CREATE INDEX runs_waiting ON runs (due_at) WHERE status IN ('queued', 'running');
@@ -154,6 +182,7 @@ CREATE TABLE outbox (
 );
 CREATE INDEX outbox_pending ON outbox (id) WHERE status = 'pending';
 CREATE INDEX outbox_run ON outbox (run);
+CREATE INDEX outbox_held ON outbox (retry_at) WHERE status = 'held';
 
 CREATE TABLE outbox_parts (
     outbox INTEGER NOT NULL REFERENCES outbox ON DELETE CASCADE,

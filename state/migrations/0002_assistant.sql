@@ -75,5 +75,3 @@ CREATE TABLE event_images (
     data TEXT NOT NULL
 );
 CREATE INDEX event_images_event ON event_images (event);
-
-CREATE INDEX candidates_ticket ON candidates (ticket) WHERE ticket IS NOT NULL;

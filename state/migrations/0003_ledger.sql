@@ -1,19 +1,3 @@
--- A default of x'5b5d' is the JSON [].
-ALTER TABLE tickets ADD COLUMN ticked BLOB NOT NULL DEFAULT x'5b5d';
-ALTER TABLE tickets ADD COLUMN no_touch BLOB NOT NULL DEFAULT x'5b5d';
-ALTER TABLE tickets ADD COLUMN labels BLOB NOT NULL DEFAULT x'5b5d';
-ALTER TABLE tickets ADD COLUMN checks BLOB NOT NULL DEFAULT x'5b5d';
-ALTER TABLE tickets ADD COLUMN blocked_by BLOB NOT NULL DEFAULT x'5b5d';
-ALTER TABLE tickets ADD COLUMN commit_hash TEXT NOT NULL DEFAULT '';
-ALTER TABLE tickets ADD COLUMN skill TEXT NOT NULL DEFAULT '';
-ALTER TABLE tickets ADD COLUMN surface TEXT NOT NULL DEFAULT '';
-ALTER TABLE tickets ADD COLUMN unverified INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE tickets ADD COLUMN override_reason TEXT NOT NULL DEFAULT '';
-ALTER TABLE tickets ADD COLUMN thread INTEGER;
-ALTER TABLE ticket_events ADD COLUMN agent TEXT NOT NULL DEFAULT '';
-CREATE INDEX tickets_thread ON tickets (thread) WHERE thread IS NOT NULL;
-CREATE INDEX tickets_waiting ON tickets (id) WHERE blocked_by != x'5b5d' AND closed_at IS NULL;
-
 CREATE VIRTUAL TABLE ticket_search USING fts5 (title, body, tokenize = 'ascii');
 
 -- The rows below belong to a ticket, and are only reached through it, so its audience is theirs.

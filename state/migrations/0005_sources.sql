@@ -1,5 +1,3 @@
-ALTER TABLE snapshots ADD COLUMN dated INTEGER NOT NULL DEFAULT 0;
-
 -- The time during which a source listed an event under one title and start. `until` is null while it still does.
 CREATE TABLE event_listings (
     source TEXT NOT NULL,

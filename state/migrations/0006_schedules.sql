@@ -30,8 +30,3 @@ CREATE TABLE imports (
     candidates BLOB NOT NULL,
     memories BLOB NOT NULL
 );
-
-ALTER TABLE job_states ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE runs ADD COLUMN fingerprint TEXT;
-ALTER TABLE candidates ADD COLUMN imported INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX outbox_held ON outbox (retry_at) WHERE status = 'held';

@@ -1,7 +1,3 @@
--- The daily sweep fills these in, and counts `keep_days` from them.
-ALTER TABLE sightings ADD COLUMN gone_at TEXT;
-ALTER TABLE candidate_changes ADD COLUMN noted_at TEXT;
-
 -- All that is left of a pruned candidate, so that it is not news when a source lists it again.
 CREATE TABLE pruned_aliases (
     alias TEXT NOT NULL,

@@ -4,7 +4,6 @@ from dawnpost.agent.change import Asker, all_kinds
 from dawnpost.agent.changes.sources import Add
 from dawnpost.core.people import DESK
 from dawnpost.desk import source_edits
-from dawnpost.plugins import addresses
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER
 from tests.standins.site import Answer
@@ -13,8 +12,7 @@ from tests.support.failures import fails_saying
 
 
 @pytest.fixture
-def site(site, monkeypatch):
-    monkeypatch.setattr(addresses, "is_public", lambda address: True)
+def site(site, public):
     return site
 
 

@@ -5,7 +5,6 @@ import pytest
 from dawnpost.core.secrets import redact
 from dawnpost.desk import added_sources, source_edits, sources
 from dawnpost.desk.source_edits import Draft
-from dawnpost.plugins import addresses
 from dawnpost.plugins.github.api import API_URL
 from dawnpost.plugins.web import Web
 from tests.standins.calendars import calendar, event
@@ -18,11 +17,6 @@ from tests.support.mornings import brief
 SECRET = "/private-0123456789abcdef0123/basic.ics"
 FEED = Answer("<rss><channel><item><title>First post</title></item></channel></rss>")
 CALENDAR = Answer(calendar(event("DTSTART:20260309T050000Z", title="Dentist")))
-
-
-@pytest.fixture
-def public(monkeypatch):
-    monkeypatch.setattr(addresses, "is_public", lambda address: True)
 
 
 async def test_a_calendar_starts_private_and_its_address_is_never_shown(site, public, start_bot, discord):

@@ -11,6 +11,7 @@ from dawnpost.desk import backups, health
 from dawnpost.state import database
 from dawnpost.state.restoring import restore
 from tests.support.desks import MEMBER, MORNING, THE_OWNER
+from tests.support.failures import from_the_future
 
 
 def titles(cli):
@@ -36,11 +37,6 @@ def test_a_restore_goes_back_and_can_itself_be_undone(cli, backup):
 def test_a_lost_or_damaged_database_is_restored(cli, backup, tmp_path, loss):
     loss(tmp_path / "data")
     assert cli("restore", backup).exit_code == 0 and titles(cli) == ["Before"]
-
-
-def from_the_future(path):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 999")
 
 
 @pytest.mark.parametrize(

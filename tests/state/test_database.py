@@ -11,6 +11,7 @@ from dawnpost.state import marks
 from dawnpost.state.database import open_database
 from dawnpost.state.reader import Reader
 from dawnpost.state.run_lock import run_lock
+from tests.support.failures import from_the_future
 
 
 async def test_first_use_makes_a_private_folder_and_a_wal_database(tmp_path):
@@ -64,11 +65,6 @@ async def test_a_reader_neither_waits_for_a_writer_nor_sees_half_its_work(desk):
         await marks.put(sql, "key", 1)
         assert await marks.get(desk.db.read, "key", int) is None
     assert await marks.get(desk.db.read, "key", int) == 1
-
-
-def from_the_future(path):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 999")
 
 
 @pytest.mark.parametrize(

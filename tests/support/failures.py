@@ -1,6 +1,7 @@
 """Asserting on a problem by the sentence that a user would read."""
 
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 from datetime import UTC
 
 import pytest
@@ -24,3 +25,9 @@ def fails_saying(words):
     with pytest.raises(Problem) as caught:
         yield
     assert words in sentence(caught.value.phrase)
+
+
+def from_the_future(path):
+    """Makes the database look like a newer version's."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 999")

@@ -19,7 +19,7 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> lis
     authorship, names = await lookups.of_tickets(sql, found), await people.names(sql)
     items = []
     for ticket in found:
-        overdue = ticket.active and ticket.due is not None and ticket.due.end(desk.zone) <= now
+        overdue = ticket.is_overdue(now, desk.zone)
         assignee = names.get(ticket.assignee or 0, "")
         text = desk.texts.plain("evidence.ticket", ticket=ticket, overdue=overdue, assignee=assignee)
         if whole:

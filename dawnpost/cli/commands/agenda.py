@@ -6,8 +6,8 @@ import click
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
+from dawnpost.core.time import usable
 from dawnpost.desk import agenda, briefing
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import today
@@ -18,10 +18,8 @@ from dawnpost.desk.panels import today
 @on_desk
 async def command(desk: Desk, actor: Actor, day: datetime | None) -> Output:
     """Read the calendars and print a day's events."""
-    if day and not 1900 <= day.year <= 2999:
-        raise BadInput("cli.bad_time", text=day.date().isoformat())
     told = await briefing.last_told(desk, actor)
-    fetched = await agenda.fetch(desk, actor.id, day.date() if day else desk.today(), told.at)
+    fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), told.at)
     data = {
         "day": fetched.day,
         "events": [shapes.event(each) for each in fetched.events],

@@ -5,7 +5,7 @@ import click
 from dawnpost.cli import shapes
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.candidates import STATUSES, Candidate, Status
-from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.documents import Document, Row
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import shape
 from dawnpost.desk import candidates
@@ -20,7 +20,7 @@ def command() -> None:
 
 def _table(desk: Desk, listed: list[Candidate]) -> Document:
     rows = [Row(desk.texts("candidates.plain_line", candidate=each)) for each in listed]
-    return Document(None, [Section(None, rows or [Row(desk.texts("candidates.none"))])])
+    return Document.listing(rows, desk.texts("candidates.none"))
 
 
 def _one(desk: Desk, candidate: Candidate) -> Output:

@@ -12,20 +12,9 @@ import click
 
 from dawnpost.core.settings import Language
 from dawnpost.logs import start_logging
+from dawnpost.settings_file import local_zone
 
 _EXTRA = ("simcord", "markdown_it", "linkify_it", "regex", "PIL")
-
-
-def _local_zone() -> str:
-    from tzlocal import get_localzone_name
-
-    from dawnpost.core.errors import BadInput
-    from dawnpost.core.zones import read_zone
-
-    try:
-        return read_zone(get_localzone_name() or "UTC").key
-    except (BadInput, LookupError, ValueError):
-        return "UTC"
 
 
 def _open_browser(url: str) -> None:
@@ -47,7 +36,7 @@ async def _show(language: Language, print_only: bool, browser: bool) -> None:
     if task := asyncio.current_task():
         with suppress(NotImplementedError, RuntimeError):  # Windows has Ctrl-C alone.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    async with demo_desk(language, zone=_local_zone()) as desk:
+    async with demo_desk(language, zone=local_zone()) as desk:
         t = desk.texts
         click.echo(draw(t, await briefing.on_request(desk, Scene.OWNER)).as_text(await people.names(desk.db.read)))
         if print_only:

@@ -5,7 +5,7 @@ from datetime import UTC
 
 import click
 
-from dawnpost.cli.running import load_settings, settings_path
+from dawnpost.cli.running import json_option, load_settings, settings_path
 from dawnpost.core import codec, markup
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import redact
@@ -17,7 +17,7 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 
 
 @click.command("doctor")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+@json_option
 def command(as_json: bool) -> None:
     """Check the settings, Discord and each source, and say how to mend what fails.
 

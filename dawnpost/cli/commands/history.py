@@ -9,7 +9,7 @@ import click
 
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core import codec, transcripts
-from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.documents import Document, Row
 from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
@@ -94,4 +94,4 @@ async def search(desk: Desk, actor: Actor, text: str, limit: int) -> Output:
         raise click.exceptions.Exit
     found = await retrieval.search_history(desk, actor.id, actor.id, text, limit)
     rows = [Row(desk.texts("history.line", event=each)) for each in found]
-    return Output(_shapes(found), lambda: Document(None, [Section(None, rows or [Row(desk.texts("history.none"))])]))
+    return Output(_shapes(found), lambda: Document.listing(rows, desk.texts("history.none")))

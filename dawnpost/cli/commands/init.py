@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from dawnpost.cli.running import settings_path, worded_errors
-from dawnpost.core import markup
-from dawnpost.core.errors import BadInput, Problem
+from dawnpost.cli.running import report, settings_path, worded_errors
+from dawnpost.core.errors import Problem
 
 
 @click.command("init")
@@ -37,5 +36,4 @@ def command(language: str | None, ask: bool | None, **flags: Any) -> None:
     try:
         interview(questions, settings_path(), Flags(**flags))
     except Problem as problem:  # Worded in the language just chosen, which no settings hold yet.
-        click.echo(markup.plain(questions.texts.phrase(problem.phrase)), err=True)
-        raise SystemExit(2 if isinstance(problem, BadInput) else 1) from None
+        raise SystemExit(report(questions.texts, problem, as_json=False)) from None

@@ -32,8 +32,8 @@ async def show_list(desk: Desk, actor: Actor) -> Output:
         }
         for each in standings
     ]
-    rows = [Row(t("jobs.line", standing=each)) for each in standings] or [Row(t("jobs.none"))]
-    return Output(data, lambda: Document(None, [Section(None, rows)]))
+    rows = [Row(t("jobs.line", standing=each)) for each in standings]
+    return Output(data, lambda: Document.listing(rows, t("jobs.none")))
 
 
 @command.command("next")
@@ -65,8 +65,8 @@ async def run(desk: Desk, actor: Actor, name: str) -> Output:
 async def history(desk: Desk, actor: Actor, name: str, limit: int) -> Output:
     """List a job's runs, the latest first. With --json, each has its output."""
     t, kept = desk.texts, await jobs.history(desk, actor, await jobs.find_own(desk, actor, name), limit)
-    rows = [Row(t("jobs.run", run=each)) for each in kept] or [Row(t("jobs.no_history"))]
-    return Output([shapes.run(t, each) for each in kept], lambda: Document(None, [Section(None, rows)]))
+    rows = [Row(t("jobs.run", run=each)) for each in kept]
+    return Output([shapes.run(t, each) for each in kept], lambda: Document.listing(rows, t("jobs.no_history")))
 
 
 @command.command()

@@ -3,7 +3,7 @@
 import click
 
 from dawnpost.cli.running import NUMBER, Output, on_desk
-from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.documents import Document, Row
 from dawnpost.core.memory.records import STATUSES, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
@@ -20,7 +20,7 @@ def command() -> None:
 
 def _listing(desk: Desk, listed: list[Memory]) -> Output:
     rows = [Row(desk.texts("memory.plain_line", memory=each)) for each in listed]
-    document = Document(None, [Section(None, rows or [Row(desk.texts("memory.none"))])])
+    document = Document.listing(rows, desk.texts("memory.none"))
     return Output([shape(each) for each in listed], lambda: document)
 
 

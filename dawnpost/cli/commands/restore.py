@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dawnpost.cli.running import load_settings, worded_errors
+from dawnpost.cli.running import as_option, json_option, load_settings, worded_errors
 from dawnpost.core import codec
 from dawnpost.core.errors import Refused
 from dawnpost.core.time import system_clock
@@ -14,15 +14,14 @@ from dawnpost.templates.texts import Texts
 
 @click.command("restore")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-@click.option("--as", "user", type=click.IntRange(1), metavar="USER_ID", help="Act as this user, not as an owner.")
+@json_option
+@as_option
 def command(file: Path, as_json: bool, user: int | None) -> None:
     """Put the backup FILE in the database's place. The database that was there is kept."""
     from dawnpost.state.restoring import restore
 
     with worded_errors(as_json=as_json):
         settings = load_settings()
-        user = user or click.get_current_context().find_root().params["user"]
         if user and user not in settings.discord.owners:
             raise Refused("people.owners_only")
         replaced = asyncio.run(restore(file, settings.data_dir, system_clock()))

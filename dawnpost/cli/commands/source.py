@@ -4,7 +4,7 @@ import click
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Source
 from dawnpost.desk import source_edits, sources
@@ -32,7 +32,7 @@ async def show_list(desk: Desk, actor: Actor) -> Output:
 
     def table() -> Document:
         rows = [panels.row(desk.texts, *pair) for pair in pairs]
-        return Document(None, [Section(None, rows or [Row(desk.texts("sources.none"))])])
+        return Document.listing(rows, desk.texts("sources.none"))
 
     return Output([_shape(desk, *pair) for pair in pairs], table)
 

@@ -6,9 +6,9 @@ from typing import get_args
 import click
 
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Ticket, clean_labels, shape
+from dawnpost.core.tickets import Ticket, clean_label, shape
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
 
@@ -39,7 +39,7 @@ def _listing(desk: Desk, listed: list[Ticket] | list[tickets.Heading]) -> Output
     def document() -> Document:
         from dawnpost.desk.panels.tickets import rows
 
-        return Document(None, [Section(None, rows(desk, listed) or [Row(desk.texts("tickets.none"))])])
+        return Document.listing(rows(desk, listed), desk.texts("tickets.none"))
 
     return Output([shape(each) for each in listed if isinstance(each, Ticket)], document)
 
@@ -51,7 +51,7 @@ def _listing(desk: Desk, listed: list[Ticket] | list[tickets.Heading]) -> Output
 @on_desk
 async def show_list(desk: Desk, actor: Actor, view: tickets.View, every: bool, label: str) -> Output:
     """List tickets, the most pressing first."""
-    label = next(iter(clean_labels([label])), "")
+    label = clean_label(label)
     read = tickets.in_view if click.get_current_context().params["as_json"] else tickets.headings
     return _listing(desk, await read(desk.db.read, actor.id, "all" if every else view, label=label))
 

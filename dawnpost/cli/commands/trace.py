@@ -59,8 +59,8 @@ async def _list(desk: Desk, actor: Actor) -> Output:
     data = [
         {"id": each.id, "at": each.at, "question": each.turn.question, "outcome": each.turn.outcome} for each in found
     ]
-    rows = [Row(t("why.line", trace=each)) for each in found] or [Row(t("why.none"))]
-    return Output(data, lambda: Document(None, [Section(None, rows)]))
+    rows = [Row(t("why.line", trace=each)) for each in found]
+    return Output(data, lambda: Document.listing(rows, t("why.none")))
 
 
 @click.command("trace")

@@ -5,7 +5,6 @@ import shlex
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from pathlib import Path
-from zoneinfo import ZoneInfoNotFoundError
 
 from dawnpost import settings_file
 from dawnpost.cli.init import first_settings, joining
@@ -48,7 +47,7 @@ def interview(ask: Questions, path: Path, flags: Flags) -> None:
         ask.consent(Phrase.of("init.ask.overwrite", path=str(path)), Phrase.of("init.exists", path=str(path)))
     stored = settings_file.read_environment(path, {})
     joined = joining.join(ask, flags, os.environ.get("DISCORD_TOKEN") or stored.get("DISCORD_TOKEN"))
-    zone = ask.text("init.ask.timezone", flags.timezone, read_zone, _local_zone())
+    zone = ask.text("init.ask.timezone", flags.timezone, read_zone, settings_file.local_zone())
     briefing = ask.text("init.ask.time", flags.time, _read_time, "07:30")
     places = {kind: ask.text(f"init.ask.{kind}", getattr(flags, kind), _read_place) for kind in ("calendar", "feed")}
     sources = {kind: place for kind, place in places.items() if place}
@@ -71,15 +70,6 @@ def interview(ask: Questions, path: Path, flags: Flags) -> None:
         time=f"{briefing:%H:%M}",
         zone=zone.key,
     )
-
-
-def _local_zone() -> str:
-    from tzlocal import get_localzone_name
-
-    try:
-        return read_zone(get_localzone_name() or "UTC").key
-    except (ZoneInfoNotFoundError, ValueError, OSError, BadInput):
-        return "UTC"
 
 
 def _read_time(typed: str) -> time:

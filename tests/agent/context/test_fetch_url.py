@@ -1,5 +1,3 @@
-import pytest
-
 from dawnpost.agent.context.question import Said
 from dawnpost.core.pack import Exchange
 from dawnpost.desk import tickets
@@ -9,12 +7,6 @@ from tests.support.desks import THE_OWNER
 from tests.support.packs import toolbox
 
 HTML = {"Content-Type": "text/html"}
-
-
-@pytest.fixture
-def public(monkeypatch):
-    """Lets the test's own server count as public."""
-    monkeypatch.setattr(addresses, "is_public", lambda address: address == "127.0.0.1")
 
 
 async def test_a_page_that_the_user_linked_is_read_as_text(desk, site, public):

@@ -1,14 +1,8 @@
+"""Checks that pass when a test says so."""
+
 import asyncio
 
-import pytest
-
-from tests.standins.blog import Blog
 from tests.support.desks import entry
-
-
-@pytest.fixture
-def blog(tmp_path, site):
-    return Blog(tmp_path, site)
 
 
 class Proof:
@@ -27,8 +21,3 @@ class Proof:
         async with asyncio.timeout(60):
             while not (self.started.exists() and self.started.read_text().endswith("\n")):
                 await asyncio.sleep(0.01)
-
-
-@pytest.fixture
-def proof(tmp_path):
-    return Proof(tmp_path)

@@ -2,17 +2,7 @@
 
 import json
 
-import pytest
-
-from tests.standins.discord import DiscordStandIn
 from tests.standins.model import KEY, Says
-from tests.support.processes import Processes
-
-
-@pytest.fixture
-async def processes(tmp_path):
-    async with DiscordStandIn(timeout=60, deadline=60) as discord, Processes(tmp_path, discord) as started:
-        yield started
 
 
 async def test_both_are_finished_after_a_restart(processes, proof, model):
