@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dawnpost.agent.context.question import Attachment
 from dawnpost.core import markup
+from dawnpost.core.documents import File
 from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
 from dawnpost.core.sessions import Image
@@ -25,10 +26,11 @@ def check_sizes(files: Sequence[tuple[str, int]]) -> None:
             raise _too_big(name)
 
 
-def read(t: Texts, files: Iterable[tuple[str, bytes]]) -> tuple[tuple[Attachment, ...], list[Image]]:
+def read(t: Texts, files: Iterable[File]) -> tuple[tuple[Attachment, ...], list[Image]]:
     """An image also has a line in the pack, so that it can be cited and shows in "Why?"."""
     attachments, images = [], []
-    for name, data in files:
+    for file in files:
+        name, data = file.name, file.content
         if media_type := _image_type(data):
             images.append(Image(media_type, b64encode(data).decode()))
             text = t.plain("assistant.file.image", number=len(images))

@@ -11,6 +11,7 @@ from dawnpost.agent import attachments
 from dawnpost.agent.context.question import Said
 from dawnpost.bot import failures, markdown
 from dawnpost.bot.talk.places import named_in
+from dawnpost.core.documents import File
 from dawnpost.core.errors import Refused
 from dawnpost.desk.desk import Desk
 
@@ -47,12 +48,12 @@ async def recent_talk(desk: Desk, channel: object, bot: int, but: int = 0) -> tu
     return tuple(reversed(talk[:TALK_MESSAGES]))
 
 
-async def download(files: Sequence[discord.Attachment]) -> list[tuple[str, bytes]]:
+async def download(files: Sequence[discord.Attachment]) -> list[File]:
     attachments.check_sizes([(each.filename, each.size) for each in files])
     read = []
     for each in files:
         try:
-            read.append((each.filename, await asyncio.wait_for(each.read(), failures.CALL_SECONDS)))
+            read.append(File(each.filename, await asyncio.wait_for(each.read(), failures.CALL_SECONDS)))
         except failures.CALL_ERRORS:
             raise Refused("assistant.file.unavailable", name=each.filename) from None
     return read

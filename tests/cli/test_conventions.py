@@ -89,3 +89,10 @@ def test_a_korean_desk_words_its_errors_in_korean(cli, tmp_path):
     write_settings(tmp_path, language="ko", top="timezon = 1")
     result = cli("ticket", "list")
     assert result.exit_code == 2 and "혹시 “timezone”인가요?" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["ticket import", "history import", "import memories", "ask why --file"])
+def test_a_file_that_cannot_be_read_is_named_in_the_desks_language(cli, tmp_path, command):
+    write_settings(tmp_path, language="ko")
+    result = cli(*command.split(), tmp_path / "absent.txt", "--json")
+    assert result.exit_code == 2 and "absent.txt 파일을 읽을 수 없습니다" in result.json["error"]

@@ -9,10 +9,10 @@ from dawnpost.agent import attachments, proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, Options, preview, run_turn
 from dawnpost.cli.commands.trace import card, shape_of
+from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document
 from dawnpost.core.encodings import decode_text
-from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
 from dawnpost.core.traces import Turn
 from dawnpost.desk import sessions
@@ -22,25 +22,11 @@ from dawnpost.desk.panels import answer, why
 PLACE = "cli"
 
 
-def _read(paths: tuple[Path, ...]) -> list[tuple[str, bytes]]:
-    files = []
-    for path in paths:
-        try:
-            with path.open("rb") as file:
-                files.append((path.name, file.read(attachments.IMAGE_BYTES + 1)))
-        except OSError:
-            raise BadInput("assistant.file.unavailable", name=str(path)) from None
-    attachments.check_sizes([(name, len(data)) for name, data in files])
-    return files
-
-
 @click.command("ask")
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Show the route and the pack, and call no model.")
 @click.option("--new", "afresh", is_flag=True, help="Start a fresh conversation.")
-@click.option(
-    "--file", "attach", multiple=True, type=click.Path(path_type=Path), metavar="FILE", help="An image or text file."
-)
+@click.option("--file", "attach", multiple=True, type=TO_READ, metavar="FILE", help="An image or text file.")
 @on_desk
 async def command(
     desk: Desk, actor: Actor, words: tuple[str, ...], dry_run: bool, afresh: bool, attach: tuple[Path, ...]
@@ -48,7 +34,9 @@ async def command(
     """Ask the assistant. With - for TEXT, the question is read from standard input."""
     t, conversation = desk.texts, Conversation(PLACE, actor.id)
     text = decode_text(sys.stdin.buffer.read(4 * QUESTION_LIMIT + 8)) if words == ("-",) else " ".join(words)
-    files, images = attachments.read(t, _read(attach))
+    given = [read_file(path, attachments.IMAGE_BYTES) for path in attach]
+    attachments.check_sizes([(file.name, len(file.content)) for file in given])
+    files, images = attachments.read(t, given)
     question = Question(actor=actor, viewer=actor.id, text=text, attachments=files)
     if dry_run:
         pack = await preview(desk, question, None if afresh else conversation)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core import codec, transcripts
 from dawnpost.core.documents import Document, Row
 from dawnpost.core.encodings import decode_text
-from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
 from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
@@ -37,20 +37,12 @@ async def _embed(desk: Desk) -> None:
             advance(count)
 
 
-def _read(file: Path) -> bytes:
-    try:
-        with click.open_file(file, "rb") as opened:
-            return bytes(opened.read(transcripts.SIZE_LIMIT + 1))
-    except OSError as error:
-        raise BadInput("history.unreadable", path=str(file), reason=error.strerror) from None
-
-
 @command.command("import")
-@click.argument("file", type=click.Path(path_type=Path, allow_dash=True, readable=False))
+@click.argument("file", type=TO_READ)
 @on_desk
 async def import_file(desk: Desk, actor: Actor, file: Path) -> Output:
     """Read JSON Lines of {"id", "session", "author", "at", "text"} as your own past conversations."""
-    messages, added = transcripts.read_messages(_read(file), desk.zone), 0
+    messages, added = transcripts.read_messages(read_file(file, transcripts.SIZE_LIMIT).content, desk.zone), 0
     with _progress(desk.texts.plain("history.importing"), len(messages)) as advance:
         async for read, stored in history.import_messages(desk, actor, messages):
             advance(read)

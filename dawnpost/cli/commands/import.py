@@ -1,14 +1,14 @@
 """`dawnpost import`."""
 
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 from msgspec.structs import replace
 
+from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core import markup
-from dawnpost.core.documents import File, Row, Section
+from dawnpost.core.documents import Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.desk import imports
 from dawnpost.desk.desk import Desk
@@ -18,14 +18,13 @@ from dawnpost.desk.panels.imports import draw
 
 @click.command("import")
 @click.argument("kind", type=click.Choice(["candidates", "memories"]))
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=TO_READ)
 @click.option("--yes", is_flag=True, help="Import it. Without this, it is only previewed.")
 @on_desk
-async def command(desk: Desk, actor: Actor, kind: Kind, file: BinaryIO, yes: bool) -> Output:
+async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool) -> Output:
     """Bring over another bot's seen links, or a Markdown file of memories."""
     t = desk.texts
-    content = File(Path(file.name).name, file.read(imports.SIZE_LIMIT + 1))
-    accepted, skipped = await imports.read(desk, actor, kind, content)
+    accepted, skipped = await imports.read(desk, actor, kind, read_file(file, imports.SIZE_LIMIT))
     taken = await imports.bring(desk, actor, accepted, for_real=yes)
     left = [{"text": each.text, "why": markup.plain(t.phrase(each.why))} for each in skipped]
     shown = draw(t, taken, skipped, done=yes, limit=None)

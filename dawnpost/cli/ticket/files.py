@@ -1,12 +1,11 @@
 """The commands of `dawnpost ticket` that hand tickets to other programs, and take them in."""
 
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
+from dawnpost.cli.files import TO_READ, read_file, write_file
 from dawnpost.cli.running import NUMBER, Output, on_desk
-from dawnpost.cli.ticket.ledger import write_file
 from dawnpost.core.documents import Document
 from dawnpost.core.files.sheet_dates import ORDERS, Order
 from dawnpost.core.files.ticket_file import SIZE_LIMIT
@@ -30,14 +29,14 @@ async def pack(desk: Desk, actor: Actor, ticket: int) -> Output:
 
 
 @group.command("import")
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=TO_READ)
 @click.option("--dates", type=click.Choice(ORDERS), help="How to read 3/4/2026, if the file does not show it.")
 @on_desk
-async def import_tickets(desk: Desk, actor: Actor, file: BinaryIO, dates: Order | None) -> Output:
+async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | None) -> Output:
     """Add the tickets of a CSV or JSON file: all of them, or none."""
     from dawnpost.desk.ledger import importing
 
-    done = await importing.import_tickets(desk, actor, file.read(SIZE_LIMIT + 1), dates)
+    done = await importing.import_tickets(desk, actor, read_file(file, SIZE_LIMIT).content, dates)
     data = {
         "imported": len(done.tickets),
         "skipped": done.skipped,

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dawnpost.cli import shapes
+from dawnpost.cli.files import write_file
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.cli.ticket.changes import receipt
 from dawnpost.core.documents import Document
@@ -138,10 +139,3 @@ async def save(desk: Desk, actor: Actor, number: int, file: Path) -> Output:
         raise Refused("ledger.no_copy", location=found.location)
     write_file(file, copy)
     return _told(desk, "saved", found, path=str(file))
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise Refused("ledger.unwritable", path=str(path), reason=error.strerror) from None
