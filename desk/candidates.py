@@ -125,7 +125,7 @@ async def mark(desk: Desk, actor: Actor, candidate_id: int, status: Status) -> C
 
 
 async def add(desk: Desk, actor: Actor, title: str, url: str = "", summary: str = "") -> Candidate:
-    """A link that the desk already knows gives the candidate that has it."""
+    """A link that the desk already knows gives the candidate that has it, which is then never pruned."""
     title, url = clean_line(title, "title", required=True), url.strip().strip("<>")
     if url and not (markup.is_link(url) and len(url) <= URL_LIMIT):
         raise BadInput("candidates.bad_url", limit=URL_LIMIT)
@@ -133,6 +133,7 @@ async def add(desk: Desk, actor: Actor, title: str, url: str = "", summary: str 
     identified = rules.identify(source, [Finding(title=title, url=url, summary=summary)])
     async with desk.db.transaction() as sql:
         [candidate_id] = await find_or_add(desk, sql, identified, source, 0, DESK)
+        await candidates.update(sql, candidate_id, by_hand=True)
         return await get(desk, actor, candidate_id, sql)
 
 

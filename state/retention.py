@@ -19,13 +19,13 @@ async def prune_runs(sql: Sql, before: datetime, jobs: Iterable[str]) -> None:
 
 
 async def prune_candidates(sql: Sql, before: datetime, sources: Iterable[str], now: datetime) -> None:
-    """Those that a source found, that nobody marked, and that no source has listed since then."""
+    """Those that a source found, that nobody marked or added, and that no source has listed since then."""
     await sql.rows(
         f"UPDATE sightings SET gone_at = ?1 WHERE gone_at IS NULL AND NOT (listed AND source IN {_NAMES})",
         now,
         among(sources),
     )
-    gone = """SELECT id FROM candidates AS c WHERE status = 'candidate' AND ticket IS NULL
+    gone = """SELECT id FROM candidates AS c WHERE status = 'candidate' AND ticket IS NULL AND NOT by_hand
         AND EXISTS (SELECT 1 FROM sightings WHERE candidate = c.id AND source = c.source)
         AND NOT EXISTS (SELECT 1 FROM sightings WHERE candidate = c.id AND (gone_at IS NULL OR gone_at >= ?1))"""
     # Some feeds use a GUID again for another entry, which must not be taken for old news.

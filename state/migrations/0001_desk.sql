@@ -99,7 +99,8 @@ CREATE TABLE candidates (
     last_change BLOB NOT NULL,
     ticket INTEGER REFERENCES tickets ON DELETE SET NULL,
     audience INTEGER NOT NULL,
-    imported INTEGER NOT NULL DEFAULT 0
+    imported INTEGER NOT NULL DEFAULT 0,
+    by_hand INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX candidates_status ON candidates (status, id, audience);
 CREATE INDEX candidates_recent ON candidates (status, found_at DESC, id, audience);

@@ -46,6 +46,16 @@ async def test_only_a_candidate_that_is_gone_and_unmarked_is_pruned(desk, feed):
     assert await column(desk, "SELECT id FROM candidates ORDER BY id") == [1, 2, 3, 4, 6]
 
 
+async def test_a_link_that_a_source_had_found_stays_once_it_is_added_by_hand(desk, feed):
+    await listing(desk, feed, "Kept", "Gone")
+    added = await candidates.add(desk, THE_OWNER, "My own title", "https://example.org/Kept")
+    await listing(desk, feed)
+
+    await pass_days(desk, 4)
+
+    assert await column(desk, "SELECT id FROM candidates") == [added.id] and added.source == "news"
+
+
 async def test_a_pruned_candidate_that_returns_is_not_news_but_a_reused_guid_is(desk, feed):
     await listing(desk, feed, {"id": "1", "title": "Walrus"})
     await listing(desk, feed)

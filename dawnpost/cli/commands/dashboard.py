@@ -12,6 +12,6 @@ from dawnpost.desk.panels.dashboard import draw
 @click.command("dashboard")
 @on_desk
 async def command(desk: Desk, actor: Actor) -> Output:
-    """Print the pinned dashboard, and bring dashboard.json up to date."""
+    """Print the dashboard, and update dashboard.json."""
     state = dashboard.read(await dashboard.publish(desk))
     return Output(state, lambda: draw(desk.texts, state))

@@ -19,7 +19,7 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 @click.command("doctor")
 @json_option
 def command(as_json: bool) -> None:
-    """Check the settings, Discord and each source, and say how to mend what fails.
+    """Check the settings, Discord and the sources. Each failure names its remedy.
 
     Exit status 1 means that a check failed, and 2 that the settings cannot be read at all.
     """

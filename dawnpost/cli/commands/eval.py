@@ -16,7 +16,7 @@ from dawnpost.desk.desk import Desk
 @click.command("eval")
 @on_desk
 async def command(desk: Desk, actor: Actor) -> Output:
-    """Ask your model a few questions about the demo's sample desk, and score its answers by code.
+    """Score your model on a few questions. They are about the demo's sample desk, and code does the scoring.
 
     It spends from today's budget. Exit status 1 means that an answer missed something.
     """

@@ -12,7 +12,7 @@ from dawnpost.desk.desk import Desk
 @click.command("export")
 @on_desk
 async def command(desk: Desk, actor: Actor) -> Output:
-    """Print all of the desk's data as JSON, every user's private data included."""
+    """Print all of the desk's data as JSON. Every user's private data is included."""
     from dawnpost.desk import backups
 
     content = await backups.export(desk, actor)

@@ -22,7 +22,7 @@ from dawnpost.desk.panels.imports import draw
 @click.option("--yes", is_flag=True, help="Import it. Without this, it is only previewed.")
 @on_desk
 async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool) -> Output:
-    """Bring over another bot's seen links, or a Markdown file of memories."""
+    """Bring over another bot's seen links or memories. Memories come as a Markdown file."""
     t = desk.texts
     accepted, skipped = await imports.read(desk, actor, kind, read_file(file, imports.SIZE_LIMIT))
     taken = await imports.bring(desk, actor, accepted, for_real=yes)

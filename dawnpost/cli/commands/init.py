@@ -28,7 +28,7 @@ from dawnpost.core.errors import Problem
 @click.option("--api-url", metavar="URL", help="Discord's REST API, for a proxy or a stand-in.")
 @click.option("--gateway-url", metavar="URL", help="Discord's gateway, likewise.")
 def command(language: str | None, ask: bool | None, **flags: Any) -> None:
-    """Set up a desk: check the bot's token, pick its channel and write the settings."""
+    """Set up a desk. It checks the bot's token, picks its channel and writes the settings."""
     from dawnpost.cli.init.interview import Flags, choose_language, interview
 
     with worded_errors():

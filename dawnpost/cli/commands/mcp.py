@@ -13,7 +13,7 @@ from dawnpost.plugins import extras
 @as_option
 @click.option("--name", default="", help="What the history calls the agent.  [default: the client's own name]")
 def command(user: int | None, name: str) -> None:
-    """Serve the desk to a coding agent over MCP, on standard input and output."""
+    """Serve the desk to a coding agent over MCP. It speaks on standard input and output."""
     with worded_errors(), suppress(KeyboardInterrupt):
         extras.require("mcp")
         from dawnpost.doors.mcp_server import McpDoor

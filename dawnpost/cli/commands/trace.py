@@ -70,7 +70,7 @@ async def _list(desk: Desk, actor: Actor) -> Output:
 @click.option("--undo", "action", flag_value="undo", help="Undo the turn's changes.")
 @on_desk
 async def command(desk: Desk, actor: Actor, number: int | None, action: str | None) -> Output:
-    """List the assistant's last turns, or show why it gave one answer."""
+    """Show why the assistant gave an answer. With no ID, list its last turns."""
     if number is None:
         if action:
             raise click.UsageError(f"--{action} needs the ID of a trace.")

@@ -121,7 +121,7 @@ def _on_terminal(desk: Desk) -> closing.Progress | None:
 @click.argument("ticket", type=NUMBER)
 @click.option("--report", default="", help="What was done.")
 @click.option("--when-green", is_flag=True, help="If a check does not pass, have the running bot keep checking.")
-@click.option("--wait-minutes", "minutes", type=int, help=f"As --when-green, which lasts {closing.WAIT_MINUTES}.")
+@click.option("--wait-minutes", "minutes", type=int, help=f"Check for this long, not {closing.WAIT_MINUTES}.")
 @click.option("--override", metavar="REASON", help="Owners: close it as unverified if a check does not pass.")
 @on_desk
 async def close(
