@@ -19,7 +19,7 @@ ARGUMENT_CHARACTERS = 3000
 """A proposal shows them whole, in one message."""
 
 
-class ToolCall(Arguments):
+class ServerCall(Arguments):
     server: str
     tool: str
     arguments: dict[str, Any] = {}
@@ -42,7 +42,7 @@ def named(servers: list[McpServer], name: str) -> McpServer:
     raise Refused("servers.unknown", known=", ".join(each.name for each in servers))
 
 
-def check(desk: Desk, server: McpServer, call: ToolCall) -> None:
+def check(desk: Desk, server: McpServer, call: ServerCall) -> None:
     if not (server.allows(call.tool) and call.tool.isprintable() and 0 < len(call.tool) <= 128):
         raise Refused("servers.no_tool", name=server.name)
     if len(call.shown) > ARGUMENT_CHARACTERS:
@@ -58,7 +58,7 @@ async def tools_of(desk: Desk, server: McpServer) -> "list[Listed]":
     return await mcp_client.list_tools(server, desk.settings.path.parent)
 
 
-async def run(desk: Desk, server: McpServer, call: ToolCall) -> "Answer":
+async def run(desk: Desk, server: McpServer, call: ServerCall) -> "Answer":
     await extras.load("dawnpost.plugins.peers.mcp_client", "mcp")
     from dawnpost.plugins.peers import mcp_client
 

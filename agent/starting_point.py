@@ -7,7 +7,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.agent.context.question import Question, Said
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core import citations, markup, prose
 from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.core.people import DESK, Actor
@@ -36,7 +36,7 @@ async def with_starting_point(desk: Desk, viewer: int, briefing: Document) -> Do
     stop = asyncio.Event()
     timer = asyncio.get_running_loop().call_later(SECONDS, stop.set)
     try:
-        trace = await run_turn(desk, question, Options(offer=lambda tool: False, max_rounds=1, stop=stop))
+        trace = await run_turn(desk, question, TurnOptions(offer=lambda tool: False, max_rounds=1, stop=stop))
     except Exception:
         log.exception("the briefing goes out without its starting point")
         return briefing

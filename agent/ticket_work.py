@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core import citations, markup
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase, Refused
@@ -66,7 +66,7 @@ async def _turn(desk: Desk, actor: Actor, ticket: Ticket, work: Work) -> Trace:
             await asyncio.sleep(STOP_POLL_SECONDS)
         stop.set()
 
-    options = Options(attended=False, stop=stop, offer=lambda tool: not tool.writes or tool.name in PROPOSABLE)
+    options = TurnOptions(attended=False, stop=stop, offer=lambda tool: not tool.writes or tool.name in PROPOSABLE)
     watching = asyncio.create_task(watch())
     try:
         return await run_turn(desk, question, options)

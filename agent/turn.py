@@ -47,7 +47,7 @@ class Conversation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class TurnOptions:
     conversation: Conversation | None = None
     """Without one there is no history and no shortcut, and only the trace is stored."""
     images: Sequence[Image] = ()
@@ -71,7 +71,7 @@ async def preview(desk: Desk, question: Question, conversation: Conversation | N
     return await build_pack(desk, await history.continuing(desk, question, session) if session else question)
 
 
-async def run_turn(desk: Desk, question: Question, options: Options) -> Trace:
+async def run_turn(desk: Desk, question: Question, options: TurnOptions) -> Trace:
     """Raises only for a question that is empty or too long: `turn.outcome` and `turn.problem` tell the rest."""
     conversation = options.conversation
     async with desk.kept(Turns).lock(conversation.key(question.actor.id) if conversation else object()):
@@ -109,7 +109,7 @@ async def _unless_stopped(work: Coroutine[Any, Any, None], stop: asyncio.Event |
 
 
 class _Run:
-    def __init__(self, desk: Desk, question: Question, options: Options) -> None:
+    def __init__(self, desk: Desk, question: Question, options: TurnOptions) -> None:
         self._desk = desk
         self._question = question
         self._options = options

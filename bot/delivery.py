@@ -11,7 +11,7 @@ from dawnpost.core import markup
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.core.runs import Delivery
+from dawnpost.core.runs import DeliveryStatus
 from dawnpost.desk.desk import Desk
 from dawnpost.state import incidents, outbox
 from dawnpost.state.incidents import Incident
@@ -78,7 +78,7 @@ class Courier:
             await self._finish(message, "failed", Phrase.of("jobs.crashed", error=type(error).__name__))
         return True
 
-    async def _send(self, message: Outgoing) -> Delivery:
+    async def _send(self, message: Outgoing) -> DeliveryStatus:
         db, now = self._desk.db, self._desk.now()
         expired = message.expires_at is not None and message.expires_at <= now
         doubtful_since = message.first_tried_at
@@ -105,7 +105,7 @@ class Courier:
             return self._client.get_partial_messageable(channel)
         return await self._client.create_dm(discord.Object(message.audience))
 
-    async def _finish(self, message: Outgoing, status: Delivery, error: Phrase | None = None) -> None:
+    async def _finish(self, message: Outgoing, status: DeliveryStatus, error: Phrase | None = None) -> None:
         async with self._desk.db.transaction() as sql:
             if error == _DM_CLOSED and not await outbox.last_dm_failed(sql, message.audience):
                 notice = Document.saying(self._desk.texts("jobs.dm_closed", user=message.audience))

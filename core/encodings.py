@@ -47,6 +47,21 @@ def decode_text(data: bytes, declared: str = "") -> str:
     return data.decode("cp949", "replace") if _is_korean(data) else _western(data)
 
 
+def decode_html(data: bytes, served_as: str) -> str:
+    return _as_named(data, served_as, rb"""(?i)<meta[^<>]{0,200}charset\s*=\s*["']?([\w-]+)""")
+
+
+def decode_xml(data: bytes, served_as: str) -> str:
+    return _as_named(data, served_as, rb"""(?i)<\?xml[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)""")
+
+
+def _as_named(data: bytes, served_as: str, declaration: bytes) -> str:
+    """UTF-8 is recognised without being declared, so a header that says otherwise is the more useful claim."""
+    named = re.search(declaration, data[:4096])
+    own = named[1].decode() if named else ""
+    return decode_text(data, served_as if own.lower() in ("", "utf-8") else own)
+
+
 def _count(pattern: str, text: str) -> int:
     return len(text) - len(re.sub(pattern + "+", "", text))
 

@@ -13,7 +13,7 @@ from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
 
 RunStatus = Literal["queued", "running", "ok", "silent", "failed", "missed"]
-Delivery = Literal["held", "pending", "sent", "failed", "expired"]
+DeliveryStatus = Literal["held", "pending", "sent", "failed", "expired"]
 
 MISSED_LIMIT = 500
 """The most missed slots that one outage records for a job."""
@@ -31,7 +31,7 @@ class Run(Struct, frozen=True, kw_only=True):
     finished_at: datetime | None = None
     text: str = ""
     error: Phrase | None = None
-    delivery: Delivery | None = None
+    delivery: DeliveryStatus | None = None
     """Of its message. A run's status says only whether the work was done."""
     audience: int = DESK
 

@@ -9,7 +9,7 @@ from dawnpost.core.candidates import Told
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.core.runs import Delivery
+from dawnpost.core.runs import DeliveryStatus
 from dawnpost.state import told as told_rows
 from dawnpost.state.sql import Sql, among
 
@@ -119,7 +119,7 @@ async def postpone(sql: Sql, message: Outgoing, retry_at: datetime, error: Phras
     await sql.update("outbox", message.id, {"attempts": message.attempts + 1, "retry_at": retry_at, "error": error})
 
 
-async def finish(sql: Sql, message: Outgoing, status: Delivery, error: Phrase | None = None) -> None:
+async def finish(sql: Sql, message: Outgoing, status: DeliveryStatus, error: Phrase | None = None) -> None:
     await sql.update("outbox", message.id, {"status": status, "error": error})
     if status == "sent" and message.told:
         await told_rows.advance(sql, message.told)

@@ -5,7 +5,7 @@ from typing import Any
 
 from dawnpost.agent import servers
 from dawnpost.agent.change import Asker, ChangeKind, Done, Plan
-from dawnpost.agent.servers import ToolCall
+from dawnpost.agent.servers import ServerCall
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings.agents import McpServer
 from dawnpost.desk import sessions
@@ -14,11 +14,11 @@ from dawnpost.desk.desk import Desk
 _RECEIPT_CHARACTERS = 1500
 
 
-def _server(asker: Asker, call: ToolCall) -> McpServer:
+def _server(asker: Asker, call: ServerCall) -> McpServer:
     return servers.named(servers.usable(asker.desk, asker.actor, asker.viewer), call.server)
 
 
-async def _plan(asker: Asker, call: ToolCall) -> Plan[ToolCall]:
+async def _plan(asker: Asker, call: ServerCall) -> Plan[ServerCall]:
     server = _server(asker, call)
     servers.check(asker.desk, server, call)
     where = server.url.reveal() if server.url else "\0".join(server.command)
@@ -26,7 +26,7 @@ async def _plan(asker: Asker, call: ToolCall) -> Plan[ToolCall]:
     return Plan(call, description, basis=hashlib.sha256(where.encode()).hexdigest())
 
 
-async def _apply(asker: Asker, call: ToolCall) -> Done:
+async def _apply(asker: Asker, call: ServerCall) -> Done:
     try:
         answer = await servers.run(asker.desk, _server(asker, call), call)
     except Refused as refusal:
@@ -42,7 +42,7 @@ async def _apply(asker: Asker, call: ToolCall) -> Done:
 
 # It is no tool by itself: `mcp_call` asks for it, for a tool that is not marked read-only.
 KIND = ChangeKind(
-    "mcp_call", Phrase("servers.about.call"), ToolCall, _plan, _apply, offered=lambda route: False, any_link=True
+    "mcp_call", Phrase("servers.about.call"), ServerCall, _plan, _apply, offered=lambda route: False, any_link=True
 )
 
 

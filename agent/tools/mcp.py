@@ -8,7 +8,7 @@ import msgspec
 
 from dawnpost.agent import servers
 from dawnpost.agent.changes.mcp import KIND
-from dawnpost.agent.servers import ToolCall
+from dawnpost.agent.servers import ServerCall
 from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase, Refused
@@ -67,7 +67,7 @@ async def mcp_tools(loading: Loading, call: Call) -> ToolResult:
     return _claim(call, server.name, listing(whole=False), Phrase("servers.names_only"))
 
 
-async def mcp_call(asked: ToolCall, call: Call) -> ToolResult:
+async def mcp_call(asked: ServerCall, call: Call) -> ToolResult:
     server = servers.named(_usable(call), asked.server)
     servers.check(call.desk, server, asked)
     # A tool that reads an address of the model's making would carry whatever is written into that address.
@@ -102,4 +102,4 @@ def _claim(call: Call, origin: str, text: str, note: Phrase | None = None) -> To
     return ToolResult([item] if text.strip() else [], note, cut)
 
 
-_CALLING: DeskTool = Tool(KIND.name, KIND.description, ToolCall, mcp_call)
+_CALLING: DeskTool = Tool(KIND.name, KIND.description, ServerCall, mcp_call)

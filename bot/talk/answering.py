@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from dawnpost.agent import attachments, proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress
-from dawnpost.agent.turn import Conversation, Options, run_turn
+from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.bot import failures, layout
 from dawnpost.bot.talk import surroundings
 from dawnpost.core import citations
@@ -69,7 +69,7 @@ class Answering:
         texts, images = attachments.read(desk.texts, await surroundings.download(self.files))
         talk = await surroundings.recent_talk(desk, self.channel, self.bot, but=self.key)
         question, progress = replace(self.question, attachments=texts, talk=talk), Progress()
-        options = Options(conversation=self.conversation, images=images, stop=stop, progress=progress)
+        options = TurnOptions(conversation=self.conversation, images=images, stop=stop, progress=progress)
         streaming = asyncio.create_task(self._stream(progress, ended))
         try:
             return await run_turn(desk, question, options)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.agent.context.question import Attachment, Question
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.traces import Turn
@@ -41,7 +41,7 @@ async def scores(own: Desk, actor: Actor) -> AsyncIterator[Score]:
         await _set_the_stage(desk)
         for case in CASES:
             await spending.require_budget(own, settings.model.name)
-            turn = (await run_turn(desk, _question(desk, case), Options())).turn
+            turn = (await run_turn(desk, _question(desk, case), TurnOptions())).turn
             if turn.problem and not turn.usage.calls:  # A model that cannot be reached has no score.
                 raise Refused(turn.problem)
             await spending.record(own, settings.model.name, actor.id, turn.usage)

@@ -21,7 +21,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Conversation, Options, run_turn
+from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.core import citations, markup
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
@@ -113,7 +113,7 @@ async def _reply(desk: Desk, actor: Actor, message: types.Message, stop: asyncio
         raise errors.ContentTypeNotSupportedError(t.plain("agents.text_only"))
     place = f"a2a:{actor.agent}:{hashlib.sha256(context.encode()).hexdigest()[:16]}"
     question = Question(actor=actor, viewer=actor.id, text=get_message_text(message))
-    options = Options(conversation=Conversation(place, actor.id), attended=False, stop=stop)
+    options = TurnOptions(conversation=Conversation(place, actor.id), attended=False, stop=stop)
     try:
         trace = await run_turn(desk, question, options)
     except BadInput as bad:

@@ -22,10 +22,10 @@ from dawnpost.desk.memory import meaning, memories, retrieval
 from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import proof, today
 from dawnpost.desk.panels import ticket as ticket_panel
-from dawnpost.desk.panels.tickets import rows as ticket_rows
+from dawnpost.desk.panels import tickets as tickets_panel
 from dawnpost.plugins.tools.protocol import Arguments
 from dawnpost.state import ledger, ticket_search
-from dawnpost.state import tickets as ticket_table
+from dawnpost.state import tickets as ticket_rows
 
 ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
 Query = Annotated[str, Meta(max_length=500)]
@@ -54,7 +54,7 @@ class Day(Arguments):
 
 
 class Listing(Arguments):
-    view: ticket_table.View = "active"
+    view: ticket_rows.View = "active"
     label: str = ""
     query: Query = ""
     limit: Limit = 50
@@ -150,8 +150,8 @@ async def _list(desk: Desk, actor: Actor, given: Listing) -> Result:
     if given.query:
         found = await ticket_search.search(sql, actor.id, given.query, given.limit + 1)
     else:
-        found = await ticket_table.in_view(sql, actor.id, given.view, given.limit + 1, label=label)
-    rows = ticket_rows(desk, found[: given.limit]) or [Row(desk.texts("tickets.none"))]
+        found = await ticket_rows.in_view(sql, actor.id, given.view, given.limit + 1, label=label)
+    rows = tickets_panel.rows(desk, found[: given.limit]) or [Row(desk.texts("tickets.none"))]
     more = [Row(desk.texts("agents.more"))] if found[given.limit :] else []
     return Result(Document(None, [Section(None, rows + more)]))
 

@@ -198,5 +198,5 @@ def artifact(desk: Desk, shown: Artifact, copy: bytes | None) -> Document:
 
 
 def _facts(desk: Desk, ticket: Ticket, room: int) -> Markup:
-    overdue = ticket.active and ticket.due is not None and ticket.due.end(desk.zone) <= desk.now()
+    overdue = ticket.is_overdue(desk.now(), desk.zone)
     return desk.texts("tickets.facts", ticket=ticket, room=room, overdue=overdue)

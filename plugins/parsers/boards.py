@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_html
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
@@ -16,16 +16,13 @@ from dawnpost.plugins.source_kind import SourceError
 
 MOST_ITEMS = 1000
 
-_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BADGES = ".new, .ico-new, .ico_new, .icon-new, .icon_new, .blind, .sr-only, .screen-reader-text"
 _COMMENT_COUNT = re.compile(r" ?\[\d{1,3}\]$")
 _SESSION = re.compile(r"(?i);jsessionid=[^?#]*|(?<=[?&])phpsessid=\w*&?")
 
 
 def parse(payload: Payload, selector: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Harvest:
-    declared = _CHARSET.search(payload.data, 0, 4000)
-    own = declared[1].decode() if declared else ""
-    page = LexborHTMLParser(decode_text(payload.data, payload.charset if own.lower() in ("", "utf-8") else own))
+    page = LexborHTMLParser(decode_html(payload.data, payload.charset))
     try:
         picked = page.css(selector)
     except SelectolaxError:

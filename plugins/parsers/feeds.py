@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urljoin
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_xml
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
@@ -37,7 +37,6 @@ _ENTRIES = ("item", "atom:entry", "entry")
 _TITLES = ("title", "atom:title", "dc:title", "media:title", "itunes:title")
 _BODIES = ("description", "atom:summary", "summary", "content:encoded", "atom:content", "content")
 _OTHER_BODIES = ("dc:description", "media:description", "itunes:summary")
-_DECLARATION = re.compile(rb"""<\?xml[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)""", re.IGNORECASE)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
 _WEB_LINK = re.compile(r"https?://[^/\s]", re.IGNORECASE)
 
@@ -58,11 +57,7 @@ class Entry:
 
 
 def parse(payload: Payload, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Harvest:
-    declaration = _DECLARATION.search(payload.data, 0, 2000)
-    declared = declaration[1].decode() if declaration else ""
-    # UTF-8 is recognised without being declared, so a header that says otherwise is the more useful claim.
-    text = decode_text(payload.data, payload.charset if declared.lower() in ("", "utf-8") else declared)
-    text = text.replace("\x00", "").lstrip()
+    text = decode_xml(payload.data, payload.charset).replace("\x00", "").lstrip()
     if not text:
         raise SourceError("feed.empty")
     entries, whole = _json_feed(text, payload.url) if text.startswith("{") else _xml_feed(text, payload.url)

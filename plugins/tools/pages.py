@@ -3,12 +3,11 @@
 import re
 from html.parser import HTMLParser
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.encodings import decode_html
 from dawnpost.core.errors import Refused
 
 _UNREAD = ("script", "style", "template", "noscript", "svg", "nav")
 _BREAK = re.compile(r"p|div|br|li|tr|h\d|pre|title|section|article|blockquote|d[td]|header|footer|table")
-_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset\s?=\s?["']?([\w-]+)""", re.IGNORECASE)
 
 
 class _Reader(HTMLParser):
@@ -37,8 +36,7 @@ class _Reader(HTMLParser):
 
 def text_of(data: bytes, content_type: str, charset: str, most: int) -> str:
     """At most `most` characters."""
-    declared = _CHARSET.search(data[:4096])
-    text = decode_text(data, charset or (declared[1].decode() if declared else ""))
+    text = decode_html(data, charset)
     if "\0" in text or not re.match(r"text/|$|.*(?:json|xml|yaml|toml)", content_type, re.IGNORECASE):
         raise Refused("tools.not_a_page")
     if "html" in content_type.lower() or re.match(r"\s*<(?:!doctype )?html", text, re.IGNORECASE):

@@ -2,7 +2,7 @@ import pytest
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Conversation, Options, run_turn
+from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.core import markup
 from dawnpost.desk import jobs
 from dawnpost.state import preferences
@@ -18,7 +18,7 @@ async def desk(make_desk, model):
 async def ask(desk, model, text, call, viewer=A_MEMBER.id):
     model.script(call, "Here you are.")
     question = Question(actor=A_MEMBER, viewer=viewer, text=text, place="dm" if viewer else "channel")
-    trace = await run_turn(desk, question, Options(conversation=Conversation("here", viewer)))
+    trace = await run_turn(desk, question, TurnOptions(conversation=Conversation("here", viewer)))
     return trace, await proposals.of_trace(desk, trace)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.errors import Refused
 from dawnpost.cron.chores import ticket_work as chore
 from dawnpost.desk import tickets
@@ -58,7 +58,7 @@ async def test_a_close_that_the_model_proposed_runs_the_checks(make_desk, model,
     desk = await make_desk(proof.tables + model.table(), environ=KEY)
     await tickets.open_ticket(desk, THE_OWNER, Draft(title="Publish", checks=["proof"]))
     model.script(Calls("ticket_move", id=1, do="close"))
-    trace = await run_turn(desk, Question(actor=THE_OWNER, viewer=OWNER, text="Close #1"), Options())
+    trace = await run_turn(desk, Question(actor=THE_OWNER, viewer=OWNER, text="Close #1"), TurnOptions())
     [tried] = await proposals.confirm(desk, THE_OWNER, trace)
     assert tried.status == "failed" and "no file proof.txt" in tried.receipt and (await kept(desk)).ticket.active
 

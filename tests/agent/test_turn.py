@@ -11,7 +11,7 @@ from dawnpost.agent import model as client
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress
 from dawnpost.agent.starting_point import with_starting_point
-from dawnpost.agent.turn import Options, preview, run_turn
+from dawnpost.agent.turn import TurnOptions, preview, run_turn
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.desk import spending
@@ -237,7 +237,7 @@ async def test_background_work_is_offered_no_way_to_write(desk, model):
     model.script(Calls("ticket_open", title="Sneaked in"))
     question = Question(actor=THE_OWNER, viewer=0, text="open a ticket", place="background")
 
-    trace = await run_turn(desk, question, Options())
+    trace = await run_turn(desk, question, TurnOptions())
 
     assert "ticket_open" not in model.requests[0].tools and trace.turn.tools[0].error
 

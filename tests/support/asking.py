@@ -1,7 +1,7 @@
 """Asking the assistant in tests, below the doors and through Discord."""
 
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Conversation, Options, run_turn
+from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.desk import tickets
 from tests.standins.discord import CHANNEL
 from tests.support.desks import THE_OWNER
@@ -10,7 +10,7 @@ from tests.support.desks import THE_OWNER
 async def ask(desk, text, actor=THE_OWNER, *, viewer=None, place="cli", **options):
     viewer = actor.id if viewer is None else viewer
     question = Question(actor=actor, viewer=viewer, text=text)
-    return await run_turn(desk, question, Options(conversation=Conversation(place, viewer), **options))
+    return await run_turn(desk, question, TurnOptions(conversation=Conversation(place, viewer), **options))
 
 
 async def open_ticket(desk, title, actor=THE_OWNER, **fields):

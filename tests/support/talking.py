@@ -3,7 +3,7 @@
 import re
 
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Conversation, Options, run_turn
+from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.core.people import DESK
 from dawnpost.state import memories
 from tests.support.desks import THE_OWNER
@@ -15,7 +15,7 @@ async def say(desk, text, actor=THE_OWNER, *, in_the_open=False, ticket=None, im
     viewer = DESK if in_the_open else actor.id
     conversation = Conversation(f"ticket:{ticket}" if ticket else "dm", viewer, ticket)
     question = Question(actor=actor, viewer=viewer, text=text, ticket=ticket)
-    return await run_turn(desk, question, Options(conversation=conversation, images=images))
+    return await run_turn(desk, question, TurnOptions(conversation=conversation, images=images))
 
 
 async def texts(desk, actor=THE_OWNER, status="active"):

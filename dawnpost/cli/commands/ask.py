@@ -7,7 +7,7 @@ import click
 
 from dawnpost.agent import attachments, proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, Options, preview, run_turn
+from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, TurnOptions, preview, run_turn
 from dawnpost.cli.commands.trace import card, shape_of
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
@@ -44,7 +44,7 @@ async def command(
         return Output({"route": pack.route, "pack": pack, "reply": None}, lambda: Document(None, sections))
     if afresh:
         await sessions.start_afresh(desk, actor, PLACE)
-    trace = await run_turn(desk, question, Options(conversation=conversation, images=images))
+    trace = await run_turn(desk, question, TurnOptions(conversation=conversation, images=images))
     changes = await proposals.of_trace(desk, trace)
     pack = trace.turn.pack or await preview(desk, question)
     data = shape_of(t, trace, changes) | {"route": pack.route, "pack": pack}

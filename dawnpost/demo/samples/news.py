@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 from dawnpost.demo.scene import Scene
 from dawnpost.desk import candidates
 from dawnpost.desk.desk import Desk
-from dawnpost.state import candidates as rows
+from dawnpost.state import candidates as candidate_rows
 
 WATCHED, APPLIED, DISMISSED = "demo/tracekit", "sqlite-backups", "tabs"
 
@@ -67,7 +67,7 @@ def publish(scene: Scene) -> None:
 
 
 async def seed(desk: Desk, scene: Scene) -> None:
-    for each in await rows.with_status(desk.db.read, scene.OWNER.id, "candidate", 100, 0):
+    for each in await candidate_rows.with_status(desk.db.read, scene.OWNER.id, "candidate", 100, 0):
         if each.title == WATCHED:
             await candidates.mark(desk, scene.OWNER, each.id, "watch")
         elif each.url.endswith((APPLIED, DISMISSED)):

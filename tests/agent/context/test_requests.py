@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dawnpost.agent.context.question import Attachment
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.documents import File
 from dawnpost.core.errors import Phrase
 from dawnpost.cron import runner
@@ -24,7 +24,7 @@ from tests.support.packs import question
 @pytest.fixture
 def ask(model):
     async def ask(desk, text, **more):
-        assert (await run_turn(desk, question(text, **more), Options())).turn.outcome == "answered"
+        assert (await run_turn(desk, question(text, **more), TurnOptions())).turn.outcome == "answered"
         return model.requests[-1]
 
     return ask

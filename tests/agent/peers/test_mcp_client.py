@@ -7,7 +7,7 @@ import pytest
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core import markup
 from dawnpost.core.people import DESK
 from tests.standins.model import KEY, Calls, Says
@@ -97,7 +97,7 @@ async def test_a_confirmed_call_that_gets_no_answer_may_have_happened(make_desk,
 
 
 @pytest.mark.parametrize(
-    ("place", "options"), [("background", Options()), ("thread", Options(offer=lambda tool: not tool.writes))]
+    ("place", "options"), [("background", TurnOptions()), ("thread", TurnOptions(offer=lambda tool: not tool.writes))]
 )
 async def test_where_nothing_may_be_proposed_only_reading_works(make_desk, model, notes, place, options):
     desk = await make_desk(model.table() + notes.table())

@@ -4,7 +4,7 @@ import pytest
 
 from dawnpost.agent import proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import Options, run_turn
+from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.people import DESK
 from dawnpost.desk import spending
 from dawnpost.state import sessions, tickets
@@ -106,9 +106,9 @@ async def test_its_changes_always_wait_for_the_askers_click(desk_with, model):
 @pytest.mark.parametrize(
     ("text", "place", "options"),
     [
-        ("what is new?", "command_line", Options()),
-        ("open a ticket", "background", Options()),
-        ("open a ticket", "command_line", Options(offer=lambda tool: not tool.writes)),
+        ("what is new?", "command_line", TurnOptions()),
+        ("open a ticket", "background", TurnOptions()),
+        ("open a ticket", "command_line", TurnOptions(offer=lambda tool: not tool.writes)),
     ],
 )
 async def test_a_task_cannot_win_it_a_tool_that_the_turn_lacks(desk_with, model, text, place, options):
