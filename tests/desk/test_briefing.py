@@ -82,7 +82,7 @@ async def test_the_bot_s_own_errors_are_grouped_too(desk):
 
 async def test_a_status_is_a_tile_that_admits_its_age(report, make_desk):
     status = [{"title": "Blog", "state": "ok"}, {"title": "Backup", "state": "failing", "text": "disk full"}]
-    desk = await make_desk(report.write("2026-03-07T22:00", status=status).source())
+    desk = await make_desk(report.write("2026-03-07T22:00", tiles=status).source())
     assert "❌ Backup · disk full (as of Sat 7 Mar 22:00)\n✅ Blog (Sat 7 Mar)" in await brief(desk)
     assert [tile.title for tile in (await dashboard.derive(desk, OWNER)).tiles] == ["Backup", "Blog"]
 
@@ -95,7 +95,7 @@ def crowded(title, url=""):
         "deadlines": many(40, due="2026-03-09") + many(40, due="2026-03-10"),
         "events": many(40, start="2026-03-09T10:00", end="2026-03-09T11:00", location=title),
         "candidates": many(40),
-        "status": many(5, state="failing", text=title) + many(5, state="ok", text=title),
+        "tiles": many(5, state="failing", text=title) + many(5, state="ok", text=title),
     }
 
 
