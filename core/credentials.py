@@ -27,6 +27,13 @@ _KNOWN_SHAPES = (
     r"[a-z]{3,12}\b ?){4,24})(?![^.\n])",
     r"(?i)(?<![!-~])((?=[a-z]{0,60}[\d!@#$%^&*_])[!-~]{4,100})"
     r" is (?:my|our|the) (?:\w{1,20} )?(?:password|passcode|pin)\W?$",
+    # Called by what it opens, and not by what it is.
+    r"(?ai)\b(?:(?:log|sign)s? ?in(?:to)?|unlocks?|opens?)(?: [\w.'-]{1,30}){0,4}? (?:with|using) "
+    r"((?=[a-z]{0,30}\d{3})[a-z\d]{4,30})(?![\w@-]|\.\w| [a-z]{1,20}s\b)",
+    r"(?ai)(?:\b(?:log ?in|account|creds)\b|계정|로그인)[^\n/]{0,30}?[\w@.-] / ((?=[a-z]{0,30}\d)[a-z][!-~]{5,40})",
+    r"(?ai)(?:\bwi-?fi is |와이파이는 )([a-z]{3,30}\d{3,20})(?![\w-])",
+    r"(?i)(?:\bcode (?:for|to) (?:the|my|our) (?:\w{1,20} )?(?:door|gate|garage|safe|lock|alarm|locker) is "
+    r"|(?:도어락|현관문?|금고)[은는] )(\d{4}[\d*#]{0,8})(?![\d년호동])",
     r"(?:비밀 ?번호|비번|패스워드)[은는:] ?([가-힣]{1,20}\d{2,20}[!-~]{0,20})(?![\d년월일자개])",
 )
 _LABELLED = (
@@ -39,6 +46,7 @@ _LABELLED = (
     r"(?P<quote>[\"'`“‘])?(?P<value>(?(quote)[^\n\"'`”’]{3,200}|[!-~]{3,}))"
 )
 _CARD = r"(?<![\d-])[3-6]\d{3}(?:[ -]\d{4}){3}(?![\d-])|(?<![\w/=@#<-])[3-6]\d{15}(?!\d)"
+_MIXED = r"(?<![^\s\"'`])[A-Za-z\d!@#][A-Za-z\d!@#$%^&*]{7,39}(?![\"'`.,]?[!-~])"
 _RANDOM = r"(?a)(?<![\w+/=.:%-])[\w+][\w+/-]{31,}={0,2}"
 
 
@@ -66,6 +74,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             yield found.start("value"), found.start("value") + len(value)
     yield from (found.span() for found in re.finditer(_CARD, text) if _passes_luhn(found[0]))
     yield from (found.span() for found in re.finditer(_RANDOM, text) if _is_random(found[0]))
+    yield from (found.span() for found in re.finditer(_MIXED, text) if _is_password(found[0]))
 
 
 def _is_secret_value(value: str, found: re.Match[str], after: str) -> bool:
@@ -81,7 +90,7 @@ def _is_secret_value(value: str, found: re.Match[str], after: str) -> bool:
     if not (found["weak"] or found["weak_ko"]):
         return len(value) >= 8 and " " not in value and (has_digit or bool(found["assigned"]) or len(value) >= 20)
     if not (found["assigned"] or found["told"] or found["told_ko"]):
-        return has_digit and not (value.isdigit() and found["label"].lower() == "pin") and "." not in value
+        return has_digit and found["label"].lower() != "pin" and "." not in value
     if (
         has_digit
         or found["assigned"]
@@ -101,6 +110,15 @@ def _is_secret_value(value: str, found: re.Match[str], after: str) -> bool:
 def _passes_luhn(number: str) -> bool:
     digits = [int(each) for each in reversed(number) if each.isdigit()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _is_password(word: str) -> bool:
+    """Letters, digits and a sign in one word, but for `node@22`, `issue#12`, `@sam1990`, `100%wool` and `iPhone15!`."""
+    if re.fullmatch(
+        r"[A-Za-z\d]+[@#^*]v?\d+!*|[@#!][A-Za-z\d]+!*|\d+%[A-Za-z]+|\w+@[a-z]+\d*|\d*[A-Za-z]+\d\d?!+", word
+    ):
+        return False
+    return len(re.findall("[A-Za-z]", word)) >= 4 and not word.isalnum() and any(map(str.isdigit, word))
 
 
 def _is_random(run: str) -> bool:

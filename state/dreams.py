@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict
 
-from dawnpost.core.memory.dreams import Dream, DreamQuestion, Workflow
+from dawnpost.core.memory.dreams import Dream, DreamQuestion, Walkthrough, Workflow
 from dawnpost.core.people import DESK
 from dawnpost.state.search import items
 from dawnpost.state.sql import Sql, among
@@ -26,12 +26,24 @@ async def since(sql: Sql, viewer: int, moment: datetime) -> list[Dream]:
 
 
 async def activity(sql: Sql, moment: datetime) -> dict[int, int]:
-    """How many sessions were active since then, for each audience with any, or a closed ticket, or a memory."""
+    """How many sessions were active since then, for the desk and each user with any, a closed ticket or a memory."""
     query = """SELECT audience, count(*) FROM sessions
         WHERE last_at > ?1 AND place NOT LIKE 'import:%' GROUP BY audience
         UNION ALL SELECT audience, 0 FROM tickets WHERE closed_at > ?1
-        UNION ALL SELECT DISTINCT audience, 0 FROM memories ORDER BY 2"""
+        UNION ALL SELECT 0, 0 UNION ALL SELECT DISTINCT audience, 0 FROM memories ORDER BY 2"""
     return {row[0]: row[1] for row in await sql.rows(query, moment)}
+
+
+async def walkthroughs(sql: Sql, moment: datetime, sole_user: int, limit: int) -> list[Walkthrough]:
+    """Since then and the latest first, where the whole desk could read: on a desk of one, that user's channels."""
+    query = """SELECT asked.text AS asked, answer.text AS answer, asked.at FROM sessions s
+        JOIN session_events asked ON asked.session = s.id AND asked.role = 'user' AND NOT asked.outside
+        JOIN session_events answer ON answer.role = 'assistant'
+            AND answer.id = (SELECT min(id) FROM session_events WHERE session = s.id AND id > asked.id)
+        WHERE s.audience IN (0, ?2) AND (place LIKE 'channel:%' OR place LIKE 'ticket:%' AND s.audience = 0)
+            AND last_at > ?1 AND asked.at > ?1 AND answer.text GLOB '*2[.)] *'
+        ORDER BY asked.id DESC LIMIT ?3"""
+    return await sql.all(Walkthrough, query, moment, sole_user, limit)
 
 
 async def ask(sql: Sql, question: DreamQuestion) -> None:

@@ -64,12 +64,14 @@ async def compactions_to_check(sql: Sql, sessions: Sequence[int]) -> list[Compac
 
 
 async def delete_copies_of(sql: Sql, audience: int, phrases: Sequence[str]) -> None:
-    """The traces that hold one of them, and a file that waits to be imported."""
+    """The traces that hold one of them, a file that waits to be imported, and a skill's draft."""
     as_stored = [codec.encode(phrase).decode()[1:-1] for phrase in phrases]
     for table, column in (("traces", "turn"), ("imports", "memories")):
         query = f"""DELETE FROM {table} WHERE ?1 IN (0, user)
             AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(CAST({column} AS TEXT), value))"""
         await sql.rows(query, audience, among(as_stored))
+    query = "DELETE FROM dream_questions WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(draft, value))"
+    await sql.rows(query, among(each for each in phrases if len(each.split()) > 1))
 
 
 async def overtake_turns(sql: Sql, audience: int, sessions: Sequence[int]) -> None:
@@ -102,6 +104,8 @@ async def erase_user(sql: Sql, user: int) -> None:
     spoke_in = "(SELECT session FROM session_events WHERE author = ?1)"
     await sql.rows(f"UPDATE compactions SET state = NULL WHERE session IN {spoke_in}", user)
     await sql.rows(f"DELETE FROM traces WHERE session IN {spoke_in}", user)
+    asked = "SELECT 1 FROM session_events WHERE author = ? AND instr(text, subject)"
+    await sql.rows(f"DELETE FROM dream_questions WHERE kind = 'skill' AND EXISTS ({asked})", user)
     turns = f"""SELECT id FROM session_events AS e WHERE session IN {spoke_in} AND ?1 = (SELECT author
         FROM session_events WHERE session = e.session AND id <= e.id AND role = 'user' ORDER BY id DESC LIMIT 1)"""
     await sql.rows(f"DELETE FROM session_events WHERE id IN ({turns})", user)

@@ -1,9 +1,7 @@
 """Answers "remember that…"."""
 
-from msgspec.structs import replace
-
 from dawnpost.agent.context.question import Question
-from dawnpost.core.documents import Document
+from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory.records import Provenance
 from dawnpost.core.memory.statements import request_in
@@ -17,11 +15,16 @@ async def answer(desk: Desk, question: Question, said: SessionEvent) -> Document
     request = request_in(question.text)
     if request is None or question.place == "background":
         return None
+    source, session = Provenance("said", said.at, said.id, said.text), said.session if request.for_session else None
     try:
-        memory = memories.draft(desk, question.actor, request.text, Provenance("said", said.at, said.id, said.text))
+        memory = memories.draft(desk, question.actor, request.text, source, session=session)
+    except memories.NotAMemory as refused:
+        form = await panels.better_place(desk, question.viewer, refused.refusal, request.text)
+        move = Button(form.title, "memory.move", (said.id,), "primary") if form else None
+        return panels.refusal(desk.texts, refused, request.text, move)
     except Problem as problem:
         return Document.saying(desk.texts.phrase(problem.phrase), tone="warning")
-    change = await memories.add(desk, replace(memory, session=said.session if request.for_session else None))
+    change = await memories.add(desk, memory)
     if question.viewer != question.actor.id:
         # Others are reading, and must not learn what was known before.
         return Document.saying(desk.texts("memory.did.created", memory=change.memory), tone="good")

@@ -3,16 +3,15 @@
 from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Option, Routes
-from dawnpost.core.documents import Button, Document, Form, Row, Section
-from dawnpost.core.memory.policy import Refusal
+from dawnpost.core.documents import Button, Document, Form
+from dawnpost.core.errors import Refused
+from dawnpost.core.memory import policy, statements
 from dawnpost.core.memory.records import Status
-from dawnpost.core.tickets import LINE_LIMIT
 from dawnpost.desk.memory import forgetting, memories, questions, retrieval
-from dawnpost.desk.panels import dreaming, ticket_forms
+from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
-from dawnpost.desk.panels.candidates import add_form
+from dawnpost.state import history
 from dawnpost.state import memories as memory_rows
-from dawnpost.state import tickets
 
 routes = Routes("memory")
 
@@ -36,27 +35,25 @@ async def remember(call: Call) -> Document:
     try:
         return panels.receipt(call.t, await memories.remember(call.desk, call.actor, text, for_desk=for_desk))
     except memories.NotAMemory as refused:
-        rows = [Row(call.t.phrase(refused.phrase))]
-        if refused.refusal.reason != "secret":
-            form = await _better_place(call, refused.refusal, text)
+        move = None
+        if form := await panels.better_place(call.desk, call.actor.id, refused.refusal, text):
             move = Button(form.title, "draft", (call.drafts.keep(call.actor.id, form),), "primary")
-            rows.append(Row(call.t("memory.quoted", text=text), (move,)))
-        return Document(None, [Section(None, rows)], "warning")
+        return panels.refusal(call.t, refused, text, move)
 
 
-async def _better_place(call: Call, refusal: Refusal, text: str) -> Form:
-    """The form for where the text belongs, filled in with it."""
-    t = call.t
-    if ticket := await tickets.get(call.desk.db.read, call.actor.id, refusal.ticket or 0):
-        form = ticket_forms.text_form(t, ticket, "note")
-    elif refusal.reason == "personal":
-        form = panels.text_form(t, "add", "mine")
-    elif refusal.reason == "candidate":
-        form = add_form(t)
-    else:
-        form = ticket_forms.new_form(t, details=text if len(text) > LINE_LIMIT else "")
-    first, *rest = form.fields
-    return replace(form, fields=(replace(first, value=text[: first.limit]), *rest))
+@routes.action("memory.move")
+async def move(call: Call) -> Form:
+    """The form for a "remember that…" which was refused, from the stored message."""
+    said = [
+        each
+        for each in await history.events(call.desk.db.read, call.actor.id, [call.number(0)])
+        if each.author == call.actor.id
+    ]
+    request = statements.request_in(said[0].text) if said else None
+    refusal = policy.judge(request.text) if request else None
+    if request and refusal and (form := await panels.better_place(call.desk, call.actor.id, refusal, request.text)):
+        return form
+    raise Refused("memory.not_said")
 
 
 @routes.command("memory list", Option("view", choices=panels.TABS))

@@ -1,22 +1,23 @@
 """What Dreaming leaves behind, and the decisions that it makes with no model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 from dawnpost.core.memory.records import Memory
-from dawnpost.core.memory.statements import clash, gist
+from dawnpost.core.memory.statements import clash, gist, sentences
 from dawnpost.core.search.words import overlap, root_of, telling_terms, words
-from dawnpost.core.tickets import Ticket
+
+T = TypeVar("T")
 
 QUESTIONS_A_WEEK = 3
 WEEK = timedelta(days=7)
 """Also how long a question stays open."""
 REPEATS = 3
-"""How many finished tickets make a procedure."""
+"""How many finished tickets make a procedure, or on how many days it was asked for."""
 _WEIGHTLESS = ("i", "am", "m", "is", "s", "are", "my", "very", "that", "나", "저", "내", "제")
 _DENIES = r"(?i)\b(?:not?|never|without)\b|n['’]t\b|(?:^| )[안못] |않|없|아니"
 
@@ -64,6 +65,23 @@ class Workflow(Struct, frozen=True, kw_only=True):
     audience: int
 
 
+class Walkthrough(Struct, frozen=True):
+    """A request in a shared conversation, and the assistant's answer."""
+
+    asked: str
+    answer: str
+    at: datetime
+
+    @property
+    def title(self) -> str:
+        """Word for word, so that forgetting finds it."""
+        return max(sentences(self.asked), key=len)[:200]
+
+    @property
+    def steps(self) -> list[str]:
+        return re.findall(r"(?m)^ {0,3}\d\d?[.)] +(.+)", self.answer)
+
+
 def duplicates(memories: Sequence[Memory]) -> list[list[Memory]]:
     """Groups, in the order given, that differ only in endings, particles and words such as "am"."""
     groups: dict[tuple[str, ...], list[Memory]] = {}
@@ -96,10 +114,10 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / (len(one | other) or 1)
 
 
-def procedures(tickets: Sequence[Ticket]) -> list[list[Ticket]]:
-    """Groups of tickets, in the order given, that are one piece of work done again and again."""
-    groups: dict[frozenset[str], list[Ticket]] = {}
-    for ticket in tickets:
-        terms = title_terms(ticket.title)
-        groups.setdefault(next((each for each in groups if likeness(each, terms) >= 0.6), terms), []).append(ticket)
+def procedures(done: Sequence[T], title_of: Callable[[T], str]) -> list[list[T]]:
+    """Groups, in the order given, that are one piece of work done again and again."""
+    groups: dict[frozenset[str], list[T]] = {}
+    for work in done:
+        terms = title_terms(title_of(work))
+        groups.setdefault(next((each for each in groups if likeness(each, terms) >= 0.6), terms), []).append(work)
     return [group for terms, group in groups.items() if terms and len(group) >= REPEATS]

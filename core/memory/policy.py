@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from dawnpost.core.credentials import holds_secret
 
-Reason = Literal["secret", "progress", "pull_request", "error", "todo", "candidate", "personal"]
+Reason = Literal["secret", "progress", "pull_request", "error", "todo", "candidate", "moment", "personal"]
 
 
 class Refusal(Struct, frozen=True):
@@ -60,7 +60,8 @@ _STAGE = (
     r"|(?:currently|still|i'm|i am|we're|we are) (?:working on(?! (?:\w+ ){1,3}team)|fixing|debugging|stuck))\b"
     r"|\d (?:done|finished|complete)\b|\bnever (?:finished|ran)\b|\bwent (?:out|live)\b|\bhalf of\b.* today"
     r"|^(?:finished|fixed|merged|deployed|pushed|completed|implemented|working on)\b"
-    r"|완료|끝[냈났냄남]|마[쳤침]|고[쳤침]|(?:수정|배포|구현|해결)(?:했|됐|함|됨)|막[혔힘혀]"
+    r"|\b(?:wrapped up|rolled (?:back|out)|left to do|ready for review|(?:not|n't) (?:done|finished|started) yet)\b"
+    r"|남았|올렸|완료|끝[냈났냄남]|마[쳤침]|고[쳤침]|(?:수정|배포|구현|해결)(?:했|됐|함|됨)|막[혔힘혀]"
     r"|[는업정현포성] ?중(?:이|입|\W*$)|끝\W*$|다 ?(?:썼|했)"
 )
 _HOW_IT_IS_DONE = (
@@ -74,12 +75,17 @@ _PASSED = (
 _PARTWAY = (
     r"\b(?:half(?:way)?|almost|nearly|mostly|\d+ ?%) (?:done|finished|complete|through)\b|\bin progress\b"
     r"|(?:\b(?:i'm|i am|we're|we are) |^)(?:still |currently )?(?:debugging|refactoring|halfway) (?!is\b)"
+    r"|\b(?:almost|nearly) ready\b|^(?:still|only) (?:\w+ ){1,3}(?:left|to (?:fix|do|go|write))\b"
+    r"|^(?:i |we )?(?:finally )?got (?:\w+ ){1,3}working\b|\b(?:is|are|still|i'm|we're) waiting (?:on|for)\b"
+    r"|(?:고치|만드|쓰|짜|돌리|기다리)는 ?중(?:이|입|\W*$)|기다리고 있|[개장쪽] 남[음았]"
     r"|(?:절반|반쯤|거의|\d ?%)\S* (?:정도 |다 )?(?:완료|끝|진행|했)|진행 ?중(?:이|입|\W*$)"
 )
 _PULL_REQUEST = (
     r"(?<![a-z])(?:pr|mr|pull request|merge request|풀 ?리퀘(?:스트)?) ?(?:[#!-]|no\.? ?|number "
     r"|번호[는은]? ?)?(?:is )?#?\d+"
-    r"(?![\d:.]*\d?(?: ?(?:k[gm]|lbs?|min|개|건|명)|:))|\d번 ?(?:pr|풀 ?리퀘)|/(?:pull|merge_requests)/\d"
+    r"(?![\d:.]*\d?(?: ?(?:k[gm]|lbs?|min|개|건|명)|:))"
+    r"|(?:pr|풀 ?리퀘)[은는이가] .*(?:머지|승인|리뷰)\S* ?(?:안 )?(?:됐|중|받았)|\d번 ?(?:pr|풀 ?리퀘)"
+    r"|/(?:pull|merge_requests)/\d"
     r"|(?:\bcommit|커밋) (?=[a-f]*\d)[\da-f]{7,40}(?![\da-z])"
 )
 _ONE_PULL_REQUEST = (
@@ -108,41 +114,110 @@ _FAILING = (
 _FAILING_NOW = (
     r"\b(?:(?:is|are|keeps?) (?:still )?(?:failing(?! (?:a|my|his|her) )|crashing|timing out)"
     r"|rate[- ]limit(?:ed(?! to)| hit)"
+    r"|won't (?:start|build|compile|load|connect|boot)|(?:push|request|payment) (?:was|got) (?:rejected|declined)"
     r"|hit (?:the|a) rate limit|(?:got|getting|saw|seeing) (?:an? )?(?:\w+ )?(?:error|exception|timeout)s?)\b"
 )
 _RAW_ERROR = (
     r"traceback \(most|(?-i:\b[A-Z]\w+(?:Error|Exception)\b|\bE(?:CONN\w+|NOENT|ACCES|TIMEDOUT)\b)|segmentation fault"
     r"|connection (?:refused|reset)|permission denied|no space left"
-    r"|\b(?:http|error) [45]\d\d\b|\b[45]\d\d ?(?:error\b|에러|오류)"
+    r"|\b(?:http|error) [45]\d\d\b|\b[45]\d\d ?(?:error\b|에러|오류)|안 ?(?:떠|뜬다|켜[져짐])\S*$|거부[됐됨]"
 )
 _REMINDER = (
-    r"^(?:please )?(?:remind me|to-?do\b|don'?t forget (?:to|the))|^(?:할 ?일|투두) ?:|리마인드|잊지 ?말고"
+    r"^(?:please )?(?:remind me|to-?do\b|don'?t forget (?!that|i\b|my\b|we\b)|need (?!to\b)|let's (?:move|meet|push"
+    r"|reschedule))|야지\W*$|야 ?[하되]는데\W*$|^(?:할 ?일|투두) ?:|리마인드|잊지 ?말고"
     r"|(?:라고|하게) 알려 ?(?:줘|주세요)"
 )
 _ERRAND = (
-    r"(?:call|buy|send|e-?mail|pay|submit|book|renew|pick up|finish|fix|order|return|cancel|reply|text|ask|review"
-    r"|check|update|bring|print|clean|water|schedule|take out)\b"
+    r"(?:call|phone|buy|send|e-?mail|mail|pay|submit|book|reserve|renew|pick up|drop off|hand in|finish|fix|order"
+    r"|return"
+    r"|cancel|reply|text|ask|review|check|update|bring|print|clean|water|(?:re)?schedule|take out|file|sign|collect"
+    r"|confirm|prepare|upload|install|replace|back up|follow up|fill (?:in|out)|invite|ping|charge|wash|pack|register"
+    r"|apply|top up|refill|grab|rotate|restart|upgrade|set up)\b"
 )
-_OBLIGED = rf"(?:^(?:to )?|\b(?:need|needs|have|has|got|going) to |\b(?:must|should|will|i'll|gotta) ){_ERRAND}"
+_OBLIGED = (
+    r"\b(?:(?:needs?|have|has|got|going|plan|planning|supposed) to|must|should|will|i'll|we'll|gotta) "
+    rf"(?!be\b)\w|^(?:to |please )?(?:{_ERRAND}|(?:get|make|take|write|read|do|go|meet|visit|tell|move|put|run) )"
+)
 _PLAIN_ERRAND = (
-    r"^(?:to |i (?:need|have) to )?(?:buy|pick up|renew|submit|pay|order) |^(?:(?:i )?(?:need|have) )?to " + _ERRAND
+    r"^(?:to )?(?:buy|pick up|drop off|hand in|renew|submit|pay(?! attention)|order|reschedule|refill|follow up) "
+    rf"|^(?:(?:(?:i|we) )?(?:still |really )?(?:need|have|forgot) )?to {_ERRAND}|^(?:i )?(?:gotta|must) {_ERRAND}"
 )
-_BARE_ERRAND = r"^(?:call|e-?mail|text|book|cancel|return|send|fix|finish|update) (?:the|my|mom|dad)\b"
-_STATEMENT = r"^(?!to\b|i\b|we\b|need\b)\w+ (?:\w+ ){0,3}(?:is|are|meets|comes|starts)\b|\b(?:20\d\d)년 \d+월까지"
+_BARE_ERRAND = (
+    rf"^(?:please )?(?!ask|check|reply|confirm){_ERRAND} (?:the|my(?! \w+ (?-i:[A-Z]))|our|an?|some|mom|mum|dad"
+    rf"|(?-i:[A-Z]\w+) (?:about"
+    rf"|back))\b"
+    r"|^(?:ask|tell) (?-i:[A-Z]\w+) (?:about|to|for|if|whether)\b"
+)
+_FROM_NOW_ON = (
+    r"\b(?:before|after|unless|when|if|only|first|instead|from now on|as|format)\b|앞으로|[때전후]에?는? |[으하되이]면 "
+)
+"""An order with a condition is a rule."""
+_STATEMENT = (
+    r"^(?!to\b|i\b|we\b|need\b)\w+ (?:\w+ ){0,3}(?:is|are|meets?|comes|starts|happens?|matters?|goes|ends)\b|^취미"
+    r"|\b(?:20\d\d)년 \d+월까지"
+)
 """In "Book club meets on Thursday" the first word only looks like an order."""
 _OBLIGED_KO = (
-    r"야 ?(?:해|함|돼|한다|된다|합니다|겠|지)|(?:[하사내기]기|할 ?것|살 ?것|갱신|제출|결제|납부|전화|신청|예정\S*)\W*$"
+    r"야 ?(?:해|함|돼|한다|된다|합니다|겠|지)|(?:[가-힣](?<![얘야학경감모일])기|할 ?것|살 ?것|갱신|제출|결제|납부"
+    r"|전화|신청|예약|반납"
+    r"|예정\S*|(?:거|게)(?:야|예요|요)|기로 했\S*|[해아어내] ?(?:줘|주세요))\W*$"
 )
-_ERRAND_KO = r"(?:사|(?:제출|전화|예약|갱신|수정)[하해]|보내|고[치쳐]|택배 찾)(?:기|야 ?\S+)\W*$"
+_ERRAND_KO = (
+    r"(?:(?:^| )(?:사|사 ?[오와가]|내)|(?:제출|전화|예약|갱신|수정|반납|신청|결제|납부|주문|취소|연락|답장|송금|청소"
+    r"|교체|정리)[하해]"
+    r"|보내|고[치쳐]|맡[기겨]|신고[하해]|(?:택배|세탁물) 찾아?)(?:기|야 ?\S+|[할낼] 것)\W*$|(?:예약|주문|취소"
+    r"|결제)해 ?(?:줘"
+    r"|주세요)\W*$"
+)
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+_NEAR_DAY = (
+    rf"\b(?:today|tonight|tomorrow|(?:this|next) (?:morning|afternoon|evening|week|weekend|{_WEEKDAY}))\b"
+    r"|\bin (?:an hour|\d+ (?:minutes|hours))\b|오늘(?![날의])|내일|모레|이따|(?:이번|다음) ?주(?![소제])"
+)
 _SOON = (
-    r"\b(?:today|tonight|tomorrow|later|asap|(?:this|next) (?:morning|afternoon|evening|week|weekend|\w+day)"
-    r"|(?:by|before|on) (?:\w+day|noon|\d))|오늘|내일|모레|이따|이번 ?주|다음 ?주|까지"
+    rf"{_NEAR_DAY}|\b(?:later|asap|soon|(?:by|before|on|for) (?:{_WEEKDAY}|noon|\d\d?(?!\d)|the \d))"
+    rf"|(?:요일|주말|월 ?\d+일)까지"
+    rf"|[월화수목금토일]요일에 "
 )
 _APPOINTMENT = (
-    r"\b(?:meeting|appointment|call|deadline|due|dentist|interview|exam|(?:lunch|dinner) with)\b"
-    r"|회의|미팅|약속|예약|마감|면접|시험|점심|저녁"
+    r"\b(?:meeting|appointment|call|deadline|due|dentist|doctor|haircut|interview|exam|flight|demo|presentation"
+    r"|(?:lunch|dinner|coffee) with)\b|회의|미팅|약속|예약|마감|면접|시험|발표|치과|병원|출장|회식"
 )
-_NEAR_DAY = r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening))\b|오늘|내일|모레|이따"
+_ONE_APPOINTMENT = (
+    rf"\bi(?: have|'ve got) an? (?:\w+ ){{1,2}}(?:on {_WEEKDAY}|at \d)|\bappointment (?:is )?on {_WEEKDAY}"
+    rf"|^\w+ (?:on )?{_WEEKDAY},? (?:at )?\d|^\S요일 (?:\S+ )?\d+시에? \S+$"
+)
+_FOR_NOW = (
+    rf"{_NEAR_DAY}|\b(?:yesterday|last night|right now|until (?:{_WEEKDAY}|noon))\b"
+    r"|어제|어젯밤|방금|아까|지금 .*(?:중이|에 있|공항|밖|병원|카페)|잠깐|잠시"
+)
+_MOOD = (
+    r"(?:^|\b(?:i'm|i am|i feel|feeling|we're|we are) )(?:(?:so|very|really|a bit|a little|pretty|kind of|still) )*"
+    r"(?:(?:tired|exhausted|sleepy|hungry|thirsty|bored|sick|unwell|stressed|annoyed|hungover|cold|busy|sad|angry"
+    r"|nervous|swamped|great|awful|better)(?: out)?\W*$|running late|stuck in traffic|on (?:my|our"
+    r"|the) way|heading (?:home|out|to)"
+    r"|(?:at|on) the (?:airport|station|gym|shop|store|dentist|hospital|train|bus)(?: with .+)?\W*$|in a meeting"
+    r"|out for lunch)"
+    r"|\bi(?: have|'ve got) a (?:\w+ )?(?:headache|cold|fever|hangover|sore throat)\b"
+    r"|\b(?:train|flight|bus) (?:is|was|got) (?:delayed|cancell?ed|late)|\b(?:i'm|we're|ran) out of \w+\W*$|연착"
+    r"|(?:몸|컨디션)이? (?:좀 )?안 좋|밖에 [비눈]|\bit(?:'s| is) (?:rain|snow)ing\b"
+    r"|^(?:(?:나는?|저는?|난|너무|좀|진짜|많이|완전) )*(?:피곤[해하합]|배 ?고[파프픕]|졸[려리립]|심심[해하]|바[빠쁘]"
+    r"|짜증 ?[나난]"
+    r"|(?:머리|배|목)[가이]? (?:좀 |너무 )?아[파프]|감기에? 걸렸|기분이? (?:안 )?(?:좋|나[빠쁘]|별로)"
+    r"|비가? (?:와|온다))\S*$"
+    r"|(?:가는|오는|먹는|출근|퇴근|이동|회의|운전|식사) ?(?:중|길)(?:이[야에다]|입|\W*$)"
+)
+_LASTING = (
+    r"\b(?:(?:as of|from|since|starting) (?:today|tomorrow|yesterday|this|next)|birthday|anniversary|born|married"
+    r"|engaged"
+    r"|mov(?:ed|ing) (?:to|in)|lives?|living|works? (?:at|for)|joined|adopted|graduated|promoted|diagnosed|retired|quit"
+    r"|became|turned \d+|switched|changed|new|bought an?|(?:signed|started) \w+|likes?|loves?|favou?rite|uses?"
+    r"|allergic)\b"
+    r"|부터|생일|기념일|태어났|결혼|이사|이직|입사|퇴사|입양|졸업|승진|진단|바[꿨뀌]|끊었|샀|새 |살[아고]|산다|삽니"
+    r"|다[녀니닌]"
+    r"|취미|특기|꿈은|목표는|좋아[해하합]|[쓰하]고 있|알레르기"
+)
+"""What happened today may hold from now on."""
 _UNTRIED = (
     r"\b(?:(?:might|may|could) be (?:worth|useful|good|a good|an option|interesting|better)|worth "
     r"(?:a look|a try|trying"
@@ -153,11 +228,64 @@ _UNTRIED = (
     r"|(?:is|as) a (?:possible )?candidate(?! for (?:mayor|president|office|the (?:doc|deg)\w+))"
     r"|not (?:yet )?(?:tried|tested|verified))\b"
     r"|\b(?:i|we) (?:could|might) (?:use|adopt|switch)\b|^i (?:heard|read somewhere)\b"
-    r"|보면 좋을|[다대]고 (?:하던데|하더라|들었)"
+    r"|\b(?:want|like|meaning) to try\b|^(?:someone|a (?:friend|colleague)) (?:recommended|suggested)|써 ?보고 싶"
+    r"|추천하[더던]|보면 좋을|[다대]고 (?:하던데|하더라|들었)"
     r"|(?:괜찮아|좋아|유용해|쓸 ?만해) ?보[여인임입]|(?:써|해|검토해|도입해|살펴) ?볼 ?(?:만|까)"
     r"|도입.{0,6}(?:검토|고려|고민)"
     r"|(?<!박사 )(?<!선거 )후보(?:[야다임]|로|입니|예요|\W*$)|미검증|아직.{0,12}(?:안 ?[써해] ?봤|검증)"
 )
+_BY_GRAMMAR: tuple[tuple[Reason, str], ...] = (
+    (
+        "error",
+        r"\b(?:crash|fail|broke|died|hung|froze|freez|drop|hang|stall|tim(?:ed|ing) out)\w* again\b"
+        r"|\bkeep getting (?:an? )?[45]\d\d|\bkeeps (?:dropping|freezing|hanging|restarting|disconnecting|dying"
+        r"|throwing)"
+        r"|\b(?:isn't|aren't|is not|are not|stopped) (?:arriving|sending|syncing|updating|showing|coming|connecting"
+        r"|running)"
+        r"|\b(?:is|are) (?:still )?(?:down|unreachable)(?: again)?\W*$"
+        r"|\bcan(?:'t|not) (?:connect|log ?in|ssh)"
+        r"|\bran out of (?:memory|disk|space)|(?:또|계속|자꾸|갑자기) .*(?:죽|멈[춰췄춘]|끊[겨겼긴]|터[져졌]|튕"
+        r"|꺼[져졌]|[45]\d\d)"
+        r"|안 (?:들어오|오|가|되|뜨|열리|보이|올라가)고 있|(?:접속|연결|실행|설치|전송|업로드"
+        r"|결제)[이가]? 안 ?[돼됨된]",
+    ),
+    (
+        "progress",
+        r"\b\w+ of (?:the )?\w+ .*\bso far\b|(?:\bnot|n't) (?:been )?(?!married)(?:\w+ed|sent|done|written"
+        r"|ready) .*yet\W*$|\b(?:half|a third|two thirds|most) of the \w+ (?:is|are) (?:written"
+        r"|done)"
+        r"|^(?:i|we)(?:'ve| have) (?:written|done|moved|read|migrated|covered) (?:about |only )?(?:half|most"
+        r"|\w+ (?:thirds?|of))"
+        r"|^(?:(?:i|we)(?:'ve| have)? )?just (?:pushed|sent|wrote|ran|uploaded|submitted|added|updated|restarted"
+        r"|tested)\b"
+        r"|\b(?:is|are) (?:now )?(?:finished|done) but\b"
+        r"|\b(?:is with|is out|sent)\b.* for (?:review|comments|approval|sign-?off)\W*$|\bawaiting\b"
+        r"|다 ?썼고|(?:절반|반쯤|반 정도|\d ?%) .*(?:[했겼썼났]|읽었)[어다음]"
+        r"|아직 .*(?:[안못] ?\S*[했됐났냈왔]|남)"
+        r"|(?:대기|검토|확인|정리|테스트) ?중(?:이[야에다]\S*|입니다)?\W*$|방금 .*[했렸냈][어다음]"
+        r"|만 \S+면 끝",
+    ),
+    (
+        "candidate",
+        r"^(?:apparently|supposedly|rumou?r has it|people say)\b"
+        r"|\b(?:could|might|may) (?:be an? (?:\w+ )?fit|work for|help|replace)"
+        r"|[하좋낫르][대다]더라|(?:[하좋낫르]|괜찮)대요?\W*$|[을일할될]지도 (?:몰라|모르)"
+        r"|(?:나을|좋을|맞을|괜찮을) (?:것 같|듯)",
+    ),
+    (
+        "todo",
+        r"^i owe \w+ an? |^(?:pick|choose|find|get|make|write|draft|arrange|organi[sz]e|plan) (?:an?"
+        r"|the) .*\b(?:for the|(?:by|before) the \d)"
+        r"|야겠[다어네]\S*$|(?:[가-힣]{2}하|[려아어] ?[주보오]|받|찾|잡|챙기)기\W*$|\d일 전에 .*야 ?[돼해함]",
+    ),
+    (
+        "moment",
+        r"\bfor the (?:next (?:\w+ )?(?:hours?|minutes|days)|rest of the (?:day|week))\b|\bunder the weather\b"
+        r"|\b(?:be right back|brb|back in \d+)\b|(?:비울|올|갈|다녀올|잘)게요?\W*$"
+        r"|^(?:\S+[이가] )?너무 (?:춥|덥|추워|더워|시끄럽)\S*$",
+    ),
+)
+"""Tense, aspect and hearsay say that a thing is passing or unchecked, whatever it is about."""
 _PERSONAL = (
     r"(?-i:\bI\b)(?![/.])|^i\b|\b(?:my|me|mine|myself|birthday|salary|allergic|allergy|diagnos\w+|medication|pregnant"
     r"|divorc\w+|home address|lives (?:in|at)|wife|husband|girlfriend|boyfriend)\b"
@@ -195,7 +323,14 @@ def _passing(text: str) -> Refusal | None:
         return Refusal("progress")
     if _has(_UNTRIED, text):
         return Refusal("candidate")
-    return Refusal("todo") if _is_errand(text) else None
+    if _is_errand(text):
+        return Refusal("todo")
+    if _has(_MOOD, text):
+        return Refusal("moment")
+    if _has(_LASTING, text):
+        return None
+    signs: list[tuple[Reason, str]] = [*_BY_GRAMMAR, ("moment", _FOR_NOW)]
+    return next((Refusal(reason) for reason, sign in signs if _has(sign, text)), None)
 
 
 def _ticket_in(text: str) -> int | None:
@@ -208,7 +343,10 @@ def _ticket_in(text: str) -> int | None:
 def _is_errand(text: str) -> bool:
     if _has(_REMINDER, text) or (_has(_NEAR_DAY, text) and _has(_APPOINTMENT, text)):
         return True
-    return not _has(_STATEMENT, text) and (
-        any(_has(pattern, text) for pattern in (_PLAIN_ERRAND, _BARE_ERRAND, _ERRAND_KO))
-        or (_has(_SOON, text) and (_has(_OBLIGED, text) or _has(_OBLIGED_KO, text)))
-    )
+    if _has(_ONE_APPOINTMENT, text) and _has(_APPOINTMENT, text):
+        return True
+    if _has(_STATEMENT, text):
+        return False
+    if _has(_SOON, text) and not _has(_LASTING, text) and (_has(_OBLIGED, text) or _has(_OBLIGED_KO, text)):
+        return True
+    return not _has(_FROM_NOW_ON, text) and any(_has(each, text) for each in (_PLAIN_ERRAND, _BARE_ERRAND, _ERRAND_KO))

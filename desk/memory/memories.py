@@ -36,7 +36,9 @@ class NotAMemory(Refused):
         self.refusal = refusal
 
 
-def draft(desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: bool = False) -> Memory:
+def draft(
+    desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: bool = False, session: int | None = None
+) -> Memory:
     """Not yet stored. Raises `NotAMemory`, or `BadInput` for a wrong length."""
     if for_desk:
         people.require_owner(actor)
@@ -45,7 +47,7 @@ def draft(desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: 
         raise BadInput("memory.bad_length", length=len(text), limit=TEXT_LIMIT)
     if redact(text, desk.settings.secrets) != text:
         raise NotAMemory(policy.Refusal("secret"))
-    if refusal := policy.judge(text, for_desk=for_desk):
+    if (refusal := policy.judge(text, for_desk=for_desk)) and not (session and refusal.reason == "moment"):
         raise NotAMemory(refusal)
     reading = statements.read(text)
     if "zone" in reading.claims and not for_desk:
@@ -55,6 +57,7 @@ def draft(desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: 
         form="fact" if for_desk else form_of(reading.claims),
         claims=reading.claims,
         link=reading.link,
+        session=session,
         author=actor.id,
         provenance=(source,),
         confirmed_at=source.at,
@@ -172,7 +175,9 @@ async def edit(desk: Desk, actor: Actor, memory_id: int, text: str) -> Change:
         old = await get_own(desk, actor, memory_id, sql)
         if old.form == "summary":
             raise Refused("memory.summary_not_edited")
-        new = draft(desk, actor, text, Provenance("edited", desk.now()), for_desk=old.audience == DESK)
+        new = draft(
+            desk, actor, text, Provenance("edited", desk.now()), for_desk=old.audience == DESK, session=old.session
+        )
         await memories.delete_summary(sql, old.audience)
         return await consolidate(sql, replace(merged(old, new), status="active", **_wording(new)))
 

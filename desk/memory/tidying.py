@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
@@ -14,6 +15,7 @@ from dawnpost.core.memory import dreams as rules
 from dawnpost.core.memory.dreams import DreamQuestion, Tally, Workflow
 from dawnpost.core.memory.records import Memory, merged
 from dawnpost.core.people import DESK
+from dawnpost.core.search.words import overlap
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.state import dreams, ledger, memories, tickets
@@ -21,7 +23,7 @@ from dawnpost.state.sql import Sql
 
 _PROCEDURES_WITHIN = timedelta(days=90)
 _SKILL_ASKED_AGAIN = timedelta(days=365)
-_TICKETS_COMPARED = 500
+_COMPARED = 500
 _STEPS = 8
 
 
@@ -128,43 +130,65 @@ async def _about_stale(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestio
 
 
 async def _about_skills(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestion]:
-    """A skill is the whole desk's, so it is drafted from the desk's tickets alone, and never from a conversation."""
+    """A skill is the whole desk's, so it is drafted only from what the whole desk can read."""
     if audience != DESK:
         return []
-    now = desk.now()
+    now, questions = desk.now(), []
     asked = [
         rules.title_terms(each.subject)
         for each in await dreams.asked_since(sql, DESK, now - _SKILL_ASKED_AGAIN)
         if each.kind == "skill"
     ]
-    done = [
-        each for each in await _done(sql, DESK, now - _PROCEDURES_WITHIN, now) if not (each.skill or each.unverified)
-    ]
-    questions = []
-    for group in rules.procedures(done[::-1][:_TICKETS_COMPARED]):
-        latest = group[0]
-        if all(rules.likeness(rules.title_terms(ticket.title), terms) < 0.6 for terms in asked for ticket in group):
-            steps = max([await _steps(sql, ticket) for ticket in group[: rules.REPEATS]], key=len)
-            if steps or latest.criteria or latest.checks:
-                title = markup.one_line(re.sub(r"[#v]?\d[\d.:/-]*[가-힣]*", " ", latest.title))
-                draft = _skill_draft(desk, title, group, steps)
-                questions.append(
-                    DreamQuestion(
-                        kind="skill",
-                        subject=title,
-                        draft=draft,
-                        asked_at=now,
-                        expires_at=now + rules.WEEK,
-                        audience=DESK,
-                    )
+    for each in (*await _in_tickets(desk, sql), *await _in_conversations(desk, sql)):
+        if all(rules.likeness(rules.title_terms(title), terms) < 0.6 for terms in asked for title in each.titles):
+            asked.append(rules.title_terms(each.titles[0]))
+            draft, until = _skill_draft(desk, each), now + rules.WEEK
+            questions.append(
+                DreamQuestion(
+                    kind="skill", subject=each.titles[0], draft=draft, asked_at=now, expires_at=until, audience=DESK
                 )
+            )
     return questions
 
 
-def _skill_draft(desk: Desk, title: str, group: Sequence[Ticket], steps: Sequence[str]) -> str:
-    say, latest = desk.texts.plain, group[0]
+class _Procedure(Struct, frozen=True):
+    titles: Sequence[str]
+    """The skill's own first."""
+    steps: Sequence[str]
+    tickets: Sequence[Ticket] = ()
+    """The latest first."""
+
+
+async def _in_tickets(desk: Desk, sql: Sql) -> list[_Procedure]:
+    closed = await _done(sql, DESK, desk.now() - _PROCEDURES_WITHIN, desk.now())
+    done, found = [each for each in closed[::-1] if not (each.skill or each.unverified)], []
+    for group in rules.procedures(done[:_COMPARED], lambda ticket: ticket.title):
+        steps = max([await _steps(sql, ticket) for ticket in group[: rules.REPEATS]], key=len)
+        if steps or group[0].criteria or group[0].checks:
+            title = markup.one_line(re.sub(r"[#v]?\d[\d.:/-]*[가-힣]*", " ", group[0].title))
+            found.append(_Procedure([title, *(ticket.title for ticket in group)], steps, group))
+    return found
+
+
+async def _in_conversations(desk: Desk, sql: Sql) -> list[_Procedure]:
+    """A like request on several days, answered each time with numbered steps that are much the same."""
+    sole_user = desk.viewer_of(None)
+    told = await dreams.walkthroughs(sql, desk.now() - _PROCEDURES_WITHIN, sole_user, _COMPARED)
+    found = []
+    for group in rules.procedures([each for each in told if len(each.steps) > 1], lambda each: each.title):
+        steps = group[0].steps
+        same = [each for each in group if overlap(" ".join(steps), " ".join(each.steps)) >= 0.5]
+        # A list of the desk's tickets is its state, and no way of doing something.
+        if len({desk.day_of(each.at) for each in same}) >= rules.REPEATS and not re.search(r"#\d", " ".join(steps)):
+            found.append(_Procedure([each.title for each in same], steps))
+    return found
+
+
+def _skill_draft(desk: Desk, procedure: _Procedure) -> str:
+    say, title = desk.texts.plain, procedure.titles[0]
     # The format allows a name only ASCII letters, digits and single hyphens.
-    name = "-".join(re.findall("[a-z0-9]+", title.lower()))[:60].strip("-") or f"procedure-{latest.id}"
+    name = "-".join(re.findall("[a-z0-9]+", title.lower()))[:60].strip("-") or f"procedure-{desk.today()}"
     description = json.dumps(say("dreaming.skill.description", title=title), ensure_ascii=False)
-    body = say("dreaming.skill.body", title=title, ticket=latest, steps=steps, ids=sorted(each.id for each in group))
+    ticket, ids = next(iter(procedure.tickets), None), sorted(each.id for each in procedure.tickets)
+    body = say("dreaming.skill.body", title=title, ticket=ticket, steps=procedure.steps, ids=ids)
     return redact_secrets(f"---\nname: {name}\ndescription: {description}\n---\n\n{body}\n")

@@ -1,19 +1,25 @@
 """The Memory panel, one memory in full, and the receipt for a new one."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from dawnpost.core import codec
 from dawnpost.core.documents import Button, Choice, Document, Field, File, Form, Menu, Row, Section, controls
+from dawnpost.core.memory.policy import Refusal
 from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
+from dawnpost.core.tickets import LINE_LIMIT
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
-from dawnpost.desk.panels import dreaming, navigation
+from dawnpost.desk.panels import dreaming, navigation, ticket_forms
+from dawnpost.desk.panels.candidates import add_form
 from dawnpost.desk.panels.paging import Page
 from dawnpost.state import memories as memory_rows
+from dawnpost.state import tickets
 from dawnpost.templates.texts import Texts
 
 Tab = Literal["mine", "queue", "desk", "archive"]
@@ -123,12 +129,41 @@ def receipt(t: Texts, change: memories.Change) -> Document:
         )
         for each in change.replaced[:_SOURCES_SHOWN]
     ]
+    own = change.memory.form == "profile" and not change.memory.session
+    applied = [
+        Row(t("memory.did.apply", topic=topic, value=value), quiet=True)
+        for topic, value in change.memory.claims.items()
+        if own and topic in ("zone", "language")
+    ]
     show = Button(t.plain("common.open"), "memory.show", (change.memory.id,))
     return Document(
         None,
-        [Section(None, [Row(t(f"memory.did.{change.outcome}", memory=change.memory), (show,)), *replaced])],
+        [Section(None, [Row(t(f"memory.did.{change.outcome}", memory=change.memory), (show,)), *replaced, *applied])],
         "good",
     )
+
+
+def refusal(t: Texts, refused: memories.NotAMemory, text: str, move: Button | None) -> Document:
+    offer = [Row(t("memory.quoted", text=text), (move,))] if move else []
+    return Document(None, [Section(None, [Row(t.phrase(refused.phrase)), *offer])], "warning")
+
+
+async def better_place(desk: Desk, viewer: int, refusal: Refusal, text: str) -> Form | None:
+    """The form for where the text belongs, filled in with it. A secret or a passing moment belongs in none."""
+    t = desk.texts
+    if refusal.reason in ("secret", "moment"):
+        return None
+    if ticket := await tickets.get(desk.db.read, viewer, refusal.ticket or 0):
+        form = ticket_forms.text_form(t, ticket, "note")
+    elif refusal.reason == "personal":
+        form = text_form(t, "add", "mine")
+    elif refusal.reason == "candidate":
+        form = add_form(t)
+    else:
+        text = re.sub(r"(?i)^(?:remind me )?to ", "", text)  # As it follows "remember".
+        form = ticket_forms.new_form(t, details=text if len(text) > LINE_LIMIT else "")
+    first, *rest = form.fields
+    return replace(form, fields=(replace(first, value=text[: first.limit]), *rest))
 
 
 def text_form(t: Texts, what: Literal["add", "edit", "search"], *args: str | int, value: str = "") -> Form:

@@ -10,6 +10,7 @@ from dawnpost.desk.memory import forgetting, memories, questions
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.tickets import Draft
 from tests.standins.model import KEY, Fails
+from tests.support.asking import ask
 from tests.support.desks import A_MEMBER, MORNING, THE_OWNER, entry
 from tests.support.talking import behave, items_of, say, texts
 
@@ -109,6 +110,66 @@ async def test_no_skill_comes_from_private_work(make_desk, clock):
         await say(desk, "Publish my diary entry")
 
     await night(desk, clock, 0)
+
+    assert await questions.waiting_for(desk, THE_OWNER) == []
+
+
+async def walk_through(desk, model, clock, asked, reply, days=3, **keys):
+    behave(model, reply=reply)
+    for _ in range(days):
+        await ask(
+            desk, asked, A_MEMBER if desk.is_team else THE_OWNER, **{"viewer": DESK, "place": "channel:200"} | keys
+        )
+        await night(desk, clock)
+    return await questions.waiting_for(desk, THE_OWNER)
+
+
+STEPS = "Like this:\n1. Stop the worker\n2. Replace the key file\n3. Start the worker"
+
+
+@pytest.mark.parametrize(
+    ("language", "asked", "reply", "step"),
+    [
+        ("en", "Hi. How do I rotate the signing key?", STEPS, "2. Replace the key file"),
+        ("ko", "서명 키 교체 절차 알려 줘", "1. 워커를 멈춥니다\n2. 키 파일을 바꿉니다", "2. 키 파일을 바꿉니다"),
+    ],
+)
+async def test_steps_asked_for_on_three_days_in_the_channel_become_a_draft(
+    make_desk, model, clock, language, asked, reply, step
+):
+    desk = await make_desk(model.table(), environ=KEY, language=language)
+    assert await walk_through(desk, model, clock, asked, reply, days=2) == []
+
+    [question] = await walk_through(desk, model, clock, asked, reply, days=2)
+    await questions.answer(desk, THE_OWNER, question.id, yes=True)
+
+    [skill] = skills.installed(desk.settings)
+    assert step in skill.body and asked[4:] in skill.description
+
+
+@pytest.mark.parametrize(
+    ("team", "keys", "reply", "drafts"),
+    [
+        (True, {"viewer": A_MEMBER.id, "place": "dm"}, STEPS, 0),
+        (True, {"viewer": A_MEMBER.id}, STEPS, 0),
+        (True, {}, "1. #4 is overdue\n2. #5 is due", 0),
+        (False, {"viewer": THE_OWNER.id, "place": "dm"}, STEPS, 0),
+        (False, {"viewer": THE_OWNER.id}, STEPS, 1),
+    ],
+)
+async def test_no_draft_comes_from_private_talk_or_a_list_of_tickets(
+    make_desk, model, clock, team, keys, reply, drafts
+):
+    desk = await make_desk(model.table(), environ=KEY, team=team)
+
+    assert len(await walk_through(desk, model, clock, "How do I rotate the key?", reply, **keys)) == drafts
+
+
+async def test_a_draft_goes_with_the_user_whose_words_it_holds(make_desk, model, clock):
+    desk = await make_desk(model.table(), environ=KEY)
+    assert await walk_through(desk, model, clock, "How do I rotate the key?", STEPS)
+
+    await forgetting.forget_me(desk, A_MEMBER)
 
     assert await questions.waiting_for(desk, THE_OWNER) == []
 

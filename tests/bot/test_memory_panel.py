@@ -4,6 +4,7 @@ import pytest
 
 from dawnpost.desk.memory import memories
 from tests.standins.discord import MEMBER
+from tests.support.asking import said
 from tests.support.desks import THE_OWNER
 from tests.support.talking import texts
 
@@ -32,6 +33,29 @@ async def test_progress_is_offered_to_its_ticket(start_bot, discord):
     noted = await discord.submit(await discord.click(refusal, refusal.labels[0]))
 
     assert "#1 is half done" in noted.text
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "note"),
+    [("en", "remember that #1 is half done", "#1 is half done"), ("ko", "#1 절반 끝났어. 기억해 줘", "#1 절반 끝났어")],
+)
+async def test_progress_in_a_message_is_offered_too_and_only_to_its_author(start_bot, discord, language, text, note):
+    await start_bot(language=language)
+    await discord.slash("ticket open", title="Renew")
+    refusal = await said(discord, text)
+    await start_bot(language=language)
+
+    assert "/remember" in (await discord.click(refusal, refusal.labels[0], user=MEMBER)).text
+    noted = await discord.submit(await discord.click(refusal, refusal.labels[0]))
+
+    assert note in noted.text and noted.ephemeral
+
+
+async def test_a_passing_moment_is_kept_only_for_a_conversation(start_bot, discord):
+    await start_bot()
+
+    assert "only for now" in (await discord.slash("remember", text="I'm tired today")).text
+    assert "Remembered" in (await said(discord, "For this conversation, remember that I'm tired today")).text
 
 
 @pytest.mark.parametrize("text", ["Buy milk", "OpenLIT looks promising", "I like tea"])

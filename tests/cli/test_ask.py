@@ -50,3 +50,11 @@ def test_a_reply_on_a_calendar_that_could_not_be_read_again_gets_a_warning(cli, 
     stale = cli("ask", "what is on today?", "--at", "2026-03-09T07:30").stdout
 
     assert "⚠" not in fresh and "out of date: lab (as of Sunday 8 March 07:30)" in stale
+
+
+def test_the_assistant_keeps_the_askers_own_zone(cli):
+    cli("memory", "add", "My time zone is Berlin")
+
+    pack = cli("ask", "What time is it?", "--dry-run", "--json").json["pack"]
+
+    assert "Europe/Berlin" in pack["current_state_summary"]

@@ -15,7 +15,7 @@ from dawnpost.core.documents import Document
 from dawnpost.core.encodings import decode_text
 from dawnpost.core.people import Actor
 from dawnpost.core.traces import Turn
-from dawnpost.desk import sessions
+from dawnpost.desk import quiet, sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
 
@@ -32,6 +32,7 @@ async def command(
     desk: Desk, actor: Actor, words: tuple[str, ...], dry_run: bool, afresh: bool, attach: tuple[Path, ...]
 ) -> Output:
     """Ask the assistant. With - for TEXT, the question is read from standard input."""
+    desk = await quiet.desk_for(desk, actor.id)
     t, conversation = desk.texts, Conversation(PLACE, actor.id)
     text = decode_text(sys.stdin.buffer.read(4 * QUESTION_LIMIT + 8)) if words == ("-",) else " ".join(words)
     given = [read_file(path, attachments.IMAGE_BYTES) for path in attach]
