@@ -60,8 +60,8 @@ class Run:
 
     async def settle(self, bot):
         """Until the sources are read and the nightly backup is made."""
-        spent = None
-        while spent != (spent := bot.cpu_seconds()):
+        spent = -1
+        while spent + 0.01 < (spent := bot.cpu_seconds()):
             await asyncio.sleep(2.5)
 
     async def measure(self):

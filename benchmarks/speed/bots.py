@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from time import perf_counter
+from time import clock_gettime, perf_counter
 
 from dawnpost.bot import custom_ids
 from dawnpost.desk.panels.navigation import PANELS
@@ -50,9 +50,10 @@ class Dawnpost(Processes):
 
     def cpu_seconds(self):
         """Of all its threads, and of the parser processes that have ended."""
-        folder = Path(f"/proc/{self.process.pid}")
-        ticks = (folder / "stat").read_text().rpartition(")")[2].split()[11:15]
-        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        pid = self.process.pid
+        ticks_of_children = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+        own = clock_gettime(~pid << 3 | 2)  # As clock_getcpuclockid(3) names it. /proc counts in hundredths only.
+        return own + sum(map(int, ticks_of_children)) / os.sysconf("SC_CLK_TCK")
 
 
 class Bare(Dawnpost):
