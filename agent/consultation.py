@@ -1,7 +1,6 @@
 """A specialist's turn within the assistant's: its own pack, and the same asker, budget and trace."""
 
 import asyncio
-from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
@@ -52,7 +51,7 @@ class Consultation:
     async def _locally(self) -> str:
         desk, specialist, caller = self._desk, self._specialist, self._caller
         pack = await self._pack()
-        call = changed(caller, pack=pack, evidence=list(pack.evidence_items), specialist=specialist, caller=caller)
+        call = replace(caller, pack=pack, evidence=list(pack.evidence_items), specialist=specialist, caller=caller)
         box, progress, name = self._toolbox(call), Progress(), specialist.model or desk.settings.model.name
         async with model.dialogue(desk, pack, model=name, user=caller.actor.id, tools=box.definitions()) as talk:
             try:

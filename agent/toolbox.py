@@ -10,7 +10,6 @@ import msgspec
 from dawnpost.agent.context import wording, words
 from dawnpost.agent.context.assembler import admit
 from dawnpost.agent.context.question import Question
-from dawnpost.core import markup
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.pack import ContextPack
@@ -49,8 +48,7 @@ class Shared:
         return self.usage.input_tokens + self.usage.output_tokens
 
 
-@dataclass(frozen=True, kw_only=True)
-class Call(ToolRequest):
+class Call(ToolRequest, frozen=True, kw_only=True):
     """What the tools of `agent/tools/` are handed. One lives for a whole turn."""
 
     texts: Texts
@@ -155,7 +153,7 @@ class Toolbox:
         return Output(self._worded(why), failed=True)
 
     def _worded(self, phrase: Phrase) -> str:
-        return wording.inert(redact(markup.plain(self.call.texts.phrase(phrase)), self.call.desk.settings.secrets))
+        return wording.inert(redact(self.call.texts.plain_phrase(phrase), self.call.desk.settings.secrets))
 
 
 def _schema(arguments: type) -> object:

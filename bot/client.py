@@ -19,7 +19,6 @@ from dawnpost.bot.interactions import Interactions
 from dawnpost.bot.pinned import PinnedDashboard
 from dawnpost.bot.routes import all_routes
 from dawnpost.bot.talk.messages import Messages
-from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Discord
 from dawnpost.desk import health
@@ -194,7 +193,7 @@ class Bot(discord.Client):
             failure = failures.sort(error, channel)
             self._held_back[topic] = (attempts + 1, now + failure.delay(attempts))
             if attempts == 0:
-                log.warning("%s: %s", topic, markup.plain(self._desk.texts.phrase(failure.why)))
+                log.warning("%s: %s", topic, self._desk.texts.plain_phrase(failure.why))
             if failure.needs_operator:
                 await health.set_warning(self._desk, topic, failure.why)
             return False

@@ -7,7 +7,6 @@ import discord
 from msgspec.structs import replace
 
 from dawnpost.bot import failures, layout, posting
-from dawnpost.core import markup
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
@@ -69,7 +68,7 @@ class Courier:
                 await self._finish(message, "failed", failure.why)
                 return True
             if message.attempts == 0:
-                log.warning("a message will be sent again: %s", markup.plain(self._desk.texts.phrase(failure.why)))
+                log.warning("a message will be sent again: %s", self._desk.texts.plain_phrase(failure.why))
             async with self._desk.db.transaction() as sql:
                 await outbox.postpone(sql, message, self._desk.now() + failure.delay(message.attempts), failure.why)
             return False

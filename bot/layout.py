@@ -1,8 +1,8 @@
 """Fits a document into Components V2 messages, and a form into a modal. Only this module knows Discord's limits."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from io import BytesIO
 from math import ceil
 from typing import Any
@@ -19,7 +19,11 @@ COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
 CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
+_SHORT_ROW = 300
 
+Payload = dict[str, Any]
+
+_Kind = discord.ComponentType
 _COLOURS = {"plain": 0xF5A623, "good": 0x3BA55D, "warning": 0xE67E22, "bad": 0xED4245}
 _STYLES = {
     "plain": discord.ButtonStyle.secondary,
@@ -29,7 +33,7 @@ _STYLES = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class _Block:
     """Text, text with a button beside it, one line of controls, or a file."""
 
@@ -76,11 +80,19 @@ class _Part:
 
 
 class View(ui.LayoutView):
-    """One message."""
+    """One message, as Discord takes it. Making discord.py's items first would take a tenth of a click's time."""
 
-    def __init__(self, files: list[File]) -> None:
+    def __init__(self, container: Payload, files: list[File]) -> None:
         super().__init__(timeout=None)
+        self.container = container
         self._files = files
+        self.stop()  # Clicks are routed by custom_id, so discord.py need not keep the view.
+
+    def to_components(self) -> list[Payload]:
+        return [self.container]
+
+    def has_components_v2(self) -> bool:
+        return True
 
     def uploads(self) -> list[discord.File]:
         return [discord.File(BytesIO(file.content), file.name) for file in self._files]
@@ -122,12 +134,18 @@ def _blocks(document: Document) -> Iterator[_Block]:
     yield from (_Block(file=file) for file in document.files)
 
 
+def _row_texts(text: Markup, quiet: bool, note: Markup | None) -> tuple[str, ...]:
+    texts = (*_texts(text, "-# " if quiet else ""), *(_texts(note, "-# ") if note else ()))
+    return (whole,) if len(texts) > 1 and _fits(whole := "\n".join(texts)) else texts
+
+
+_short_row_texts = lru_cache(256)(_row_texts)
+"""Most rows of a panel are those of the click before."""
+
+
 def _row(row: Row) -> list[_Block]:
-    texts = _texts(row.text, "-# " if row.quiet else "") if row.text else []
-    texts += _texts(row.note, "-# ") if row.text and row.note else []
-    if len(texts) > 1 and _fits(whole := "\n".join(texts)):
-        texts = [whole]
-    blocks = [_Block(text) for text in texts]
+    convert = _short_row_texts if len(row.text or "") < _SHORT_ROW else _row_texts
+    blocks = [_Block(text) for text in convert(row.text, row.quiet, row.note)] if row.text else []
     if not row.controls:
         return blocks
     buttons = tuple(control for control in row.controls if isinstance(control, Button))
@@ -157,48 +175,47 @@ def _fits(text: str) -> bool:
 
 
 def _view(part: _Part, colour: int) -> View:
-    repeats: Counter[str] = Counter()
+    repeats: dict[str, int] = {}
 
-    def item(control: Control) -> ui.Item[Any]:
+    def item(control: Control) -> Payload:
         plain_id = custom_ids.pack(control.action, control.args)
-        custom_id = custom_ids.pack(control.action, control.args, repeats[plain_id]) if repeats[plain_id] else plain_id
-        repeats[plain_id] += 1
-        return _control(control, custom_id)
+        repeat = repeats[plain_id] = repeats.get(plain_id, -1) + 1
+        return _control(control, custom_ids.pack(control.action, control.args, repeat) if repeat else plain_id)
 
-    def child(block: _Block) -> ui.Item[Any]:
+    def child(block: _Block) -> Payload:
         if block.file:
-            address = f"attachment://{block.file.name}"
-            is_image = block.file.name.endswith(".png")
-            return ui.MediaGallery(discord.MediaGalleryItem(address)) if is_image else ui.File(address)
+            address = {"url": f"attachment://{block.file.name}"}
+            if block.file.name.endswith(".png"):
+                return {"type": _Kind.media_gallery.value, "items": [{"media": address, "spoiler": False}]}
+            return {"type": _Kind.file.value, "file": address, "spoiler": False}
+        text = {"type": _Kind.text_display.value, "content": block.text}
         if not block.controls:
-            return ui.TextDisplay(block.text)
+            return text
         if block.text:
-            return ui.Section(block.text, accessory=item(block.controls[0]))
-        return ui.ActionRow(*map(item, block.controls))
+            return {"type": _Kind.section.value, "components": [text], "accessory": item(block.controls[0])}
+        return {"type": _Kind.action_row.value, "components": [item(each) for each in block.controls]}
 
-    view = View([block.file for block in part.blocks if block.file])
-    container: ui.Container[View] = ui.Container(accent_colour=colour)
+    children: list[Payload] = []
     for block in part.blocks or [_Block("\u200b")]:
         if block.parted:
-            container.add_item(ui.Separator())
-        container.add_item(child(block))
-    view.add_item(container)
-    view.stop()  # Clicks are routed by custom_id, so discord.py need not keep the view.
-    return view
+            children.append({"type": _Kind.separator.value, "divider": True, "spacing": 1})
+        children.append(child(block))
+    container = {"type": _Kind.container.value, "accent_color": colour, "spoiler": False, "components": children}
+    return View(container, [block.file for block in part.blocks if block.file])
 
 
-def _control(control: Control, custom_id: str) -> ui.Item[Any]:
+def _control(control: Control, custom_id: str) -> Payload:
     if isinstance(control, Button):
-        style = _STYLES[control.style]
-        return ui.Button(label=clip(control.label, 80), style=style, custom_id=custom_id, disabled=control.disabled)
-    placeholder = clip(control.placeholder, 150)
+        button = {"style": _STYLES[control.style].value, "label": clip(control.label, 80), "disabled": control.disabled}
+        return {"type": _Kind.button.value, "custom_id": custom_id, **button}
+    menu = {"custom_id": custom_id, "placeholder": clip(control.placeholder, 150), "max_values": 1, "disabled": False}
     if control.people:
-        return ui.UserSelect(custom_id=custom_id, placeholder=placeholder, min_values=0)
+        return {"type": _Kind.user_select.value, **menu, "min_values": 0, "required": False}
     options = [
-        discord.SelectOption(label=clip(choice.label, 100) or "…", value=choice.value, default=choice.selected)
+        {"label": clip(choice.label, 100) or "…", "value": choice.value, "default": choice.selected}
         for choice in control.choices[:CHOICE_LIMIT]
     ]
-    return ui.Select(custom_id=custom_id, placeholder=placeholder, options=options)
+    return {"type": _Kind.select.value, **menu, "min_values": 1, "required": True, "options": options}
 
 
 def modal(form: Form) -> ui.Modal:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from msgspec import Struct
 
 from dawnpost.core import markup
@@ -50,9 +50,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     note: Markup | None = None
     """Lesser facts about the text: a small line under it in Discord, and the rest of its line in plain text."""
 
-    @property
-    def whole_text(self) -> Markup | None:
-        return Markup(f"{escape(self.text)} · {escape(self.note)}") if self.text and self.note else self.text
+    def as_text(self, names: Mapping[int, str] | None = None) -> str:
+        if self.text and self.note:
+            return f"{markup.plain(self.text, names)} · {markup.plain(self.note, names)}"
+        return markup.plain(self.text, names) if self.text else ""
 
 
 class Section(Struct, frozen=True, omit_defaults=True):
@@ -94,8 +95,7 @@ class Document(Struct, frozen=True, omit_defaults=True):
     def as_text(self, names: Mapping[int, str] | None = None) -> str:
         blocks = [markup.plain(self.title, names)] if self.title else []
         for section in self.sections:
-            texts = filter(None, (row.whole_text for row in section.rows))
-            lines = [line for text in texts for line in markup.plain(text, names).split("\n")]
+            lines = [line for row in section.rows if row.text for line in row.as_text(names).split("\n")]
             if lines and section.title:
                 lines = [markup.plain(section.title, names), *(f"  {line}" for line in lines)]
             if lines:

@@ -35,3 +35,7 @@ class Refused(Problem):
 
 class BadInput(Problem):
     """A wrong call or wrong settings. Exit status 2."""
+
+
+class SourceError(Problem):
+    """The source could not be read. Its phrase is shown to users, so it holds no URL or token."""

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 _TAG = re.compile(r'<(b|i|s|code|pre|a|user|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
+_STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
+_MENTION = re.compile(r"<(user|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -66,11 +68,11 @@ def spans(markup: Markup) -> Iterator[Span]:
 
 def plain(markup: Markup, names: Mapping[int, str] | None = None) -> str:
     """The text without its tags. `names` gives user ids their names."""
+    text = _STYLING.sub("", str(markup)) if "<" in markup else str(markup)
+    if "<" in text:
+        text = _MENTION.sub(lambda match: _mention(match[1], match[2], names or {}), text)
+    return _literal(text)
 
-    def word(match: re.Match[str]) -> str:
-        tag, _, inner = match.groups()
-        if tag == "user":
-            return f"@{escape((names or {}).get(int(inner), inner))}"
-        return f"#{inner}" if tag == "channel" else _TAG.sub(r"\3", inner) if "<" in inner else inner
 
-    return _literal(_TAG.sub(word, str(markup)))
+def _mention(tag: str, number: str, names: Mapping[int, str]) -> str:
+    return f"@{escape(names.get(int(number), number))}" if tag == "user" else f"#{number}"

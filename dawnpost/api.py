@@ -1,6 +1,6 @@
 """What a plugin may import. These names keep working in every later release; docs/plugins.md explains them."""
 
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, LoggedError, Task, Tile
 from dawnpost.core.secrets import Secret
@@ -8,7 +8,7 @@ from dawnpost.core.tables import Options
 from dawnpost.core.time import When
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
 from dawnpost.plugins.notes import JobKind, Line, Note, NoteRequest, OpenTicket, Panel
-from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolRequest, ToolResult
 from dawnpost.plugins.web import Reply, Web
 

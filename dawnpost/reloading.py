@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dawnpost import settings as loader
-from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Settings
 from dawnpost.desk import added_sources, health
@@ -65,7 +64,7 @@ class Reloader:
                 settings, waiting = _but_what_is_fixed(desk.settings, new)
                 desk.reconfigure(settings)
         except BadInput as bad:
-            log.warning("the settings were not reloaded: %s", markup.plain(desk.texts.phrase(bad.phrase)))
+            log.warning("the settings were not reloaded: %s", desk.texts.plain_phrase(bad.phrase))
             await health.set_warning(desk, "settings", Phrase.of("settings.not_reloaded", problem=bad.phrase))
             return False
         if not self._could_listen:  # Discord gives the text of messages only to a bot that asked as it connected.

@@ -91,9 +91,12 @@ class Service:
             self.wake()
 
     async def _watch_database(self) -> None:
-        seen = await self.desk.db.version()
+        seen, changed = await self.desk.db.version(), False
         while True:
             await asyncio.sleep(POLL_SECONDS)
             before, seen = seen, await self.desk.db.version()
             if before != seen or self.bot.retrying or self._reloader.edited:
                 self.wake()
+            elif changed:  # Some work, such as a refresh, has just ended.
+                heap.give_back()
+            changed = before != seen

@@ -34,8 +34,9 @@ def overlapping(events: Iterable[Sourced[EventT]], first: date, last: date, zone
     start, end = day_start(first, zone), day_end(last, zone)
 
     def overlaps(event: Event) -> bool:
-        finish = event.end.start(zone) if event.end else event.start.end(zone)
-        return event.start.start(zone) < end and (finish > start or event.start.start(zone) >= start)
+        if (begins := event.start.start(zone)) >= start:
+            return begins < end
+        return (event.end.start(zone) if event.end else event.start.end(zone)) > start
 
     found = [each for each in events if overlaps(each.fact)]
     return sorted(found, key=lambda each: (each.fact.start.start(zone), not each.fact.start.all_day, each.fact.title))
@@ -80,9 +81,12 @@ async def as_seen(
             return event
         return Event(title=desk.texts.plain("today.busy"), start=event.start, end=event.end, private=True)
 
+    def moved_from(source: str, event: Event) -> When | None:
+        names = filter(None, (event.key, event.title))
+        return next(filter(None, (moves.get((source, event.start, name)) for name in names)), None)
+
     def marked(place: int, each: Sourced[Event]) -> Sourced[Appointment]:
-        names = filter(None, (each.fact.key, each.fact.title))
-        before = next(filter(None, (moves.get((each.source, each.fact.start, name)) for name in names)), None)
+        before = moved_from(each.source, each.fact) if moves else None
         shown = Appointment(**asdict(masked(each.source, each.fact)), clash=place in clashes, moved_from=before)
         return Sourced(each.source, shown, each.audience)
 

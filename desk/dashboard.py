@@ -4,16 +4,18 @@ from datetime import date, datetime
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from dawnpost.core import codec
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.errors import Phrase
+from dawnpost.core.people import id_text
 from dawnpost.core.tickets import ACTIVE, Status
 from dawnpost.desk import briefing, health, jobs, outlook
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.duties import Duty
 from dawnpost.desk.outlook import Gap
-from dawnpost.desk.signals import Standing
+from dawnpost.desk.signals import ShownTile
 from dawnpost.state import candidates, dashboard_file, tickets, told
 
 VERSION = 1
@@ -34,7 +36,7 @@ class DashboardState(Struct, frozen=True, kw_only=True):
     needs_count: int
     long_overdue: int
     events: list[Appointment]
-    tiles: list[Standing]
+    tiles: list[ShownTile]
     tickets: dict[Status, int]
     candidates: dict[str, int]
     jobs: list[JobLine]
@@ -74,10 +76,13 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
 async def publish(desk: Desk) -> bytes:
     """Brings `dashboard.json` up to date, with what the dashboard's channel may see, and gives its content."""
     state = await derive(desk, desk.viewer_of(desk.settings.discord.dashboard_channel))
-    content = msgspec.json.format(codec.encode_in_zone(state, desk.zone)) + b"\n"
+    needs = [asdict(duty) | {"responsible": id_text(duty.responsible)} for duty in state.needs]
+    for each in needs:
+        del each["audience"]
+    content = msgspec.json.format(codec.encode_in_zone(asdict(state) | {"needs": needs}, desk.zone)) + b"\n"
     dashboard_file.write(desk.settings.data_dir, content)
     return content
 
 
 def read(content: bytes) -> DashboardState:
-    return codec.decode(content, DashboardState)
+    return codec.convert(msgspec.json.decode(content), DashboardState)

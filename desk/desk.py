@@ -5,6 +5,8 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
+from msgspec import Struct
+
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Language, Settings
 from dawnpost.core.time import Clock
@@ -21,8 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Plugins:
+class Plugins(Struct, frozen=True):
     sources: "Kinds[SourceKind[Any]]"
     jobs: "Kinds[JobKind[Any]]"
     checks: "Kinds[CheckKind[Any]]"

@@ -14,7 +14,7 @@ from dawnpost.desk import candidates, outlook, signals, sources
 from dawnpost.desk.candidates import Changed
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.outlook import Gap
-from dawnpost.desk.signals import ErrorGroup, Standing
+from dawnpost.desk.signals import ErrorGroup, ShownTile
 from dawnpost.state import candidates as candidate_rows
 
 
@@ -22,7 +22,7 @@ class Digest(Struct, frozen=True):
     new: list[Candidate]
     changed: list[Changed]
     errors: list[ErrorGroup]
-    tiles: list[Standing]
+    tiles: list[ShownTile]
     gaps: list[Gap]
     told: Told
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.facts import Deadline, Submission, Task, TaskKind
-from dawnpost.core.people import Actor
+from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When, day_end, day_start
 from dawnpost.desk import coursework, sources
@@ -36,7 +36,7 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     task: TaskKind | None = None
     url: str = ""
     source: str = ""
-    audience: int
+    audience: int = DESK
 
 
 class Duties(Struct, frozen=True):
@@ -72,7 +72,8 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
         return duty.due.end(zone) if duty.due else cutoff
 
     recent = [duty for duty in dated if end(duty) >= cutoff]
-    now, later = [], []
+    now: list[Duty] = []
+    later: list[Duty] = []
     for duty in sorted(of_tickets + recent, key=end):
         (later if duty.due and duty.due.day(zone) > today else now).append(duty)
     now += (duty for duty in others if duty.task == "review")

@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct
 
 from dawnpost.core import codec
 from dawnpost.core.candidates import Told
@@ -33,8 +34,7 @@ class Unchanged(Exception):
     """Ends a run in silence."""
 
 
-@dataclass
-class JobRequest:
+class JobRequest(Struct):
     """One attempt at one run. `desk` is in the job's own zone and language."""
 
     desk: Desk
@@ -67,8 +67,7 @@ class JobRequest:
             raise Unchanged
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     document: Document
     told: Told | None = None
     """Recorded when the message has arrived."""
@@ -88,8 +87,7 @@ def lasting(**span: float) -> Callable[[datetime, ZoneInfo], datetime]:
 _FOR_A_DAY = lasting(days=1)
 
 
-@dataclass(frozen=True)
-class JobKind(Generic[OptionsT]):
+class JobKind(Struct, Generic[OptionsT], frozen=True):
     """A kind of `[[jobs]]` entry."""
 
     name: str

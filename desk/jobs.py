@@ -37,6 +37,17 @@ def read(desk: Desk, name: str, entry: dict[str, Any]) -> Job:
     return read_entry(table, Job, desk.plugins.jobs, where=str(entry["kind"]), base=base)
 
 
+class _Defaults(dict[str, Job]):
+    """Each click and wake-up lists the jobs, and checking a table takes longer than all the rest of that."""
+
+
+def _default(desk: Desk, kind: str) -> Job:
+    known = desk.kept(_Defaults)
+    if kind not in known:
+        known[kind] = read(desk, kind, {"kind": kind, "cron": DEFAULT_JOBS[kind]})
+    return known[kind]
+
+
 def personalised(job: Job, own: Preferences | None) -> Job:
     """A private job follows its user's zone and language."""
     return replace(job, timezone=job.timezone or own.timezone, language=job.language or own.language) if own else job
@@ -46,9 +57,9 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
     """Those of the settings, the default ones and those added in Discord. With no viewer, everyone's."""
     written = desk.settings.jobs
     taken = {word for job in written for word in (job.name, job.kind)}
-    tables = {kind: {"kind": kind, "cron": cron} for kind, cron in DEFAULT_JOBS.items()}
-    tables |= {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
+    tables = {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
     jobs = [job for job in written if job.enabled and (viewer is None or job.user in (None, viewer))]
+    jobs += (_default(desk, kind) for kind in DEFAULT_JOBS if kind not in taken and kind not in tables)
     jobs += (
         read(desk, name, entry)
         for name, entry in tables.items()

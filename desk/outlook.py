@@ -9,7 +9,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.desk import agenda, coursework, duties, signals, sources
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.duties import Duties
-from dawnpost.desk.signals import Standing
+from dawnpost.desk.signals import ShownTile
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 LOOK_AHEAD = timedelta(days=3)
@@ -32,7 +32,7 @@ class Outlook(Struct, frozen=True):
     events: list[Sourced[Appointment]]
     later_events: list[Sourced[Appointment]]
     shifts: list[Sourced[Shift]]
-    tiles: list[Standing]
+    tiles: list[ShownTile]
     sources: list[Snapshot]
     gaps: list[Gap]
 

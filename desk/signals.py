@@ -7,7 +7,6 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from dawnpost.core import markup
 from dawnpost.core.facts import LoggedError, Tile, TileState
 from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
@@ -18,7 +17,7 @@ OWN_NAME = "dawnpost"
 _OWN_KINDS = ("gateway", "interaction")
 
 
-class Standing(Tile, frozen=True, kw_only=True, omit_defaults=True):
+class ShownTile(Tile, frozen=True, kw_only=True, omit_defaults=True):
     """A tile with its origin."""
 
     source: str
@@ -33,7 +32,7 @@ class ErrorGroup(Struct, frozen=True):
     count: int
 
 
-async def tiles(desk: Desk, viewer: int, states: Sequence[Snapshot]) -> list[Standing]:
+async def tiles(desk: Desk, viewer: int, states: Sequence[Snapshot]) -> list[ShownTile]:
     """Of the sources with these states and of the webhooks, the worst first."""
     by_name = {state.name: state for state in states}
 
@@ -41,17 +40,17 @@ async def tiles(desk: Desk, viewer: int, states: Sequence[Snapshot]) -> list[Sta
         return by_name[name].as_of if sources.is_stale(desk, by_name[name]) else None
 
     stored = await snapshots.tiles(desk.db.read, viewer, list(by_name))
-    found = [Standing(**asdict(each.fact), source=each.source, as_of=as_of(each.source)) for each in stored]
+    found = [ShownTile(**asdict(each.fact), source=each.source, as_of=as_of(each.source)) for each in stored]
     found += await published(desk, viewer)
     return sorted(found, key=lambda tile: get_args(TileState).index(tile.state))
 
 
-async def published(desk: Desk, viewer: int) -> list[Standing]:
+async def published(desk: Desk, viewer: int) -> list[ShownTile]:
     """What the webhooks last reported."""
     listener = desk.settings.listener
     lasts = {each.name: timedelta(hours=each.stale_after_hours) for each in listener.webhooks} if listener else {}
     return [
-        Standing(
+        ShownTile(
             **asdict(each.tile),
             source=f"webhook:{each.webhook}",
             as_of=each.at if each.at + lasts[each.webhook] <= desk.now() else None,
@@ -67,7 +66,7 @@ async def errors(desk: Desk, viewer: int, since: datetime) -> list[ErrorGroup]:
         (each.source, each.fact) for each in await snapshots.errors(sql, viewer, sources.names(desk, viewer), since)
     ]
     found += [
-        (OWN_NAME, LoggedError(text=markup.plain(desk.texts.phrase(each.detail)), at=each.at))
+        (OWN_NAME, LoggedError(text=desk.texts.plain_phrase(each.detail), at=each.at))
         for each in await incidents.since(sql, viewer, since, incidents.KEPT)
         if each.kind in _OWN_KINDS
     ]

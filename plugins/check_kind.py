@@ -1,21 +1,19 @@
 """What a kind of check is. The built-in kinds are written on these same types."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic
+from typing import Generic
+
+from msgspec import Struct
 
 from dawnpost.core.checks import Outcome, Scope
 from dawnpost.core.errors import Phrase
 from dawnpost.plugins.source_kind import OptionsT
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.web import Web
+from dawnpost.plugins.web import Web
 
 
-@dataclass(frozen=True, kw_only=True)
-class CheckRequest:
+class CheckRequest(Struct, frozen=True, kw_only=True):
     """One run of one check."""
 
     now: datetime
@@ -26,12 +24,11 @@ class CheckRequest:
     """The hash that the ticket records, perhaps abbreviated; empty when there is none."""
     values: Mapping[str, str]
     """A value for each of the kind's `parameters`, already checked against its type."""
-    web: "Web"
+    web: Web
     """It follows no redirect to another host."""
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     """`why` is shown to users whatever the outcome, so it holds no token."""
 
     outcome: Outcome
@@ -39,8 +36,7 @@ class Verdict:
     output: str = ""
 
 
-@dataclass(frozen=True)
-class CheckKind(Generic[OptionsT]):
+class CheckKind(Struct, Generic[OptionsT], frozen=True):
     """A kind of `[[checks]]` entry."""
 
     name: str

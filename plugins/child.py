@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Self, TypeVar
 
 from dawnpost.core import codec
-from dawnpost.core.errors import Phrase, Problem
-from dawnpost.plugins.source_kind import SourceError
+from dawnpost.core.errors import Phrase, Problem, SourceError
 
 T = TypeVar("T")
 

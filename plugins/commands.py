@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dawnpost.plugins.source_kind import SourceError
+from dawnpost.core.errors import SourceError
 
 OUTPUT_LIMIT = 64 << 10
 

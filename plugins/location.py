@@ -13,12 +13,12 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from dawnpost.core.errors import BadInput
+from dawnpost.core.errors import BadInput, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.redaction import public_base, public_page, without_keys
-from dawnpost.plugins.source_kind import SourceError, SourceRequest
+from dawnpost.plugins.source_kind import SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address
 
 _VALIDATORS = (("etag", "if-none-match"), ("last-modified", "if-modified-since"))

@@ -1,9 +1,8 @@
 """What a plugin's job or panel is. It is shown the day's facts, and answers with a few lines of plain text."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Generic
+from typing import Generic
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -11,9 +10,7 @@ from msgspec import Struct
 from dawnpost.core.facts import Event
 from dawnpost.core.time import When
 from dawnpost.plugins.source_kind import OptionsT
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.web import Web
+from dawnpost.plugins.web import Web
 
 
 class Line(Struct, frozen=True):
@@ -35,8 +32,7 @@ class OpenTicket(Struct, frozen=True):
     due: When | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class NoteRequest:
+class NoteRequest(Struct, frozen=True, kw_only=True):
     """It holds only what the note's reader may see."""
 
     now: datetime
@@ -45,11 +41,10 @@ class NoteRequest:
     tickets: Sequence[OpenTicket]
     events: Sequence[Event]
     """Today's."""
-    web: "Web"
+    web: Web
 
 
-@dataclass(frozen=True)
-class JobKind(Generic[OptionsT]):
+class JobKind(Struct, Generic[OptionsT], frozen=True):
     """A kind of `[[jobs]]` entry."""
 
     name: str
@@ -58,8 +53,7 @@ class JobKind(Generic[OptionsT]):
     """Gives None to stay silent. It may be run again for the same slot after a crash."""
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     """A private panel, offered on the dashboard under its name."""
 
     name: str

@@ -1,28 +1,22 @@
 """What a kind of source is. The built-in kinds are written on these same types."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
-from dawnpost.core.errors import Phrase, Problem
+from msgspec import Struct
+
+from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.core.tables import Options
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.web import Web
+from dawnpost.plugins.web import Web
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-class SourceError(Problem):
-    """The source could not be read. Its phrase is shown to users, so it holds no URL or token."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class SourceRequest:
+class SourceRequest(Struct, frozen=True, kw_only=True):
     """One read of one source."""
 
     now: datetime
@@ -34,13 +28,12 @@ class SourceRequest:
     """The `memo` of the last good harvest; empty at first and after the source's settings change."""
     conditional: bool
     """Whether the stored snapshot may stand if nothing changed. False once a day, and when other days are wanted."""
-    web: "Web"
+    web: Web
     folder: Path = Path()
     """Where the settings file is."""
 
 
-@dataclass(frozen=True)
-class SourceKind(Generic[OptionsT]):
+class SourceKind(Struct, Generic[OptionsT], frozen=True):
     """A kind of `[[sources]]` entry."""
 
     name: str

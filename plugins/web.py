@@ -13,9 +13,9 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import msgspec
 
 from dawnpost.core.encodings import decode_text
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins.addresses import public_addresses
 from dawnpost.plugins.child import Children
-from dawnpost.plugins.source_kind import SourceError
 
 if TYPE_CHECKING:
     import httpx

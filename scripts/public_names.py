@@ -69,7 +69,7 @@ FILES = {
 }
 
 NOT_PROMISED = re.compile(
-    r"""json dashboard: (needs\.(key|audience|responsible)|events\.(key|private)|gaps\.problem|warnings\.)
+    r"""json dashboard: (gaps\.problem|warnings)\.values\.
 json ask: (route\.(domains|terms|tickets|skills)|pack\.(left_out|route|state|built_at|history|rules|skills))
 json .*evidence(_items)?\.(authors|quotes_outside|links)
 json ticket import: tickets\.
@@ -77,7 +77,7 @@ api EvidenceItem(\.| (id|authors|quotes_outside|links))
 api (Phrase\.of|Phrase |Web |Web\.(twin|pages)|Tool writes|When\.from_iso)
 settings \w+\.options""".replace("\n", "|")
 )
-"""What is there for dawnpost's own use, such as drawing the dashboard, or is listed elsewhere."""
+"""What is there for dawnpost's own use, or is listed elsewhere."""
 
 
 def of_type(prefix, kind):

@@ -16,8 +16,12 @@ RecordT = TypeVar("RecordT")
 
 _OF_KIND = """SELECT source, fact, audience FROM facts INDEXED BY facts_time
     WHERE kind = ? AND audience IN (0, ?) AND source IN (SELECT value FROM json_each(?))"""
-
-_NO_END = "AND json_extract(CAST(fact AS TEXT), '$.end') IS NULL"
+_KINDS: dict[type, str] = {Event: "event", Deadline: "deadline", Task: "task", Tile: "tile", LoggedError: "error"}
+_NEAR = "AND ends_at >= ? AND starts_at <= ?"
+_MARGIN = timedelta(hours=14)
+"""A whole day is stored as if in UTC, so a little more than a period is read. The caller trims it in its zone."""
+_NO_END = "AND substr(starts_at, 11) = substr(ends_at, 11) AND json_extract(CAST(fact AS TEXT), '$.end') IS NULL"
+"""The first test needs only the index: what has no end has no length, or is a whole day."""
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -90,44 +94,34 @@ async def make_private(sql: Sql, name: str, user: int) -> None:
 
 
 async def tasks(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Task]]:
-    return await sql.all(Sourced[Task], f"{_OF_KIND} ORDER BY rowid", "task", viewer, among(sources))
+    return await _facts(sql, Task, viewer, sources, "ORDER BY rowid")
 
 
 async def tiles(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Tile]]:
-    return await sql.all(Sourced[Tile], f"{_OF_KIND} ORDER BY source, rowid", "tile", viewer, among(sources))
+    return await _facts(sql, Tile, viewer, sources, "ORDER BY source, rowid")
 
 
 async def errors(sql: Sql, viewer: int, sources: list[str], since: datetime) -> list[Sourced[LoggedError]]:
-    query = f"{_OF_KIND} AND starts_at > ? ORDER BY starts_at, rowid"
-    return await sql.all(Sourced[LoggedError], query, "error", viewer, among(sources), since)
+    return await _facts(sql, LoggedError, viewer, sources, "AND starts_at > ? ORDER BY starts_at, rowid", since)
 
 
 async def events(sql: Sql, viewer: int, sources: list[str], start: datetime, end: datetime) -> list[Sourced[Event]]:
-    return await _near(sql, Sourced[Event], "event", viewer, sources, start, end)
+    return await _facts(sql, Event, viewer, sources, _NEAR, start - _MARGIN, end + _MARGIN)
 
 
 async def instants(sql: Sql, viewer: int, sources: list[str], start: datetime, end: datetime) -> list[Sourced[Event]]:
     """The events with no end, among which are a calendar's deadlines."""
-    return await _near(sql, Sourced[Event], "event", viewer, sources, start, end, _NO_END)
+    return await _facts(sql, Event, viewer, sources, f"{_NEAR} {_NO_END}", start - _MARGIN, end + _MARGIN)
 
 
 async def deadlines(
     sql: Sql, viewer: int, sources: list[str], start: datetime, end: datetime
 ) -> list[Sourced[Deadline]]:
-    return await _near(sql, Sourced[Deadline], "deadline", viewer, sources, start, end)
+    return await _facts(sql, Deadline, viewer, sources, _NEAR, start - _MARGIN, end + _MARGIN)
 
 
-async def _near(
-    sql: Sql,
-    record: type[RecordT],
-    kind: str,
-    viewer: int,
-    sources: list[str],
-    start: datetime,
-    end: datetime,
-    also: str = "",
-) -> list[RecordT]:
-    """A little more than the period, since a whole day is stored as if in UTC. The caller trims it in its zone."""
-    margin = timedelta(hours=14)
-    query = f"{_OF_KIND} AND starts_at <= ? AND ends_at >= ? {also}"
-    return await sql.all(record, query, kind, viewer, among(sources), end + margin, start - margin)
+async def _facts(
+    sql: Sql, record: type[RecordT], viewer: int, sources: list[str], rest: str, *values: object
+) -> list[Sourced[RecordT]]:
+    rows = await sql.rows(f"{_OF_KIND} {rest}", _KINDS[record], viewer, among(sources), *values)
+    return [Sourced(source, sql.decode(fact, record), audience) for source, fact, audience in rows]

@@ -44,9 +44,10 @@ class Sql:
         self._connection = connection
         self._path = path
 
-    def _plain(self, value: object) -> object:
+    def decode(self, value: bytes, kind: Any = Any) -> Any:
+        """A column that holds JSON, as a record or as plain values."""
         try:
-            return msgspec.json.decode(value) if isinstance(value, bytes) else value
+            return codec.decode(value, kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:  # SQLite does not notice damage inside a value.
             raise Refused("state.damaged", path=str(self._path)) from error
 
@@ -66,7 +67,7 @@ class Sql:
         for each in plain:
             for name, value in each.items():
                 if type(value) is bytes:
-                    each[name] = [] if value == b"[]" else self._plain(value)
+                    each[name] = [] if value == b"[]" else self.decode(value)
         return codec.convert(plain, list[kind])  # type: ignore[valid-type]
 
     async def one(self, kind: type[T], query: str, *values: object) -> T | None:
@@ -75,7 +76,8 @@ class Sql:
     async def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         rows = await self.rows(query, *values)
-        return self._plain(rows[0][0]) if rows else None
+        value = rows[0][0] if rows else None
+        return self.decode(value) if isinstance(value, bytes) else value
 
     async def many(self, query: str, rows: Iterable[Sequence[object]]) -> None:
         if batch := [[_column(value) for value in row] for row in rows]:

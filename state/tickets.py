@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, tzinfo
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -25,14 +26,11 @@ _HEADING = "id, title, iif(unverified, 'unverified', status), priority, due, ass
 
 _ACTIVE = "FROM tickets WHERE audience IN (0, ?1) AND closed_at IS NULL"
 _WHOLE_DAY, _TIMED = f"{_ACTIVE} AND length(due) = 10", f"{_ACTIVE} AND length(due) = 25"
-_PRESSING = [
-    f"{each} AND id NOT IN (SELECT value FROM json_each(?6))"
-    for each in (
-        f"{_ACTIVE} AND urgency = '00'",
-        f"{_WHOLE_DAY} AND due BETWEEN ?2 AND ?3",
-        f"{_TIMED} AND due >= ?4 AND due < ?5",
-    )
-]
+_PRESSING = (
+    f"{_ACTIVE} AND length(due) IS NULL AND due IS NULL AND urgency = '00'",
+    f"{_WHOLE_DAY} AND due BETWEEN ?2 AND ?3",
+    f"{_TIMED} AND due >= ?4 AND due < ?5",
+)
 
 
 class Heading(Struct, frozen=True):
@@ -125,17 +123,25 @@ async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, li
     return await sql.all(Ticket, query, viewer, active, typed, limit)
 
 
-async def pressing(sql: Sql, viewer: int, period: Period, but: Iterable[int], most: int | None) -> list[Heading]:
-    """The urgent tickets with no date, and those due in the period: the first so many of each of `_PRESSING`."""
-    first = (f"SELECT * FROM (SELECT {_HEADING} {each} ORDER BY due, urgency, id LIMIT ?7)" for each in _PRESSING)
-    return _headings(await sql.rows(" UNION ALL ".join(first), viewer, *period, among(but), most or -1))
-
-
-async def count_pressing(sql: Sql, viewer: int, period: Period, but: Iterable[int]) -> tuple[int, int]:
-    """How many there are in all, and how many were due before the period."""
-    within = " + ".join(f"(SELECT count(*) {each})" for each in _PRESSING)
+@cache
+def _pressing(*, leaving_out: bool) -> tuple[str, str]:
+    """The query for the rows, and that for the counts. Even an empty list of ids would be looked into for each row."""
+    wanted = "id NOT IN (SELECT value FROM json_each(?6))" if leaving_out else "?6 NOTNULL"
+    parts = [f"{each} AND {wanted}" for each in _PRESSING]
+    first = (f"SELECT * FROM (SELECT {_HEADING} {each} ORDER BY due, urgency, id LIMIT ?7)" for each in parts)
+    within = " + ".join(f"(SELECT count(*) {each})" for each in parts)
     before = f"(SELECT count(*) {_WHOLE_DAY} AND due < ?2) + (SELECT count(*) {_TIMED} AND due < ?4)"
-    [(count, earlier)] = await sql.rows(f"SELECT {within}, {before}", viewer, *period, among(but))
+    return " UNION ALL ".join(first), f"SELECT {within}, {before}"
+
+
+async def pressing(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
+    """The urgent tickets with no date, and those due in the period: the first so many of each of `_PRESSING`."""
+    return _headings(await sql.rows(_pressing(leaving_out=bool(but))[0], viewer, *period, among(but), most or -1))
+
+
+async def count_pressing(sql: Sql, viewer: int, period: Period, but: list[int]) -> tuple[int, int]:
+    """How many there are in all, and how many were due before the period."""
+    [(count, earlier)] = await sql.rows(_pressing(leaving_out=bool(but))[1], viewer, *period, among(but))
     return count, earlier
 
 

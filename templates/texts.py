@@ -6,7 +6,7 @@ template whose values are escaped (see `core.markup`). The settings' `[templates
 
 import tomllib
 from collections.abc import Hashable, Iterable, Mapping
-from datetime import date, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase
-from dawnpost.core.time import Clock, When
+from dawnpost.core.time import Clock, When, day_end, day_start
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "ko")
 _LINES_KEPT = 256
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 Moment = When | date | datetime | str
 """A time as a template may be given it; a string is ISO 8601, as in a stored phrase."""
@@ -64,6 +65,7 @@ class Texts:
         self._overrides = overrides or {}
         self._compiled: dict[str, Template] = {}
         self._fixed: dict[str, Markup] = {}
+        self._day = date.min, _NEVER, _NEVER
         # Typed, because marked-up text equals the same characters as outside text.
         self._on_day = lru_cache(_LINES_KEPT, typed=True)(lambda _, key, /, **values: self(key, **values))
 
@@ -101,14 +103,17 @@ class Texts:
             phrase = Phrase(**phrase)
         return self(phrase.key, **phrase.values)
 
-    def _render(self, source: str, values: Mapping[str, object]) -> Markup:
-        if "{" not in source:
-            return Markup(source)
-        if source not in self._compiled:
-            self._compiled[source] = self.environment.from_string(source)
+    def plain_phrase(self, phrase: Phrase) -> str:
+        return markup.plain(self.phrase(phrase))
+
+    def _render(self, source: str, values: dict[str, object]) -> Markup:
+        if (template := self._compiled.get(source)) is None:
+            if "{" not in source:
+                return Markup(source)
+            template = self._compiled[source] = self.environment.from_string(source)
             # In place of Jinja2's ChainMap, which takes longer to copy than a line takes to render.
-            self._compiled[source].globals = self.environment.globals
-        return Markup(self._compiled[source].render(values))
+            template.globals = self.environment.globals
+        return Markup("".join(template.root_render_func(template.new_context(values))))
 
     @cached_property
     def environment(self) -> "Environment":
@@ -135,7 +140,11 @@ class Texts:
         return environment
 
     def _today(self) -> date:
-        return self._clock().astimezone(self.zone).date()
+        now, (day, start, end) = self._clock(), self._day
+        if not start <= now < end:
+            day = now.astimezone(self.zone).date()
+            self._day = day, day_start(day, self.zone), day_end(day, self.zone)
+        return day
 
     def _date(self, key: str, day: date) -> str:
         """Date formats are `str.format` patterns: a list has dozens of dates, and few other commands need Jinja2."""

@@ -11,12 +11,11 @@ from msgspec import Meta
 from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.core import markup
 from dawnpost.core.credentials import redact_secrets
-from dawnpost.core.errors import Phrase, Refused
+from dawnpost.core.errors import Phrase, Refused, SourceError
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import redact
 from dawnpost.plugins.child import Children
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.tools import workspace
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.tools.workspace import LONGEST_LINE, Folder, Search

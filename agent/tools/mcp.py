@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import msgspec
+from msgspec.structs import replace
 
 from dawnpost.agent import servers
 from dawnpost.agent.changes.mcp import KIND

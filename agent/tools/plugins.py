@@ -1,8 +1,9 @@
 """The tools that plugins add. They are for reading: one that says it writes is not offered."""
 
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.desk import plugins

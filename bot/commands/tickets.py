@@ -37,7 +37,7 @@ async def _echo_due(call: Call, typed: str) -> list[tuple[str, str | int]]:
     try:
         due = tickets.read_due(call.desk, typed)
     except BadInput as unclear:
-        return [(markup.plain(call.t.phrase(unclear.phrase)), typed[:100])]
+        return [(call.t.plain_phrase(unclear.phrase), typed[:100])]
     return [(call.t.exact(due), due.iso(call.desk.zone))] if due else []
 
 

@@ -3,7 +3,6 @@
 import logging
 from datetime import timedelta
 
-from dawnpost.core import markup
 from dawnpost.core.errors import Problem
 from dawnpost.core.pauses import Pauses
 from dawnpost.desk import health
@@ -25,5 +24,5 @@ async def work(desk: Desk) -> None:
             await retrieval.index_events(desk)
     except Problem as problem:
         pauses.begin("embeddings", desk.now())
-        log.warning("%s", markup.plain(desk.texts.phrase(problem.phrase)))
+        log.warning("%s", desk.texts.plain_phrase(problem.phrase))
         await health.record_incident(desk, "embeddings", problem.phrase)

@@ -84,7 +84,7 @@ async def _open_ticket(
     t = request.desk.texts
     draft = tickets.Draft(
         title=markup.shorten(t.plain("report.watch.ticket", check=options.check), LINE_LIMIT),
-        details=markup.plain(t.phrase(result.why)),
+        details=t.plain_phrase(result.why),
         priority="high",
         checks=[options.check],
     )

@@ -5,17 +5,17 @@ import functools
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import click
+from msgspec import Struct
 
 from dawnpost import settings as settings_loader
 from dawnpost import settings_file
-from dawnpost.core import codec, markup
+from dawnpost.core import codec
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.settings import Settings
@@ -38,8 +38,7 @@ as_option = click.option(
 """It may also stand before the command."""
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """`data` is printed with `--json`, and otherwise what `document` makes."""
 
     data: object
@@ -73,7 +72,7 @@ def worded_errors(*, as_json: bool = False) -> Iterator[None]:
 
 def report(texts: Texts, problem: Problem, as_json: bool) -> int:
     """Gives the exit status."""
-    message = markup.plain(texts.phrase(problem.phrase))
+    message = texts.plain_phrase(problem.phrase)
     click.echo(message, err=True)
     if as_json:
         click.echo(codec.encode({"error": message}))

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from dawnpost.core import markup
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.checks import CheckResult
@@ -45,7 +44,7 @@ def task(each: "Duty") -> Shape:
 
 
 def source(t: Texts, state: Snapshot) -> Shape:
-    error = "; ".join(markup.plain(t.phrase(problem)) for problem in state.problems)
+    error = "; ".join(t.plain_phrase(problem) for problem in state.problems)
     return {"name": state.name, "status": state.status, "as_of": state.as_of, "error": error or None}
 
 
@@ -55,11 +54,11 @@ def candidate(each: Candidate) -> Shape:
 
 def run(t: Texts, each: Run) -> Shape:
     shown = _fields(each, "id job slot status attempts finished_at text delivery")
-    return shown | {"error": each.error and markup.plain(t.phrase(each.error))}
+    return shown | {"error": each.error and t.plain_phrase(each.error)}
 
 
 def result(t: Texts, each: CheckResult) -> Shape:
-    worded = {"check": each.check.typed, "why": markup.plain(t.phrase(each.why))}
+    worded = {"check": each.check.typed, "why": t.plain_phrase(each.why)}
     return worded | _fields(each, "scope outcome output commit at")
 
 

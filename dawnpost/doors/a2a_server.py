@@ -117,9 +117,9 @@ async def _reply(desk: Desk, actor: Actor, message: types.Message, stop: asyncio
     try:
         trace = await run_turn(desk, question, options)
     except BadInput as bad:
-        raise errors.InvalidParamsError(markup.plain(t.phrase(bad.phrase))) from None
+        raise errors.InvalidParamsError(t.plain_phrase(bad.phrase)) from None
     waiting, turn = await _ask_the_user(desk, actor, trace), trace.turn
-    problem = markup.plain(t.phrase(turn.problem)) if turn.problem else ""
+    problem = t.plain_phrase(turn.problem) if turn.problem else ""
     if problem and not (turn.reply or waiting):
         raise errors.InternalError(problem)
     cited = citations.resolve(turn.reply, turn.evidence)

@@ -4,7 +4,6 @@ import logging
 import os
 from typing import TYPE_CHECKING
 
-from dawnpost.core import markup
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
@@ -43,7 +42,7 @@ class Listener:
             await health.set_warning(self._desk, "listener", warning)
             self._warned = [warning]
             if warning:
-                log.warning("%s", markup.plain(self._desk.texts.phrase(warning)))
+                log.warning("%s", self._desk.texts.plain_phrase(warning))
 
     async def stop(self) -> None:
         runner, self._runner, self._address = self._runner, None, None

@@ -12,7 +12,7 @@ import msgspec
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from dawnpost.core import codec, markup
+from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.rate import Rate
 from dawnpost.core.secrets import redact
@@ -100,7 +100,7 @@ class McpDoor:
         except Exception as error:
             log.exception("tool %s raised", name)
             why = Phrase.of("tools.crashed", error=type(error).__name__)
-        return self._result(markup.plain(self._texts.phrase(why)), failed=True)
+        return self._result(self._texts.plain_phrase(why), failed=True)
 
     async def _run(self, desk: Desk, agent: str, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         actor = await agents.admit(desk, self._user, agent)

@@ -7,7 +7,7 @@ from importlib import import_module
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from dawnpost.core import codec, markup
+from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase, Problem
 from dawnpost.core.people import Actor
 from dawnpost.core.rate import Rate
@@ -77,7 +77,7 @@ class Routes:
         """A fault of the database may pass, and its sentence names a path, so the sender is only told to try again."""
         if problem.phrase.key.startswith("state."):
             problem = _Turned(503, Phrase("listener.busy"))
-        text = redact(markup.plain(self._desk.texts.phrase(problem.phrase)), self._desk.settings.secrets)
+        text = redact(self._desk.texts.plain_phrase(problem.phrase), self._desk.settings.secrets)
         if isinstance(problem, _Turned):
             return _json({"error": text}, problem.status, problem.headers)
         return _json({"error": text}, 400 if isinstance(problem, BadInput) else 403)

@@ -8,7 +8,7 @@ from dawnpost.core.documents import Choice, Menu, Row
 from dawnpost.core.markup import plain
 from dawnpost.desk.duties import Duty
 from dawnpost.desk.outlook import Gap
-from dawnpost.desk.signals import ErrorGroup, Standing
+from dawnpost.desk.signals import ErrorGroup, ShownTile
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import Texts
 
@@ -68,7 +68,7 @@ def shift_rows(t: Texts, shifts: Sequence[Shift]) -> list[Row]:
     return [Row(t("today.shift", shift=shift)) for shift in shifts]
 
 
-def tile_rows(t: Texts, tiles: Sequence[Standing]) -> list[Row]:
+def tile_rows(t: Texts, tiles: Sequence[ShownTile]) -> list[Row]:
     return [Row(t.line("today.tile", tile=tile)) for tile in tiles]
 
 

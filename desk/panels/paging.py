@@ -1,13 +1,12 @@
 """Cuts a list into pages that fit one message."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dawnpost.core.documents import Button
 from dawnpost.templates.texts import Texts
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     """Ask the store for `size + 1` items from `offset`: the extra one tells whether there is a next page."""
 
     number: int

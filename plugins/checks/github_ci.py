@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, convert
 
-from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
-from dawnpost.plugins.source_kind import SourceError
 
 if TYPE_CHECKING:
     from dawnpost.plugins.github.api import GitHub

@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, ValidationError, convert, to_builtins
 
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.secrets import Secret
 from dawnpost.plugins.records import Records
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.web import Params, Reply, Web, with_params
 
 API_URL = "https://api.github.com"

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec import Struct, convert
 
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins.github.api import MOST_PAGES, PAGE_SIZE, GitHub
-from dawnpost.plugins.source_kind import SourceError
 
 
 class Run(Struct):

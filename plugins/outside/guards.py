@@ -1,11 +1,10 @@
 """Wraps a plugin so that it runs apart, and so that only a well-formed result comes back from it."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from typing import Any
 
 from msgspec import MsgspecError
-from msgspec.structs import replace as replace_in
+from msgspec.structs import replace
 
 from dawnpost.core import codec
 from dawnpost.core.errors import Refused
@@ -62,7 +61,7 @@ def _as_outside_text(work: Work) -> Work:
 
     async def call(*args: Any) -> ToolResult:
         result: ToolResult = await work(*args)
-        claims = [replace_in(item, trust="external_claim", use_as="evidence") for item in result.items]
+        claims = [replace(item, trust="external_claim", use_as="evidence") for item in result.items]
         return replace(result, items=claims)
 
     return call

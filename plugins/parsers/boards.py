@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from dawnpost.core.encodings import decode_html
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feed_text import WordFilter, from_html
 from dawnpost.plugins.parsers.feeds import TITLE_LENGTH, absolute_link
-from dawnpost.plugins.source_kind import SourceError
 
 MOST_ITEMS = 1000
 

@@ -6,12 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.encodings import decode_text
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers import loose_xml
 from dawnpost.plugins.parsers.loose_xml import Node
-from dawnpost.plugins.source_kind import SourceError
 
 
 class Resource(Struct, frozen=True):

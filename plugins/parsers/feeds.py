@@ -8,14 +8,13 @@ from typing import Any
 from urllib.parse import urljoin
 
 from dawnpost.core.encodings import decode_xml
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers import loose_xml
 from dawnpost.plugins.parsers.feed_text import WordFilter, digest, from_html, from_maybe_html
 from dawnpost.plugins.parsers.loose_xml import Node
-from dawnpost.plugins.source_kind import SourceError
 
 TITLE_LENGTH = 500
 SUMMARY_LENGTH = 300

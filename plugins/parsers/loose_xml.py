@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html.entities import html5
 
-from dawnpost.plugins.source_kind import SourceError
+from dawnpost.core.errors import SourceError
 
 DEPTH_LIMIT = 64
 ENTITY_BUDGET = 1_000_000

@@ -11,13 +11,12 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from dawnpost.core.encodings import decode_text, without_colours
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, Tile, TileState
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.time import When
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.records import Records
-from dawnpost.plugins.source_kind import SourceError
 
 MOST_RECORDS = 10_000
 MOST_TILES = 10

@@ -9,11 +9,11 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
-from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 from dawnpost.plugins.web import Reply, is_web_address, same_site
 
 if TYPE_CHECKING:

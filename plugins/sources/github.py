@@ -10,14 +10,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dawnpost.core import codec
-from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.github import work
 from dawnpost.plugins.github.api import API_URL, MOST_PAGES, PAGE_SIZE, GitHub, NotFound, Page
-from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 from dawnpost.plugins.web import is_web_address
 
 AT_ONCE = 4

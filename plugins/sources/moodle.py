@@ -10,13 +10,13 @@ from urllib.parse import urlencode
 
 from msgspec import Struct
 
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Harvest
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end, day_start
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.school import SchoolOptions
-from dawnpost.plugins.source_kind import SourceError, SourceKind, SourceRequest
+from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 
 PAGE_SIZE = 50
 """Moodle refuses more."""

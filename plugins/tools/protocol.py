@@ -1,7 +1,6 @@
 """What a tool is. The built-in ones are written on these same types."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
@@ -16,15 +15,13 @@ class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
     """The base of a tool's arguments. The model gets their schema, and a call that does not fit it is not run."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ToolRequest:
+class ToolRequest(Struct, frozen=True, kw_only=True):
     now: datetime
     zone: ZoneInfo
     language: str
 
 
-@dataclass(frozen=True)
-class ToolResult:
+class ToolResult(Struct, frozen=True):
     items: Sequence[EvidenceItem] = ()
     note: Phrase | None = None
     """The tool's own word to the model, such as that a proposal is waiting. It holds no outside text."""
@@ -36,8 +33,7 @@ ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
 RequestT = TypeVar("RequestT", bound=ToolRequest)
 
 
-@dataclass(frozen=True)
-class Tool(Generic[ArgumentsT, RequestT]):
+class Tool(Struct, Generic[ArgumentsT, RequestT], frozen=True):
     name: str
     description: Phrase
     """Also explains the arguments. It is sent with every request that offers the tool, so it is short."""

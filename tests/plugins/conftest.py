@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from dawnpost.core.tables import read_table
 from dawnpost.plugins.web import Web

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins.child import AT_ONCE, Children
-from dawnpost.plugins.source_kind import SourceError
 
 
 @pytest.fixture

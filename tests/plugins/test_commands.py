@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins.commands import run_command
-from dawnpost.plugins.source_kind import SourceError
 
 WITH_A_CHILD = ["sh", "-c", "sleep 60 > pipe & wait"]
 """The child holds the pipe open for as long as it lives."""

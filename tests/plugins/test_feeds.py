@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feeds import parse
-from dawnpost.plugins.source_kind import SourceError
 
 
 def rss(*items):

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from dawnpost.core import codec
-from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.tables import read_table
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.sources.github import AT_ONCE, plugin
 from dawnpost.templates.texts import Texts
 from tests.standins.site import Answer, redirect, source_request

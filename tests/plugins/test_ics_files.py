@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.plugins.source_kind import SourceError
+from dawnpost.core.errors import SourceError
 from tests.standins.calendars import calendar, event, read, zone
 
 START = "DTSTART:20260310T090000Z"

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost.core import codec
+from dawnpost.core.errors import SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.script_output import parse
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.sources.json import plugin
 from tests.standins.site import Answer
 from tests.support.failures import fails_saying, sentence

@@ -1,9 +1,8 @@
 import pytest
 
-from dawnpost.core.errors import BadInput
+from dawnpost.core.errors import BadInput, SourceError
 from dawnpost.core.secrets import Secret
 from dawnpost.plugins.redaction import public_base
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.sources.feed import FeedOptions, read
 from dawnpost.plugins.web import SIZE_LIMIT
 from tests.standins.site import Answer, source_request

@@ -9,8 +9,8 @@ import zlib
 
 import pytest
 
+from dawnpost.core.errors import SourceError
 from dawnpost.plugins import addresses
-from dawnpost.plugins.source_kind import SourceError
 from dawnpost.plugins.web import Web, same_site
 from dawnpost.templates.texts import Texts
 from tests.standins.site import Answer, Site, redirect

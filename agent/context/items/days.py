@@ -6,7 +6,6 @@ from datetime import date
 from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness
-from dawnpost.core import markup
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline
@@ -33,7 +32,7 @@ def of_source(desk: Desk, state: Snapshot, text: str, links: Iterable[str] = ())
         source="web",
         freshness=freshness.of_source(desk, state),
         trust="external_claim",
-        caveat=markup.plain(desk.texts.phrase(caveat)) if caveat else "",
+        caveat=desk.texts.plain_phrase(caveat) if caveat else "",
         links=tuple(filter(None, links)),
     )
 

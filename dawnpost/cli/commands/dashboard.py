@@ -1,6 +1,7 @@
 """`dawnpost dashboard`."""
 
 import click
+import msgspec
 
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor
@@ -13,5 +14,5 @@ from dawnpost.desk.panels.dashboard import draw
 @on_desk
 async def command(desk: Desk, actor: Actor) -> Output:
     """Print the dashboard, and update dashboard.json."""
-    state = dashboard.read(await dashboard.publish(desk))
-    return Output(state, lambda: draw(desk.texts, state))
+    content = await dashboard.publish(desk)
+    return Output(msgspec.json.decode(content), lambda: draw(desk.texts, dashboard.read(content)))

@@ -6,7 +6,7 @@ from datetime import UTC
 import click
 
 from dawnpost.cli.running import json_option, load_settings, settings_path
-from dawnpost.core import codec, markup
+from dawnpost.core import codec
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import redact
 from dawnpost.core.time import system_clock
@@ -27,7 +27,7 @@ def command(as_json: bool) -> None:
         settings = load_settings()
     except BadInput as problem:
         texts = Texts(language_of(settings_path()), UTC, system_clock)
-        message = markup.plain(texts.phrase(problem.phrase))
+        message = texts.plain_phrase(problem.phrase)
         _print(texts, [{"check": "settings", "status": "failed", "message": message}], as_json)
         raise SystemExit(2) from None
 
@@ -38,7 +38,7 @@ def command(as_json: bool) -> None:
         {
             "check": name,
             "status": result.status,
-            "message": redact(markup.plain(texts.phrase(result.says)).strip(), settings.secrets),
+            "message": redact(texts.plain_phrase(result.says).strip(), settings.secrets),
         }
         for name, result in asyncio.run(examine(settings))
     ]

@@ -6,7 +6,6 @@ import click
 from msgspec.structs import asdict
 
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core import markup
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.core.usage import Usage
@@ -29,7 +28,7 @@ async def command(desk: Desk, actor: Actor) -> Output:
             bar.update(1)
     passed, usage = sum(each.passed for each in scores), sum((each.usage for each in scores), Usage())
     summary = {"model": desk.settings.model.name, "passed": passed, "total": total, "usage": usage}
-    cases = [asdict(each) | {"missed": [markup.plain(t.phrase(why)) for why in each.missed]} for each in scores]
+    cases = [asdict(each) | {"missed": [t.plain_phrase(why) for why in each.missed]} for each in scores]
     rows = [Row(t("eval.line", score=each)) for each in scores]
     document = Document(None, [Section(None, rows), Section(None, [Row(t("eval.summary", **summary))])])
     return Output(summary | {"cases": cases}, lambda: document, int(passed < total))

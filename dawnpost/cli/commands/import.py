@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core import markup
 from dawnpost.core.documents import Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.desk import imports
@@ -26,7 +25,7 @@ async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool) -
     t = desk.texts
     accepted, skipped = await imports.read(desk, actor, kind, read_file(file, imports.SIZE_LIMIT))
     taken = await imports.bring(desk, actor, accepted, for_real=yes)
-    left = [{"text": each.text, "why": markup.plain(t.phrase(each.why))} for each in skipped]
+    left = [{"text": each.text, "why": t.plain_phrase(each.why)} for each in skipped]
     shown = draw(t, taken, skipped, done=yes, limit=None)
     hint = Section(None, [] if yes else [Row(t("imports.add_yes"))])
     data = {"imported": len(taken) if yes else 0, "skipped": len(left), "entries": taken, "skipped_entries": left}

@@ -8,7 +8,6 @@ import click
 
 from dawnpost import heap
 from dawnpost.cli.running import load_settings, worded_errors
-from dawnpost.core import markup
 from dawnpost.core.settings import Settings
 from dawnpost.logs import redact_logs, word_problems
 from dawnpost.wiring import open_desk
@@ -19,7 +18,7 @@ async def _serve(settings: Settings) -> None:
 
     async with open_desk(settings) as desk:
         redact_logs(lambda: desk.settings.secrets)
-        word_problems(lambda phrase: markup.plain(desk.texts.phrase(phrase)))
+        word_problems(lambda phrase: desk.texts.plain_phrase(phrase))
         service = Service(desk)
         heap.set_code_aside()
         await service.run()

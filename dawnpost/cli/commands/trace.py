@@ -28,7 +28,7 @@ def shape_of(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> dict[str, A
         "at": trace.at,
         "question": turn.question,
         "outcome": turn.outcome,
-        "error": turn.problem and markup.plain(t.phrase(turn.problem)),
+        "error": turn.problem and t.plain_phrase(turn.problem),
         "route": turn.pack and turn.pack.route,
         "pack": turn.pack,
         "reply": answer.reply(t, trace).as_text() if turn.reply or turn.shortcut else None,

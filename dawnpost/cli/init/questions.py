@@ -40,7 +40,7 @@ class Questions:
                 self.tell(problem.phrase)
 
     def consent(self, question: Phrase, refusal: Phrase) -> None:
-        if not (self.asking and click.confirm(markup.plain(self.texts.phrase(question)))):
+        if not (self.asking and click.confirm(self.texts.plain_phrase(question))):
             raise Refused(refusal)
 
     def one_of(self, key: str, flag: str, given: str | None, choices: Mapping[int, str]) -> int:

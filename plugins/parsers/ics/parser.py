@@ -4,14 +4,13 @@ from datetime import date
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from dawnpost.core.errors import Phrase
+from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Event, Harvest
 from dawnpost.plugins.parsers.ics.components import read_calendars
 from dawnpost.plugins.parsers.ics.entries import Entry, Window
 from dawnpost.plugins.parsers.ics.rules import MOST_PER_DAY, MOST_STEPS, TooFrequent
 from dawnpost.plugins.parsers.ics.series import Series
 from dawnpost.plugins.parsers.ics.zones import Zones
-from dawnpost.plugins.source_kind import SourceError
 
 if TYPE_CHECKING:
     from dawnpost.plugins.location import Payload

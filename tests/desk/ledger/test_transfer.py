@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from dawnpost.core.errors import BadInput
 from dawnpost.core.files import sheet_dates, sheets, ticket_file
-from dawnpost.core.markup import plain
 from dawnpost.desk import tickets
 from dawnpost.desk.ledger import entries, exporting
 from dawnpost.desk.ledger.importing import import_tickets
@@ -79,7 +78,7 @@ def test_dates_as_spreadsheets_write_them(text, understood):
 async def test_a_bad_row_is_named_and_nothing_is_imported(desk, row, cause):
     with pytest.raises(BadInput) as refusal:
         await import_tickets(desk, THE_OWNER, (CLEAN + row).encode())
-    message = plain(desk.texts.phrase(refusal.value.phrase))
+    message = desk.texts.plain_phrase(refusal.value.phrase)
     assert "row 4" in message.lower() and cause in message and not await exporting.records(desk, THE_OWNER)
 
 
