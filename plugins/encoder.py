@@ -32,9 +32,10 @@ class Encoder:
             source = str(settings.folder or settings.model)
             raise Refused("history.no_model", model=source, file=settings.file, cause=type(error).__name__) from error
 
-    def __call__(self, text: str) -> NDArray[np.float32]:
-        """Of length 1."""
-        ids = np.array([self._tokenizer.encode(text[:_CHARACTERS].encode(errors="replace").decode()).ids], np.int64)
+    def __call__(self, text: str, tokens: int = _TOKENS) -> NDArray[np.float32]:
+        """Of length 1. The time that it takes grows with the tokens that are read."""
+        every = self._tokenizer.encode(text[:_CHARACTERS].encode(errors="replace").decode()).ids
+        ids = np.array([every[:-1][: tokens - 1] + every[-1:]], np.int64)  # The last one marks the end.
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._model.run(None, {name: offered[name] for name in self._inputs})[0][0]
         if states.ndim > 1:

@@ -70,13 +70,14 @@ def _products(rows: NDArray[np.int8], asked: Vector) -> Vector:
 class Nearness:
     """Similarity to one query, in standard deviations from the mean of all rows."""
 
-    def __init__(self, matrices: Sequence[Matrix], asked: Vector) -> None:
+    def __init__(self, matrices: Sequence[Matrix], asked: Vector, count: int) -> None:
         self._matrices, self._asked = matrices, asked
         step = sum(len(each.keys) for each in matrices) // _EXACT + 1
         sample = np.concatenate([_products(each.rows[::step], asked) for each in matrices] or [np.zeros(1, np.float32)])
         self._mean, self._spread = float(sample.mean()), float(sample.std()) or 1
+        self.best = self._best(count)
 
-    def best(self, count: int) -> list[int]:
+    def _best(self, count: int) -> list[int]:
         scored: dict[int, float] = {}
         for matrix in self._matrices:
             places = matrix.shortlist(self._asked)

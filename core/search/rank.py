@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import sqrt
 from typing import NamedTuple
 
@@ -78,7 +79,7 @@ def rank(question: Question, turns: Mapping[int, Turn], meaning: Mapping[int, fl
     lexical = _in_context(_WORDS if meaning else _WORDS_ALONE, turns, covered, own)
     semantic = _in_context(_MEANING, turns, meaning, meaning) if meaning else {}
     for key in semantic:
-        semantic[key] += sum(weight for cue, weight in _TELLING if turns[key].cues & cue)
+        semantic[key] += _telling(turns[key].cues)
     if question.is_lookup and (most := max(own.values(), default=0)):
         lexical = {key: value + _LOOKED_UP * scale * (own[key] == most) for key, value in lexical.items()}
     scored = [
@@ -88,17 +89,28 @@ def rank(question: Question, turns: Mapping[int, Turn], meaning: Mapping[int, fl
     return [key for *_, key in sorted(scored, reverse=True)]
 
 
+@cache
+def _telling(cues: int) -> float:
+    return sum(weight for cue, weight in _TELLING if cues & cue)
+
+
 def _matches(weights: Mapping[str, float], turns: Mapping[int, Turn]) -> tuple[dict[int, float], dict[int, float]]:
-    """Sums the terms' weights in each turn alone, and with each term at its nearest."""
-    wanted = set(weights)
-    found = {key: wanted.intersection(turn.terms.split()) for key, turn in turns.items()}
-    own = {key: sum(weights[term] for term in sorted(terms)) for key, terms in found.items()}
+    """Sums the terms' weights in each turn alone, and with each term at its nearest. Sets of terms are bits."""
+    bits = {term: 1 << place for place, term in enumerate(sorted(weights))}
+    wanted, by_bit = set(bits), {bits[term]: weights[term] for term in bits}
+
+    @cache
+    def weight(terms: int) -> float:
+        return weight(terms & (terms - 1)) + by_bit[terms & -terms] if terms else 0
+
+    found = {key: sum(map(bits.__getitem__, wanted.intersection(turn.terms.split()))) for key, turn in turns.items()}
+    own = {key: weight(terms) for key, terms in found.items()}
     covered = dict(own)
     for key, seen in found.items():
         for offset, share in NEARBY:
-            if (near := found.get(key + offset)) and (new := near - seen):
-                covered[key] += share * sum(weights[term] for term in sorted(new))
-                seen = seen | new
+            if new := found.get(key + offset, 0) & ~seen:
+                covered[key] += share * weight(new)
+                seen |= new
     return own, covered
 
 
@@ -106,11 +118,13 @@ def _in_context(
     mix: Mix, turns: Mapping[int, Turn], match: Mapping[int, float], alone: Mapping[int, float]
 ) -> dict[int, float]:
     best: dict[int, float] = {}
-    for key in turns:
-        best[key // TURNS] = max(best.get(key // TURNS, 0), match.get(key, 0))
+    for key, value in match.items():
+        if value > best.get(key // TURNS, 0):
+            best[key // TURNS] = value
     answers = {key + 1: alone.get(key, 0) for key, turn in turns.items() if turn.cues & _ASKS}
+    own, question, session = mix
     return {
-        key: mix.own * match.get(key, 0) + mix.question * answers.get(key, 0) + mix.session * best[key // TURNS]
+        key: own * match.get(key, 0) + question * answers.get(key, 0) + session * best.get(key // TURNS, 0)
         for key in turns
     }
 

@@ -1,7 +1,7 @@
 """Search by meaning, where `[memory.embeddings]` asks for it. The model is loaded on first use, off the event loop."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,12 +9,15 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.settings.memory import Embeddings
 from dawnpost.desk.desk import Desk
 from dawnpost.state.search import vectors
-from dawnpost.state.search.finding import Meaning
+from dawnpost.state.search.finding import Compare
 
 if TYPE_CHECKING:
-    from dawnpost.core.search.nearness import Matrix, Vector
+    from dawnpost.core.search.nearness import Matrix
+    from dawnpost.plugins.encoder import Encoder
 
 _AT_ONCE = 32
+_QUERY_TOKENS = 40
+"""Enough for a long question. Of a pasted paragraph, the rest is searched by its words."""
 
 
 class _Copy(NamedTuple):
@@ -28,7 +31,7 @@ class Loaded:
     """The model, and a copy of each shelf's vectors that has been searched."""
 
     settings: Embeddings | None = None
-    encode: "Callable[[str], Vector] | None" = None
+    encode: "Encoder | None" = None
     copies: dict[str, _Copy] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -37,7 +40,7 @@ def _name(settings: Embeddings) -> str:
     return f"{settings.folder.name if settings.folder else settings.model} {settings.file} {settings.pooling}"
 
 
-def _open(settings: Embeddings) -> "Callable[[str], Vector]":
+def _open(settings: Embeddings) -> "Encoder":
     try:
         from dawnpost.plugins.encoder import Encoder
     except ImportError:
@@ -45,7 +48,7 @@ def _open(settings: Embeddings) -> "Callable[[str], Vector]":
     return Encoder(settings)
 
 
-async def _encoder(desk: Desk, settings: Embeddings) -> "Callable[[str], Vector]":
+async def _encoder(desk: Desk, settings: Embeddings) -> "Encoder":
     loaded = desk.kept(Loaded)
     async with loaded.lock:
         if loaded.encode is None or loaded.settings != settings:
@@ -74,25 +77,24 @@ async def embed(desk: Desk) -> AsyncIterator[int]:
         yield len(batch)
 
 
-def _packed(encode: "Callable[[str], Vector]", batch: list[vectors.Unembedded]) -> list[bytes]:
+def _packed(encode: "Encoder", batch: list[vectors.Unembedded]) -> list[bytes]:
     from dawnpost.core.search.nearness import pack
 
     return [pack(encode(each.text)) for each in batch]
 
 
-async def comparer(desk: Desk, shelves: list[str]) -> Callable[[str], Awaitable[Meaning]] | None:
+async def comparer(desk: Desk, shelves: list[str]) -> Compare | None:
     """None until the model is loaded, so that nobody waits for it: words alone are searched meanwhile."""
     settings, loaded = desk.settings.memory.embeddings, desk.kept(Loaded)
-    if settings is None or loaded.settings != settings or await vectors.model(desk.db.read) != _name(settings):
+    encode = loaded.encode if loaded.settings == settings else None
+    if settings is None or encode is None or await vectors.model(desk.db.read) != _name(settings):
         return None
     from dawnpost.core.search.nearness import Nearness
 
-    async def compare(query: str) -> Meaning:
-        matrices = [matrix for shelf in shelves if (matrix := await _matrix(desk, shelf))]
-        encode = await _encoder(desk, settings)
-        return await asyncio.to_thread(lambda: Nearness(matrices, encode(query)))
-
-    return compare
+    matrices = [matrix for shelf in shelves if (matrix := await _matrix(desk, shelf))]
+    return lambda query, count: asyncio.get_running_loop().run_in_executor(
+        None, lambda: Nearness(matrices, encode(query, _QUERY_TOKENS), count)
+    )
 
 
 async def load(desk: Desk) -> None:

@@ -1,6 +1,5 @@
 """Finds a bounded number of candidates in the index, however large it is, and has them ranked."""
 
-import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -31,7 +30,6 @@ _AROUND = f"""SELECT search_items.key, item, author, at, cues, terms FROM json_e
     CROSS JOIN search_items ON search_items.key = wanted.value WHERE +{_ON_SHELF}"""
 _ASKS_WHEN = re.compile(r"^\W*when\b|\bhow long\b|언제", re.IGNORECASE)
 _QUERY_CHARACTERS = 500
-_ENCODED_CHARACTERS = 200
 _TERMS = 16
 _POSTINGS = 3000
 _SHORTLIST = 600
@@ -43,8 +41,13 @@ _NEAR = 1.5
 class Meaning(Protocol):
     """How near each item is to a query."""
 
-    def best(self, count: int) -> list[int]: ...
+    best: list[int]
+
     def of(self, keys: Iterable[int]) -> dict[int, float]: ...
+
+
+Compare = Callable[[str, int], Awaitable[Meaning]]
+"""Starts on a query at once, in a thread, and is to find so many of the nearest items."""
 
 
 class Hit(NamedTuple):
@@ -60,16 +63,14 @@ class Finder:
     sql: Sql
     shelves: list[str]
 
-    async def search(
-        self, query: str, limit: int, now: datetime, compare: Callable[[str], Awaitable[Meaning]] | None = None
-    ) -> list[Hit]:
+    async def search(self, query: str, limit: int, now: datetime, compare: Compare | None = None) -> list[Hit]:
         """`now` is in the reader's zone, whose days a named date means."""
         query = query[:_QUERY_CHARACTERS]
         asked = words(query)
         authors = [name for (name,) in await self.sql.rows(_AUTHORS, among(self.shelves))]
         author, naming = named_author(asked, authors)
         topic = [word for word in asked if word not in naming] or asked
-        counts = await self._counts(["", *query_terms(topic)[: 2 * _TERMS]])
+        counts, stocked = await self._counts(["", *query_terms(topic)[: 2 * _TERMS]])
         total = counts.pop("", 0)
         if not (asked and total):
             return []
@@ -82,27 +83,26 @@ class Finder:
             bool(_ASKS_WHEN.search(query)),
             len(query.split()) <= 2 and not days,
         )
-        by_words = self._seeds(question, counts, days, max(_SEEDS, limit))
-        if compare:
-            # The model runs in a thread, beside the queries.
-            meaning, seeds = await asyncio.gather(compare(_without(naming, query)[:_ENCODED_CHARACTERS]), by_words)
-        else:
-            meaning, seeds = None, await by_words
-        turns = await self._around(seeds + (meaning.best(_SEEDS) if meaning else []))
+        comparing = compare(_without(naming, query), _SEEDS) if compare else None
+        seeds = await Finder(self.sql, stocked)._seeds(question, counts, days, max(_SEEDS, limit))
+        meaning = await comparing if comparing else None
+        turns = await self._around(seeds + (meaning.best if meaning else []))
         nearness, telling = meaning.of(turns) if meaning else {}, telling_terms(topic)
         return [
             Hit(turns[key].item, nearness.get(key, 0) >= _NEAR or not telling.isdisjoint(turns[key].terms.split()))
             for key in rank(question, turns, nearness)[:limit]
         ]
 
-    async def _counts(self, terms: list[str]) -> dict[str, int]:
-        """Of those that some item holds, in the order given."""
+    async def _counts(self, terms: list[str]) -> tuple[dict[str, int], list[str]]:
+        """Of those that some item holds, in the order given; and the shelves that are not empty."""
         posted = {f"{shelf}§{term}": term for term in terms for shelf in self.shelves}
         query = "SELECT term, items FROM search_counts WHERE term IN (SELECT value FROM json_each(?))"
         counts = dict.fromkeys(terms, 0)
-        for term, items in await self.sql.rows(query, among(posted)):
+        rows = {row["term"]: row["items"] for row in await self.sql.rows(query, among(posted))}
+        for term, items in rows.items():
             counts[posted[term]] += items
-        return {term: count for term, count in counts.items() if count}
+        stocked = [shelf for shelf in self.shelves if f"{shelf}§" in rows]
+        return {term: count for term, count in counts.items() if count}, stocked
 
     async def _hits(
         self, weights: Mapping[str, float], counts: Mapping[str, int], days: tuple[date, date] | None

@@ -8,8 +8,10 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from dawnpost.core.search.nearness import Matrix, Nearness, pack
+from dawnpost.core.settings.memory import Embeddings
 from dawnpost.cron.chores import indexing
 from dawnpost.desk.memory import forgetting, memories, retrieval
+from dawnpost.plugins.encoder import Encoder
 from dawnpost.state import incidents
 from tests.support.desks import THE_OWNER
 
@@ -99,4 +101,11 @@ def test_the_nearest_of_many_vectors_survives_the_shortlist():
     packed = [pack(row) for row in rows]
     matrix = Matrix.of(range(8000, 9000), packed[8000:], Matrix.of(range(8000), packed[:8000]))
 
-    assert [Nearness([matrix], rows[key] + rows[0] / 2).best(1) for key in (17, 8500)] == [[17], [8500]]
+    assert [Nearness([matrix], rows[key] + rows[0] / 2, 1).best for key in (17, 8500)] == [[17], [8500]]
+
+
+def test_a_query_is_read_only_so_far(tmp_path):
+    write_model(tmp_path / "model")
+    encode = Encoder(Embeddings(folder=tmp_path / "model", pooling="mean"))
+
+    assert np.array_equal(encode("bike tea chess piano cats", 3), encode("bike tea cats"))
