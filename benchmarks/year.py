@@ -88,6 +88,7 @@ class Year:
         self.folder, self.discord, self.truth, self.keep_days = folder, discord, truth, keep_days
         self.zone, self.start, self.error = zone, truth(), timedelta()
         self.outcomes, self.sent, self.by_wrong_clock, self.found, self.mishaps = {}, {}, {}, {}, Counter()
+        self.arrived, self.named, self.counted = Counter(), Counter(), 0
         (folder / "plugins.d").mkdir()
         (folder / "plugins.d" / "listed.py").write_text(SOURCE)
         tables = entry("sources", "news", "listed", path="news.json")
@@ -174,14 +175,18 @@ class Year:
         wal = self.service.desk.db.path.with_name("dawnpost.db-wal").stat().st_size
         return {"database kB": pages[0] * pages[1] // 1024, "log kB": wal // 1024, "resident MB": resident_mb()}
 
+    def tally(self, messages):
+        for text in (message.text for message in messages if not message.pinned):
+            self.arrived.update(re.findall(r"Nudge-(\w+)", text), morning=int("☀️" in text))
+            self.named.update(set(re.findall(r"Item-\d+", text)))
+            self.counted += sum(map(int, re.findall(r"(\d+) more new", text)))
+
     def judge(self, slots):
-        posted = [message.text for message in self.discord.messages() if not message.pinned]
-        arrived = Counter(name for text in posted for name in re.findall(r"Nudge-(\w+)", text))
-        arrived["morning"] = sum("☀️" in text for text in posted)
+        self.tally(self.discord.messages())
+        arrived, named = self.arrived, self.named
         recorded = Counter(job for (job, _), _ in self.sent.values())
         by_true_clock = Counter(key for key, wrong in self.sent.values() if not wrong)
-        named = Counter(title for text in posted for title in set(re.findall(r"Item-\d+", text)))
-        announced = named.total() + sum(int(count) for text in posted for count in re.findall(r"(\d+) more new", text))
+        announced = named.total() + self.counted
         outcomes = Counter(self.outcomes.get(slot, "nothing") for slot in slots)
         figures = {
             "mishaps": self.mishaps,
@@ -223,6 +228,7 @@ async def run(folder, zone, days, seed, *, first=date(2026, 1, 1), keep_days=90,
             async with year.running():
                 async for moment in year.live(left, plan, rng):
                     discord.forget_requests()
+                    year.tally(discord.take_old_messages(keeping=100))  # Else they would pass for the bot's memory.
                     if moment in quarters:
                         sizes.append(await year.measure())
         figures, faults = year.judge(slots)

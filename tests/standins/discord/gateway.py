@@ -85,6 +85,10 @@ class Gateway:
             }
             self.dispatch("GUILD_CREATE", world.guild() | contents)
 
+    def forget_events(self, keeping):
+        """No resume can reach back past the latest so many."""
+        self._events[:-keeping] = [None] * len(self._events[:-keeping])
+
     def dispatch(self, event, data):
         if self.session and (data := self._allowed(event, data)) is not None:
             self._events.append(json.dumps({"op": DISPATCH, "t": event, "s": len(self._events) + 1, "d": data}))

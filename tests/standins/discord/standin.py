@@ -96,6 +96,15 @@ class DiscordStandIn:
     def forget_requests(self):
         self._server.log.clear()
 
+    def take_old_messages(self, keeping):
+        """Gives the unpinned messages before the latest so many, and keeps no trace of them, as a long run needs."""
+        old = [message for message in self.messages() if not message.pinned][:-keeping]
+        for message in old:
+            del self.world.messages[message.id]
+        self.world.forget_nonces(old)
+        self.gateway.forget_events(keeping)
+        return old
+
     def say(self, text, *, user=OWNER, channel=None, dm=False, mention=False, reply_to=None, files=None):
         payload = {"content": f"<@{BOT}> {text}" if mention else text}
         if reply_to:

@@ -194,8 +194,9 @@ class World:
     def history(self, channel):
         return [each for each in self.messages.values() if each.channel_id == channel and not each.ephemeral]
 
-    def forget_nonces(self):
-        self._nonces.clear()
+    def forget_nonces(self, messages=None):
+        for nonce in list(self._nonces) if messages is None else (str(each.nonce) for each in messages):
+            self._nonces.pop(nonce, None)
 
     def sent_with(self, nonce):
         message, at = self._nonces.get(str(nonce), (None, None))
