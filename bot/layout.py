@@ -20,6 +20,7 @@ TEXT_LIMIT = 4000
 CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
 _SHORT_ROW = 300
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 Payload = dict[str, Any]
 
@@ -185,7 +186,7 @@ def _view(part: _Part, colour: int) -> View:
     def child(block: _Block) -> Payload:
         if block.file:
             address = {"url": f"attachment://{block.file.name}"}
-            if block.file.name.endswith(".png"):
+            if block.file.name.lower().endswith(_PICTURES):
                 return {"type": _Kind.media_gallery.value, "items": [{"media": address, "spoiler": False}]}
             return {"type": _Kind.file.value, "file": address, "spoiler": False}
         text = {"type": _Kind.text_display.value, "content": block.text}

@@ -30,6 +30,8 @@ def _row(t: Texts, candidate: Candidate) -> Row:
 async def panel(desk: Desk, actor: Actor, status: Status = "candidate", page_number: int = 0) -> Document:
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     fetched = await candidates.with_status(desk.db.read, actor.id, status, PAGE_SIZE + 1, page.offset)
+    if page.is_gone(len(fetched)):
+        return await panel(desk, actor, status)
     listed = fetched[:PAGE_SIZE]
     choices = tuple(Choice(each.title, str(each.id)) for each in listed)
     tabs = [navigation.views(t, "candidates.status", STATUSES, status, "candidates")]

@@ -16,6 +16,8 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     troubled = {gap.source for gap in found.gaps}
     well = [Row(t("health.source_ok", source=each)) for each in found.sources if each.name not in troubled]
     sources = (day.gap_rows(t, found.gaps) + well)[page.offset :]
+    if page.is_gone(len(sources)):
+        return await panel(desk, actor)
     troubles = [
         *(Row(t("health.warning", warning=warning)) for warning in found.warnings),
         *(Row(t("jobs.line", standing=standing)) for standing in found.failed_jobs),

@@ -18,6 +18,8 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     t, page = (await quiet.desk_for(desk, actor.id)).texts, Page(page_number, PAGE_SIZE)
     own_first = sorted(await jobs.standings(desk, actor.id), key=lambda each: each.job.author != actor.id)
     fetched = own_first[page.offset :]
+    if page.is_gone(len(fetched)):
+        return await panel(desk, actor)
 
     def section(standing: jobs.Standing) -> Section:
         job, last = standing.job, standing.last_run
@@ -58,6 +60,8 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
     t, page = (await quiet.desk_for(desk, actor.id)).texts, Page(page_number, HISTORY_SIZE)
     job = await jobs.find(desk, actor, name)
     fetched = await jobs.history(desk, actor, job, HISTORY_SIZE + 1, page.offset)
+    if page.is_gone(len(fetched)):
+        return await detail(desk, actor, name)
     listed, own = fetched[:HISTORY_SIZE], jobs.may_manage(actor, job)
     choices = tuple(Choice(t.plain("jobs.run", run=run), str(run.id)) for run in listed if run.text and own)
     buttons: list[Control] = [*page.buttons(t, len(fetched), "job", name)]

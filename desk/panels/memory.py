@@ -47,6 +47,8 @@ async def panel(desk: Desk, actor: Actor, tab: Tab = "mine", page_number: int = 
     status: Status = "proposed" if tab == "queue" else "archived" if tab == "archive" else "active"
     audiences = [DESK] if tab == "desk" else [actor.id, DESK] if tab == "archive" and actor.is_owner else [actor.id]
     fetched = await memory_rows.with_status(sql, audiences, status, page.size + 1, page.offset)
+    if page.is_gone(len(fetched)):
+        return await panel(desk, actor, tab)
     listed, waiting = fetched[: page.size], await memory_rows.count(sql, actor.id, "proposed")
     rows = [
         await _proposal(desk, actor, each) if tab == "queue" else Row(t("memory.line", memory=each)) for each in listed

@@ -16,6 +16,10 @@ class Page(Struct, frozen=True):
     def offset(self) -> int:
         return self.number * self.size
 
+    def is_gone(self, fetched: int) -> bool:
+        """Whether the list has shrunk to end before this page, which would then read as an empty list."""
+        return self.number > 0 and fetched <= 0
+
     def buttons(self, t: Texts, fetched: int, action: str, *args: str | int) -> list[Button]:
         if self.number == 0 and fetched <= self.size:
             return []

@@ -27,6 +27,8 @@ def row(t: Texts, source: Source, state: Snapshot, *buttons: Button) -> Row:
 async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     rest = sources.visible(desk, actor.id)[page.offset :]
+    if page.is_gone(len(rest)):
+        return await panel(desk, actor)
     rows = [
         row(t, source, state, *[_remove(t, source)] * source_edits.may_remove(actor, source))
         for source, state in zip(rest, await sources.states(desk, rest[:PAGE_SIZE]), strict=False)

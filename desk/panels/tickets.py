@@ -45,6 +45,8 @@ def _listing(desk: Desk, title: Markup, listed: Sequence[Ticket | Heading], *but
 async def panel(desk: Desk, actor: Actor, view: View = "mine", page_number: int = 0, label: str = "") -> Document:
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     fetched = await tickets.headings(desk.db.read, actor.id, view, PAGE_SIZE + 1, page.offset, label=label)
+    if page.is_gone(len(fetched)):
+        return await panel(desk, actor, view, label=label)
     action, args = ("tickets.labelled", [label]) if label else ("tickets", [])
     tabs = [navigation.views(t, "tickets.view", TABS, view, action, *args)]
     new = Button(t.plain("tickets.do.new"), "ticket.new", style="good")

@@ -48,6 +48,8 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         Section(t("today.errors"), day.error_rows(t, on_page(await signals.errors(desk, actor.id, since)), 200)),
         Section(None, day.gap_rows(t, today.gaps, 3)),
     ]
+    if page.is_gone(passed - page.offset):
+        return await panel(desk, actor)
     paging = page.buttons(t, passed - page.offset, "today")
     buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
     return screen.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))

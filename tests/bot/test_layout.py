@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from dawnpost.bot import custom_ids, layout, markdown
-from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section
+from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section
 from dawnpost.core.markup import link
 from tests.standins.discord import payload_problems
 
@@ -70,3 +70,9 @@ def test_a_custom_id_gives_back_its_arguments(args, repeat):
 @given(st.text())
 def test_another_program_s_custom_id_is_not_ours(text):
     assert custom_ids.unpack("x" + text) is None
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.png", 12), ("IMG_1.JPG", 12), ("a.webp", 12), ("a.png.pdf", 13)])
+async def test_a_picture_is_shown_and_another_file_is_offered(name, kind):
+    [view] = layout.views(Document(None, [], files=(File(name, b"x"),)))
+    assert [child["type"] for child in view.container["components"]] == [kind]

@@ -26,6 +26,9 @@ def test_at_without_an_offset_is_in_the_desk_s_zone(cli, tmp_path):
         (("ticket", "show", "abc"), 2, "not a number"),
         (("agenda", "--day", "2026-02-30"), 2, "2026-02-30"),
         (("ticket", "edit", 1), 2, "at least one field"),
+        (("tickets", "list"), 2, "Did you mean 'ticket'?"),
+        (("job", "list"), 2, "Did you mean 'jobs'?"),
+        (("zzz",), 2, "No such command 'zzz'."),
         (("--no-such",), 2, "No such option"),
     ],
 )

@@ -39,7 +39,7 @@ async def statuses(desk):
 
 async def test_the_manual_s_source_reaches_the_briefing(make_desk, install, site):
     install(SOURCE)
-    url = site.serve("/loans", Answer([{"id": "1", "title": "Dune", "due": "2026-03-09"}]))
+    url = site.serve("/loans", Answer([{"id": 7, "title": "Dune", "due": "2026-03-09"}]))
     desk = await make_desk(entry("sources", "books", "library", url=url))
     assert [duty.title for duty in (await briefing.on_request(desk, THE_OWNER)).outlook.duties.now] == ["Return Dune"]
 

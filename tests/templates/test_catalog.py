@@ -49,6 +49,10 @@ def test_korean_has_one_kind_of_quotation_mark_and_leaves_no_particle_to_the_rea
     assert [key for key, source in KOREAN.items() if re.search(r"[‘’]|[은이을과]\([는가를와]\)|\(으\)로", source)] == []
 
 
+def test_no_korean_particle_turns_a_bare_scheme_into_a_link():
+    assert [key for key, source in KOREAN.items() if re.search("://[가-힣]", source)] == []
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_template_compiles(language):
     assert all(JINJA.compile(source, name=key, filename=key) for key, source in all_templates(language).items())
