@@ -28,7 +28,8 @@ _KNOWN_SHAPES = (
     r"(?i)(?<![!-~])((?=[a-z]{0,60}[\d!@#$%^&*_])[!-~]{4,100})"
     r" is (?:my|our|the) (?:\w{1,20} )?(?:password|passcode|pin)\W?$",
     # Called by what it opens, and not by what it is.
-    r"(?ai)\b(?:(?:log|sign)s? ?in(?:to)?|unlocks?|opens?)(?: [\w.'-]{1,30}){0,4}? (?:with|using) "
+    r"(?ai)\b(?:(?:log|sign)s? ?in(?:to)?|unlocks?|opens|open(?: \w{1,20}){1,2} (?:door|gate|garage|safe|lock(?:er)?))"
+    r"(?: [\w.'-]{1,30}){0,4}? (?:with|using) "
     r"((?=[a-z]{0,30}\d{3})[a-z\d]{4,30})(?![\w@-]|\.\w| [a-z]{1,20}s\b)",
     r"(?ai)(?:\b(?:log ?in|account|creds)\b|계정|로그인)[^\n/]{0,30}?[\w@.-] / ((?=[a-z]{0,30}\d)[a-z][!-~]{5,40})",
     r"(?ai)(?:\bwi-?fi is |와이파이는 )([a-z]{3,30}\d{3,20})(?![\w-])",
@@ -117,6 +118,8 @@ def _is_password(word: str) -> bool:
     if re.fullmatch(
         r"[A-Za-z\d]+[@#^*]v?\d+!*|[@#!][A-Za-z\d]+!*|\d+%[A-Za-z]+|\w+@[a-z]+\d*|\d*[A-Za-z]+\d\d?!+", word
     ):
+        return False
+    if re.fullmatch(r"\w+\*\*|[\da-f]{7,}\^+|\w+@[\da-f]{7,}", word):  # The end of bold text, or a commit.
         return False
     return len(re.findall("[A-Za-z]", word)) >= 4 and not word.isalnum() and any(map(str.isdigit, word))
 

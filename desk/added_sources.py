@@ -18,8 +18,9 @@ log = logging.getLogger(__name__)
 
 async def load(desk: Desk) -> None:
     """Brings the desk's settings up to date with the stored sources. A name in the settings file wins."""
-    # Nobody else could see or remove the private source of someone who has left.
-    rows = [row for row in await added_sources.every(desk.db.read) if await people.is_member(desk, row.audience)]
+    stored = await added_sources.every(desk.db.read)
+    # Nobody else could see or remove the private source of someone who has left. Its address stays a secret.
+    rows = [row for row in stored if await people.is_member(desk, row.audience)]
     settings = desk.common.settings
     from_file = [source for source in settings.sources if not isinstance(source, AddedSource)]
     taken, added = {source.name for source in from_file}, []
@@ -28,9 +29,9 @@ async def load(desk: Desk) -> None:
             added += [] if row.name in taken else [read(desk, row.name, row.keys)]
         except Problem:
             log.warning("the added source %s is no longer valid", row.name)
-    if (wanted := (*from_file, *added)) != settings.sources:
-        urls = (Secret(row.keys["url"]) for row in rows if "url" in row.keys)
-        desk.reconfigure(replace(settings, sources=wanted, secrets=tuple(dict.fromkeys((*settings.secrets, *urls)))))
+    urls = {Secret(row.keys["url"]) for row in stored if "url" in row.keys}.difference(settings.secrets)
+    if (wanted := (*from_file, *added)) != settings.sources or urls:
+        desk.reconfigure(replace(settings, sources=wanted, secrets=(*settings.secrets, *urls)))
 
 
 def read(desk: Desk, name: str, keys: dict[str, Any]) -> AddedSource:

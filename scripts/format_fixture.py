@@ -80,7 +80,7 @@ async def personalise(desk):
 async def deliver_half(desk):
     now = desk.now()
     await run_briefing(desk)
-    await health.record_incident(desk, "delivery", Phrase("discord.no_channel"))
+    await health.record_incident(desk, "delivery", Phrase.of("discord.no_channel", channel=200))
     async with desk.db.transaction() as sql:
         briefing = (await outbox.pending(sql))[-1]
         await outbox.begin(sql, briefing, now)

@@ -106,7 +106,9 @@ async def consolidate(sql: Sql, memory: Memory) -> Change:
     if memory.status == "proposed":
         return await _queue(sql, memory, twins, [each for each in outdated if each.status == "active"])
     for twin in twins:
-        memory = replace(merged(twin, memory), id=memory.id or twin.id, status="active", **_wording(memory))
+        # The same words with other punctuation may not be understood as they were.
+        wording = _wording(twin if twin.claims and not memory.claims else memory)
+        memory = replace(merged(twin, memory), id=memory.id or twin.id, status="active", **wording)
     await memories.delete(sql, [each.id for each in twins if each.id != memory.id])
     await memories.delete(sql, [each.id for each in outdated if each.status == "proposed"])
     replaced = [

@@ -66,15 +66,18 @@ async def _lasting(sql: Sql, audience: int) -> list[Memory]:
 
 
 async def _merge(sql: Sql, audience: int, groups: Sequence[Sequence[Memory]]) -> tuple[int, ...]:
-    """The first of each group stays. The others are kept as replaced, so that a wrong merge can be undone."""
+    """Of each group, the first with the most claims stays, since later facts and a user's zone go by claims.
+
+    The others are kept as replaced, so that a wrong merge can be undone.
+    """
     kept = []
     for group in groups:
         now_stored = await memories.by_ids(sql, audience, [each.id for each in group])
         texts = {each.id: each.text for each in group}
         same = [each for each in now_stored if each.status == "active" and each.text == texts[each.id]]
         if len(same) > 1:
-            memory = same[0]
-            for repeat in same[1:]:
+            memory, *repeats = sorted(same, key=lambda each: -len(each.claims))
+            for repeat in repeats:
                 memory = merged(memory, replace(repeat, replaces=(*repeat.replaces, repeat.id)))
                 await memories.save(sql, replace(repeat, status="superseded"))
             kept.append((await memories.save(sql, memory)).id)

@@ -6,6 +6,7 @@ import pytest
 from dawnpost.agent.memory.upload import upload
 from dawnpost.desk import tickets
 from dawnpost.desk.ledger import closing
+from dawnpost.desk.memory import retrieval
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import compactions
 from tests.standins.model import KEY, Fails, Says
@@ -180,3 +181,26 @@ async def test_another_days_state_is_dated_and_gives_what_the_question_touches(d
     [state] = re.findall(r'as_of="2026-03-09 07:30">(.*?)</item>', model.requests[-1].prompt)
     assert state == "decisions: Use SQLite | Write in Korean | Skip the logo | Rent a van"
     assert "earlier in this conversation (2)" in model.requests[-1].prompt
+
+
+async def test_the_state_stands_for_another_days_turns_also_after_a_pause_today(desk, model, clock):
+    behave(model, goal=NOTHING | {"decisions": ["Use SQLite"]})
+    for text, pause in (("Which database?", 1), ("Thanks?", 24 * 60), ("Morning?", 1)):
+        await say(desk, text)
+        await rest(desk, clock)
+        clock.advance(minutes=pause)
+
+    pack = (await say(desk, "What did we decide?")).turn.pack
+
+    assert "database" not in str(pack.history) and "decisions: Use SQLite" in model.requests[-1].prompt
+
+
+async def test_what_was_folded_can_still_be_searched(desk, clock):
+    for text in ("Where is the spare projector?", *["And then?"] * 12):
+        await say(desk, text)
+    await rest(desk, clock)
+    await retrieval.index_events(desk)
+
+    assert "projector" not in str((await say(desk, "And?")).turn.pack.history)
+    found = await retrieval.search_history(desk, THE_OWNER.id, THE_OWNER.id, "projector")
+    assert found[0].text == "Where is the spare projector?"

@@ -51,6 +51,26 @@ async def test_duplicates_are_merged_with_no_key_and_opposites_are_not(desk, clo
     assert "Merged a duplicate" in (await dreaming.report(desk, THE_OWNER)).as_text()
 
 
+async def test_a_merge_keeps_the_zone_that_the_user_set(desk, clock):
+    await remember(desk, "My time zone is Europe/Lisbon", "Time zone: Europe/Lisbon")
+
+    await night(desk, clock)
+
+    assert len(await texts(desk)) == 1 and (await memories.profile(desk, THE_OWNER.id)).zone == "Europe/Lisbon"
+
+
+async def test_a_home_that_the_model_merged_is_still_replaced_by_a_move(make_desk, model, clock):
+    desk = await make_desk(model.table(), environ=KEY)
+    behave(model, summary=lambda request: {"summary": "", "duplicates": [list(items_of(request))]})
+    await remember(desk, "I live in Busan", "Busan is where I live")
+    await night(desk, clock, 0)
+    assert len(await texts(desk)) == 1
+
+    await remember(desk, "I moved to Jeju")
+
+    assert await texts(desk) == {"I moved to Jeju"}
+
+
 @pytest.mark.parametrize("team", [True, False])
 async def test_the_briefing_tells_of_private_tidying_only_in_private(make_desk, clock, team):
     desk = await make_desk(MORNING, team=team)

@@ -41,9 +41,10 @@ async def test_a_deleted_dashboard_comes_back_once(start_bot, discord, while_run
     assert len(discord.messages()) == 1
 
 
-async def test_a_failed_edit_posts_nothing_and_is_tried_again(start_bot, discord, clock):
+@pytest.mark.parametrize("status", [500, 503])
+async def test_a_failed_edit_posts_nothing_and_is_tried_again(start_bot, discord, clock, status):
     service = await start_bot()
-    discord.faults.status("edit", 503)
+    discord.faults.status("edit", status)
     await discord.slash("ticket open", title="Renew", due="today")
     await service.tick()
     clock.advance(seconds=5)

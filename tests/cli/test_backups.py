@@ -7,9 +7,11 @@ from contextlib import closing
 import pytest
 
 from dawnpost.cron.chores import backups as chore
-from dawnpost.desk import backups, health
-from dawnpost.state import database
+from dawnpost.desk import backups, health, tickets
+from dawnpost.desk.tickets import Draft
+from dawnpost.state import added_sources, database
 from dawnpost.state.restoring import restore
+from tests.standins.discord import STRANGER
 from tests.support.desks import MEMBER, MORNING, THE_OWNER
 from tests.support.failures import from_the_future
 
@@ -106,3 +108,26 @@ async def test_a_restore_beside_the_running_bot_posts_nothing_again(start_bot, d
     await service.tick()
 
     assert len(discord.messages()) == 2 and "After" not in (await discord.slash("ticket list")).text
+
+
+async def test_a_backup_in_the_middle_of_a_write_has_what_was_committed_and_no_more(desk, tmp_path):
+    await tickets.open_ticket(desk, THE_OWNER, Draft(title="Committed"))
+
+    async with desk.db.transaction() as sql:
+        await tickets.open_within(desk, sql, THE_OWNER, Draft(title="Half written"))
+        await backups.back_up(desk, THE_OWNER, tmp_path / "copy.db")
+
+    with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
+        assert copy.execute("SELECT title FROM tickets").fetchall() == [("Committed",)]
+        assert copy.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+@pytest.mark.parametrize("user", [MEMBER, STRANGER], ids=["a member", "one who left"])
+async def test_export_holds_no_address_of_a_private_source(make_desk, user):
+    keys = {"kind": "calendar", "url": "https://example.org/0123456789abcdef.ics", "added_by": user, "private_to": user}
+    async with (await make_desk()).db.transaction() as sql:
+        await added_sources.add(sql, added_sources.Added("mine", keys, user, user))
+
+    exported = await backups.export(await make_desk(), THE_OWNER)
+
+    assert "mine" in exported and "0123456789abcdef" not in exported

@@ -26,6 +26,9 @@ NOISE = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6"
         ("My password is {}", "correct horse battery staple"),
         ("{} is my wifi password", "hunter2"),
         ("The OTP is {}", "482913"),
+        ("The bike lock opens with {}", "5190"),
+        ("Open the front door with {}", "5190"),
+        ("The router takes {}", "Summer24*"),
         ("도어락 번호는 {}이야", "5823"),
         ("와이파이 비번은 {}", "사랑해요123"),
         ("현관 비밀번호는 {}입니다", "1234*"),
@@ -65,6 +68,11 @@ def test_only_the_secret_is_masked(sentence, secret):
         "sk-learn-is-a-library-for-models",
         "비밀번호는 자주 바꾸는 편이에요",
         "My birthday is 1990-01-01",
+        "**Install python3** first",
+        "Open a ticket with 2026 in the title",
+        "open the file with cp949",
+        "git show deadb33f^",
+        "pinned to checkout@a81bbbf",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

@@ -144,6 +144,12 @@ async def test_a_zone_or_a_language_holds_for_the_user_until_it_is_forgotten(des
     assert await preferences.everyone(desk.db.read) == {}
 
 
+async def test_a_zone_outlasts_being_said_again_with_other_punctuation(desk):
+    await remember(desk, "My time zone is Lisbon", "My time-zone is Lisbon")
+
+    assert len(await texts(desk)) == 1 and (await memories.profile(desk, THE_OWNER.id)).zone == "Europe/Lisbon"
+
+
 async def test_a_zone_that_is_unknown_or_only_suggested_sets_nothing(desk):
     with pytest.raises(Refused, match="bad_zone"):
         await remember(desk, "My time zone is Narnia")

@@ -4,7 +4,10 @@ import asyncio
 import json
 import logging
 import plistlib
+import re
+import shutil
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -81,3 +84,19 @@ async def test_the_supervisor_script_ends_after_a_crash_and_waits_after_status_t
 def test_the_launchd_agent_runs_through_the_supervisor_script():
     agent = plistlib.loads((DEPLOY / "org.dawnpost.plist").read_bytes())
     assert "deploy/supervise.sh .venv/bin/dawnpost run" in agent["ProgramArguments"][-1]
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="it takes systemd")
+def test_systemd_finds_nothing_wrong_with_the_unit(tmp_path):
+    text = (DEPLOY / "dawnpost.service").read_text(encoding="utf-8")
+    unit = tmp_path / "dawnpost.service"
+    unit.write_text(re.sub(r"(?m)^(Exec\w+=)\S+", rf"\g<1>{sys.executable}", text))  # The program must exist.
+
+    result = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True, check=False)
+
+    assert result.returncode == 0 and "dawnpost.service" not in result.stderr
+    assert all(re.search(f"(?m)^{key}=", text) for key in ("WatchdogSec", "ProtectSystem", "NoNewPrivileges"))
+
+
+def test_the_image_does_not_run_as_root():
+    assert re.findall(r"(?m)^USER (.+)", (DEPLOY / "Dockerfile").read_text(encoding="utf-8"))[-1] == "dawnpost"

@@ -1,15 +1,43 @@
 """A database of any earlier format still opens, whole, and reads."""
 
 import gzip
+import json
 import re
 import sqlite3
+from base64 import b64decode
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
+from dawnpost.core.candidates import Told
+from dawnpost.core.people import DESK
 from dawnpost.demo.scene import Scene
+from dawnpost.desk import backups, briefing, jobs
 from dawnpost.desk.memory import retrieval
-from dawnpost.state import candidates, database, ledger, outbox, proposals, runs, tickets, traces
+from dawnpost.state import (
+    candidates,
+    compactions,
+    database,
+    dreams,
+    event_listings,
+    imports,
+    incidents,
+    ledger,
+    outbox,
+    people,
+    preferences,
+    proposals,
+    runs,
+    snapshots,
+    snoozes,
+    spend,
+    ticket_search,
+    tickets,
+    told,
+    traces,
+    webhooks,
+)
 from dawnpost.state.database import FILE_NAME, open_database
 from tests.state.formats import STORED
 
@@ -96,6 +124,62 @@ async def test_what_was_stored_reads_through_the_product(stored, tmp_path, make_
     [trace] = await traces.latest(sql, OWNER, 9)
     assert trace.turn.outcome == "answered" and trace.turn.pack.evidence_items
     assert [each.arguments["title"] for each in await proposals.of_trace(sql, OWNER, trace.id)] == ["Order toner"]
+
+
+@each_format
+async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
+    unpack(stored, tmp_path / "data")
+    desk = await make_desk()
+    sql, long_ago = desk.db.read, clock() - timedelta(days=30)
+    names = [name for (name,) in await sql.rows("SELECT name FROM snapshots")]
+    period = long_ago, clock() + timedelta(days=30)
+    [asked, *_] = await compactions.events(sql, (await traces.latest(sql, OWNER, 1))[0].session, 0, 9)
+    async with desk.db.transaction() as writing:
+        waiting = await imports.take(writing, OWNER, 1)
+        assert not await webhooks.claim(writing, "blog", ["delivery-1"], clock())
+
+    read_back = {
+        "imports": waiting,
+        "people": await people.get(sql, OWNER),
+        "snoozes": await snoozes.in_force(sql, OWNER, long_ago),
+        "snapshots": await snapshots.of(sql, names),
+        "events": await snapshots.events(sql, OWNER, names, *period),
+        "deadlines": await snapshots.deadlines(sql, OWNER, names, *period),
+        "tiles": await snapshots.tiles(sql, OWNER, names),
+        "errors": await snapshots.errors(sql, OWNER, names, long_ago),
+        "event_listings": [each for name in names for each in await event_listings.standing(sql, OWNER, name)],
+        "candidate_changes": await candidates.revisions_between(
+            sql, OWNER, Told("", 999, 0), Told("", *await candidates.latest(sql))
+        ),
+        "told": (await told.get(sql, briefing.MAIN_RECIPIENT)).at,
+        "job_states": await runs.job_states(sql),
+        "added_jobs": [job for job in await jobs.listed(desk, OWNER) if job.kind == "reminder"],
+        "incidents": [desk.texts.phrase(each.detail) for each in await incidents.since(sql, OWNER, long_ago, 9)],
+        "spend": await spend.days_since(sql, long_ago.date()),
+        "event_images": await compactions.images(sql, asked),
+        "compactions": (await compactions.get(sql, asked.session)).state,
+        "wanted_threads": await ledger.wanted_threads(sql),
+        "ticket_work": await ledger.oldest_work(sql),
+        "ticket_search": await ticket_search.search(sql, OWNER, "certificate", 9),
+        "dreams": await dreams.since(sql, OWNER, long_ago),
+        "dream_questions": await dreams.asked_since(sql, DESK, long_ago),
+        "workflows": await dreams.workflows(sql, OWNER, range(1, 20)),
+        "published": await webhooks.published(sql, OWNER, ["blog"]),
+    }
+
+    assert [name for name, found in read_back.items() if not found] == []
+    assert await preferences.get(sql, OWNER) == preferences.Preferences(OWNER, "Asia/Seoul", notice_minutes=(60,))
+
+
+async def test_export_gives_every_row_but_the_indexes(tmp_path, make_desk):
+    path = unpack(STORED[-1], tmp_path / "data")
+    counts = {table: count for table, count in read(path, row_counts).items() if not table.startswith("search_")}
+
+    tables = json.loads(await backups.export(await make_desk(), Scene.OWNER))["tables"]
+
+    assert {table: len(rows) for table, rows in tables.items()} == counts
+    assert tables["tickets"][0]["title"] == "Renew the TLS certificate"
+    assert b64decode(tables["artifact_copies"][0]["bytes"]) == b"Port 80 is open again.\n"
 
 
 async def test_the_newest_has_the_present_schema(tmp_path):

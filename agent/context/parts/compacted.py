@@ -30,8 +30,10 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     state = done.state or CompressedState()
     no_touch = distinct([*state.no_touch, *forbidden(each for each in unfolded if each.author == question.actor.id)])
     folded_at = next((each.at for each in await compactions.events_through(sql, session.id, done.compacted, 1)), None)
-    over = not session.ticket and folded_at is not None and desk.now() - folded_at > SITTING
-    if not (done.covered or over):
+    # The history leaves out another day's turns, whenever the last fold was.
+    thinned = not session.ticket and desk.now() - session.started_at > SITTING
+    over = thinned and folded_at is not None and desk.now() - folded_at > SITTING
+    if not (done.covered or thinned):
         return [Part(no_touch=no_touch)]
     whole: dict[str, tuple[str, ...]] = {name: getattr(state, name) for name in _UNASKED}
     lists = {name: _shown(lines, question.text, _UNASKED[name] if over else None) for name, lines in whole.items()}
