@@ -9,6 +9,7 @@ from dawnpost.agent.context.items import tickets as ticket_items
 from dawnpost.agent.context.parts import workflows
 from dawnpost.agent.context.parts.ledger import parts_of
 from dawnpost.agent.context.question import Question
+from dawnpost.core import markup
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.ledger import Ledger
@@ -16,7 +17,7 @@ from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
 from dawnpost.desk import checks, tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.state import ledger
+from dawnpost.state import ledger, people
 
 
 class TaskPack(Struct, frozen=True, kw_only=True):
@@ -61,7 +62,7 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
             ]
         ),
         relevant_skills=lines([ticket.skill, *route.skills]),
-        current_state="\n".join(lines(_state(desk, kept))),
+        current_state="\n".join(lines(_state(desk, kept, await people.names(sql)))),
         evidence=tuple(assembler.admit(desk, item, number) for number, item in enumerate(items, 1)),
         assumptions=lines(_assumptions(desk, kept, {skill.name for skill in installed})),
         no_touch=lines([*ticket.no_touch, *settings.no_touch]),
@@ -71,9 +72,9 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
     )
 
 
-def _state(desk: Desk, kept: Ledger) -> Iterator[str]:
+def _state(desk: Desk, kept: Ledger, names: dict[int, str]) -> Iterator[str]:
     t, ticket = desk.texts, kept.ticket
-    yield t.plain("tickets.facts", ticket=ticket, room=200, overdue=False)
+    yield markup.plain(t("tickets.facts", ticket=ticket, room=200, overdue=False), names)
     if ticket.unverified:
         yield t.plain("proof.waived", text=ticket.override_reason, room=200)
     if ticket.criteria:

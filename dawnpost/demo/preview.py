@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from itertools import count
+from typing import Any
 
 import simcord
-from simcord.backend.models import Channel, User
+from simcord.backend.models import Channel, Message, User
+from simcord.components import walk_components
 from simcord.preview import Preview
 
 from dawnpost.demo.desk import run_briefing
@@ -26,6 +29,7 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
     env = simcord.Env(service.bot, settle_timeout=SLOWEST_CLICK_SECONDS)
     env.backend.advance_clock((desk.now() - env.now()).total_seconds())
     env.backend.bot_user.name = "dawnpost"
+    _reset_menus_on_edit(env)
     channel, viewers = _furnish(env, desk.texts.plain("demo.channel"), await people.names(desk.db.read))
     async with AsyncExitStack() as exits:
         await env.start()
@@ -43,6 +47,19 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
         )
         exits.callback(asyncio.create_task(_keep_time(service, env, preview)).cancel)
         yield preview
+
+
+def _reset_menus_on_edit(env: simcord.Env) -> None:
+    """The page keeps a choice by its menu's number, and a redrawn panel's menu in that place would inherit it."""
+    edit, numbers = env.backend.edit_message, count(1000)
+
+    def renumbering(channel_id: int, message_id: int, fields: dict[str, Any]) -> Message:
+        for component in walk_components(fields.get("components") or ()):
+            if "placeholder" in component:
+                component["id"] = next(numbers)
+        return edit(channel_id, message_id, fields)
+
+    env.backend.edit_message = renumbering  # type: ignore[method-assign]
 
 
 def _furnish(

@@ -146,6 +146,7 @@ def _ticket_rows(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
                 count=briefing.closed,
                 unverified=briefing.unverified,
                 since=briefing.since,
+                today=briefing.since.astimezone(t.zone).date() == briefing.outlook.day,
                 terse=terse,
             )
         )

@@ -74,3 +74,9 @@ def test_listing_imports_no_use_case(ticket, tmp_path):
     imported = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True, env={}).stderr
     assert "dawnpost.state.tickets" in imported
     assert not [name for name in ("desk.ledger", "dawnpost.agent", "httpx", "plugins.commands") if name in imported]
+
+
+async def test_the_pack_calls_the_assignee_by_name(start_bot, discord):
+    await start_bot()
+    await discord.slash("ticket open", title="Renew", assignee=MEMBER)
+    assert "open · @member" in (await discord.slash("ticket resume", ticket=1)).text

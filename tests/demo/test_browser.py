@@ -49,6 +49,14 @@ async def test_a_visitor_opens_every_panel_marks_a_candidate_and_closes_a_ticket
         await visitor.press("proof.do.again")
         await expect(visitor.panel).to_contain_text("Closed #6")
 
+        await visitor.press("dashboard.to.tickets", visitor.dashboard)
+        await visitor.pick("tickets.pick", "Renew the TLS certificate")
+        await visitor.pick("tickets.do.more", "Priority and assignee")
+        await expect(visitor.panel).to_contain_text("Priority: high")
+        await visitor.panel.get_by_role("combobox", name=visitor.label("tickets.assign")).click()
+        await visitor.page.get_by_role("listbox").get_by_role("option", name="Teammate").click()
+        await expect(visitor.panel).to_contain_text("@Teammate")
+
         assert (await health.gather(desk, Scene.OWNER.id)).incidents == []
 
 

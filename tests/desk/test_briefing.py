@@ -130,3 +130,15 @@ async def test_slash_brief_uses_up_nothing_and_its_rows_can_be_snoozed(start_bot
     snoozed = await discord.click(await discord.select(second, "#1 Renew"), "Snooze a day")
     assert "Renew" not in (await discord.slash("brief")).text
     assert "Renew" in (await discord.click(snoozed, "Undo")).text
+
+
+async def test_tickets_closed_since_a_briefing_of_the_same_day_are_counted_from_its_time(desk, clock):
+    clock.set("2026-03-09T07:30:00+09:00")
+    await brief(desk, delivered=True)
+    clock.set("2026-03-09T09:00:00+09:00")
+    ticket = await tickets.open_ticket(desk, THE_OWNER, Draft(title="Renew"))
+    await tickets.move(desk, THE_OWNER, ticket.id, "close")
+    clock.set("2026-03-09T10:00:00+09:00")
+    assert "1 closed since 07:30" in await brief(desk)
+    clock.set("2026-03-10T07:30:00+09:00")
+    assert "1 closed since yesterday" in await brief(desk)
