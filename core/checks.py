@@ -87,8 +87,10 @@ def checked_values(check: Attached, wanted: Collection[str], *, complete: bool) 
             raise BadInput("checks.unwanted_value", check=check.name, name=name, wanted=", ".join(wanted))
         if len(value) > VALUE_LIMIT or not re.fullmatch(PARAMETERS[name], value):
             raise BadInput(f"checks.bad_{name}", value=markup.shorten(value, 60), limit=VALUE_LIMIT)
-    if complete and (missing := [name for name in wanted if name not in values]):
-        raise BadInput("checks.missing_value", check=check.name, name=missing[0])
+    if complete and any(name not in values for name in wanted):
+        # The whole line, since attaching a check again replaces the values that it had.
+        whole = Attached(check.name, {name: values.get(name, "…") for name in wanted})
+        raise BadInput("checks.missing_value", check=whole.typed)
     return values
 
 

@@ -60,6 +60,12 @@ def read_attached(desk: Desk, lines: Sequence[str], kept: Sequence[Attached] = (
     return tuple(attached)
 
 
+def read_whole(desk: Desk, line: str) -> Attached:
+    """For a watch, whose values nobody fills in later."""
+    each = Attached.parse(line)
+    return Attached(each.name, rules.checked_values(each, parameters(desk, named(desk, each.name)), complete=True))
+
+
 async def run_check(desk: Desk, check: str | Attached, commit: str = "") -> CheckResult:
     """Runs one check now, and stores nothing. A string is read as `NAME path=…`.
 

@@ -78,7 +78,7 @@ def _options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
         return {"sources": [source.name for source in digests.chosen(desk, viewer, names)] if names else []}
     if not text:
         raise BadInput(f"schedules.needs.{kind}")
-    return {_TEXT_KEYS[kind]: checks.named(desk, text).name if kind == "watch" else text}
+    return {_TEXT_KEYS[kind]: checks.read_whole(desk, text).typed if kind == "watch" else text}
 
 
 def source_names(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
-from dawnpost.core.checks import Attached, CheckResult
+from dawnpost.core.checks import CheckResult
 from dawnpost.core.documents import Document, Row, Section, controls
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tables import Options
@@ -37,8 +37,8 @@ class Watched(Struct, frozen=True):
 async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
     from dawnpost.desk import checks
 
-    checks.named(request.desk, Attached.parse(options.check).name)  # A slip in its name is no outage.
-    result = await checks.run_check(request.desk, options.check)
+    check = checks.read_whole(request.desk, options.check)  # A slip in its name or its values is no outage.
+    result = await checks.run_check(request.desk, check)
     if result.outcome == "pending":
         return None
     if not result.passed and request.late and request.run.attempts == 1:

@@ -181,3 +181,13 @@ async def test_notices_of_a_whole_day_count_back_from_its_evening(start_bot, dis
         counts.append(len(discord.dms()))
 
     assert counts == [0, 1, 1, 2, 2]
+
+
+async def test_a_watch_takes_its_check_s_values_and_is_not_saved_without_them(start_bot, discord, clock):
+    service = await start_bot(entry("checks", "page", "file", path="site/{path}"))
+    refused = await discord.slash("schedule add", kind="watch", every="hourly", text="page")
+    assert "page path=…" in refused.text and "Save" not in refused.labels
+
+    await saved(discord, "schedule add", kind="watch", every="hourly", text="page path=status")
+    await after(service, clock, minutes=30)
+    assert "page path=status" in discord.messages()[-1].text

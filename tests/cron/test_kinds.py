@@ -122,10 +122,13 @@ async def test_a_flapping_watch_opens_one_ticket_that_carries_its_check(make_des
     assert [each.kind for each in await ticket_rows.history(desk.db.read, ticket)] == ["open", "note", "note", "note"]
 
 
-async def test_a_watch_on_an_unknown_check_fails_and_raises_no_alarm(make_desk):
-    done = await run(await make_desk(job("watch", check="typo")))
+@pytest.mark.parametrize(
+    ("check", "why"), [("typo", "unknown"), ("page", "missing_value"), ("page path=a text=b", "unwanted_value")]
+)
+async def test_a_watch_on_a_mistyped_check_fails_and_raises_no_alarm(make_desk, check, why):
+    done = await run(await make_desk(job("watch", check=check) + entry("checks", "page", "file", path="site/{path}")))
 
-    assert (done.status, done.error.key) == ("failed", "checks.unknown")
+    assert (done.status, done.error.key) == ("failed", f"checks.{why}")
 
 
 async def test_a_recurring_ticket_waits_for_the_last_one_to_close(make_desk, clock):

@@ -118,6 +118,12 @@ async def test_a_page_that_answers_without_the_text_fails(desk, site, page):
     assert "does not hold “Day 3”" in await run(desk, f"live path={POST}")
 
 
+async def test_the_remedy_for_a_missing_value_keeps_the_values_that_were_given(make_desk):
+    desk = await make_desk(entry("checks", "built", "file", path="site/{path}", contains="{text}"))
+    assert "built path=… text=…" in await run(desk, "built")
+    assert "built path=day-3 text=…" in await run(desk, "built path=day-3")
+
+
 async def test_a_missing_value_or_check_fails_with_the_remedy(desk):
     assert "live path=…" in await run(desk, "live")
     assert "Did you mean “live”" in await run(desk, "lvie")
