@@ -16,6 +16,16 @@ from dawnpost.core.tables import nearest, read_table
 KindT = TypeVar("KindT")
 EntryT = TypeVar("EntryT", bound=Entry)
 
+_ALSO_CALLED = {
+    **dict.fromkeys(("rss", "atom"), "feed"),
+    **dict.fromkeys(("ics", "ical", "webcal"), "calendar"),
+    **dict.fromkeys(("html", "web"), "page"),
+    "script": "json",
+    "url": "http",
+    "shell": "command",
+}
+"""Likely guesses that are spelt nothing like the kind that they mean."""
+
 
 def modules_of(package: str) -> dict[str, ModuleType]:
     """Imports every module of a package whose modules each add one thing, such as a command or a chore."""
@@ -71,9 +81,9 @@ def read_entry(table: Mapping[str, Any], record: type[EntryT], kinds: Kinds[Any]
         names = kinds.names()
         if kind is None:
             raise BadInput("settings.no_kind", where=where, known=", ".join(names))
-        raise BadInput(
-            "settings.unknown_kind", name=kind, where=where, nearest=nearest(str(kind), names), known=", ".join(names)
-        )
+        meant = _ALSO_CALLED.get(str(kind).lower())
+        guess = meant if meant in names else nearest(str(kind), names)
+        raise BadInput("settings.unknown_kind", name=kind, where=where, nearest=guess, known=", ".join(names))
     own = {key: value for key, value in table.items() if key not in common and kinds.find(kind)}
     options = read_table(own, kinds[kind].options, where=where, base=base, siblings=common)
     entry = read_table({key: table[key] for key in common if key in table}, record, where=where, base=base)

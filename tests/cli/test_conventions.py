@@ -38,6 +38,12 @@ def test_a_refusal_has_its_status_and_one_json_value(cli, tmp_path, args, status
     assert result.exit_code == status and said in result.stderr and said in result.json["error"]
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("RSS", "feed"), ("ical", "calendar"), ("calender", "calendar")])
+def test_an_unknown_kind_is_told_what_it_meant(cli, tmp_path, typed, meant):
+    write_settings(tmp_path, entry("sources", "news", typed))
+    assert f"Did you mean “{meant}”" in cli("brief").stderr
+
+
 def test_a_dash_exports_to_standard_output(cli):
     cli("ticket", "open", "Renew")
     assert "Renew" in cli("ticket", "export", "-").stdout
