@@ -6,7 +6,7 @@ python -m benchmarks.policy
 import tomllib
 from pathlib import Path
 
-from dawnpost.core.memory.policy import judge
+from dawnpost.desk.memory.promotion import judge
 
 
 def main():

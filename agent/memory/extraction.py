@@ -97,8 +97,18 @@ async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Imag
     for fact in answer.facts[:_FACTS_AT_ONCE]:
         if fact.message in said_in and (source := _grounds(fact, said_in[fact.message], has_images=bool(images))):
             with suppress(Problem):  # What the policy refuses was never asked for, so nobody is told.
-                found.append(_linked(memories.draft(desk, Actor(user), fact.text, source), fact, old))
+                found.append(_linked(_drafted(desk, user, fact.text, source), fact, old))
     return found
+
+
+def _drafted(desk: Desk, user: int, text: str, source: Provenance) -> Memory:
+    """Where the policy may well be wrong, the user decides, in the queue."""
+    try:
+        return memories.draft(desk, Actor(user), text, source)
+    except memories.NotAMemory as refused:
+        if refused.refusal.certainty != "likely":
+            raise
+        return replace(memories.draft(desk, Actor(user), text, source, anyway=True), status="proposed")
 
 
 def _grounds(fact: Fact, event: SessionEvent, *, has_images: bool) -> Provenance | None:

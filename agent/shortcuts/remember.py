@@ -21,7 +21,8 @@ async def answer(desk: Desk, question: Question, said: SessionEvent) -> Document
     except memories.NotAMemory as refused:
         form = await panels.better_place(desk, question.viewer, refused.refusal, request.text)
         move = Button(form.title, "memory.move", (said.id,), "primary") if form else None
-        return panels.refusal(desk.texts, refused, request.text, move)
+        anyway = None if refused.refusal.certainty == "final" else panels.button(desk.texts, "anyway", said.id)
+        return panels.refusal(desk.texts, refused, request.text, move, anyway)
     except Problem as problem:
         return Document.saying(desk.texts.phrase(problem.phrase), tone="warning")
     change = await memories.add(desk, memory)

@@ -1,13 +1,16 @@
 """`/remember`, `/memory`, `/privacy`, `/forget-me`, and the Memory panel's controls."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Form
 from dawnpost.core.errors import Refused
-from dawnpost.core.memory import policy, statements
-from dawnpost.core.memory.records import Status
-from dawnpost.desk.memory import forgetting, memories, questions, retrieval
+from dawnpost.core.memory import statements
+from dawnpost.core.memory.records import Provenance, Status
+from dawnpost.core.sessions import SessionEvent
+from dawnpost.desk.memory import forgetting, memories, promotion, questions, retrieval
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
 from dawnpost.state import history
@@ -31,27 +34,53 @@ def _id(call: Call) -> int:
 @routes.command("remember", Option("text", required=True), Option("scope", choices=("me", "desk")))
 @routes.action("memory.add.submit")
 async def remember(call: Call) -> Document:
-    text, for_desk = call.values.get("text", ""), call.text(0, call.values.get("scope", "me")) == "desk"
+    text, scope = call.values.get("text", ""), call.text(0, call.values.get("scope", "me"))
     try:
-        return panels.receipt(call.t, await memories.remember(call.desk, call.actor, text, for_desk=for_desk))
+        change = await memories.remember(call.desk, call.actor, text, for_desk=scope == "desk", anyway=_insists(call))
     except memories.NotAMemory as refused:
         move = None
         if form := await panels.better_place(call.desk, call.actor.id, refused.refusal, text):
             move = Button(form.title, "draft", (call.drafts.keep(call.actor.id, form),), "primary")
-        return panels.refusal(call.t, refused, text, move)
+        return panels.refusal(call.t, refused, text, move, _anyway(call, refused, "add", scope, text))
+    return panels.receipt(call.t, change)
+
+
+def _anyway(
+    call: Call, refused: memories.NotAMemory, what: Literal["add", "edit"], target: str | int, text: str
+) -> Button | None:
+    """Opens the form again, marked so that sending it overrules the refusal."""
+    if refused.refusal.certainty == "final":
+        return None
+    label = call.t.plain("memory.do.anyway")
+    form = replace(panels.text_form(call.t, what, target, "anyway", value=text), title=label)
+    return Button(label, "draft", (call.drafts.keep(call.actor.id, form),))
+
+
+def _insists(call: Call) -> bool:
+    return call.text(1, "") == "anyway"
+
+
+async def _request(call: Call) -> tuple[SessionEvent, statements.Request]:
+    """The user's own "remember that…" which was refused, from the stored message."""
+    for said in await history.events(call.desk.db.read, call.actor.id, [call.number(0)]):
+        if said.author == call.actor.id and (request := statements.request_in(said.text)):
+            return said, request
+    raise Refused("memory.not_said")
+
+
+@routes.action("memory.anyway")
+async def remember_anyway(call: Call) -> Document:
+    said, request = await _request(call)
+    source, session = Provenance("said", said.at, said.id, said.text), said.session if request.for_session else None
+    memory = memories.draft(call.desk, call.actor, request.text, source, session=session, anyway=True)
+    return panels.receipt(call.t, await memories.add(call.desk, memory))
 
 
 @routes.action("memory.move")
 async def move(call: Call) -> Form:
-    """The form for a "remember that…" which was refused, from the stored message."""
-    said = [
-        each
-        for each in await history.events(call.desk.db.read, call.actor.id, [call.number(0)])
-        if each.author == call.actor.id
-    ]
-    request = statements.request_in(said[0].text) if said else None
-    refusal = policy.judge(request.text) if request else None
-    if request and refusal and (form := await panels.better_place(call.desk, call.actor.id, refusal, request.text)):
+    _, request = await _request(call)
+    refusal = promotion.judge(request.text)
+    if refusal and (form := await panels.better_place(call.desk, call.actor.id, refusal, request.text)):
         return form
     raise Refused("memory.not_said")
 
@@ -95,9 +124,14 @@ async def ask_for_new_words(call: Call) -> Form:
 
 @routes.action("memory.edit.submit")
 async def edit(call: Call) -> Document:
-    return panels.receipt(
-        call.t, await memories.edit(call.desk, call.actor, call.number(0), call.values.get("text", ""))
-    )
+    memory_id, text = call.number(0), call.values.get("text", "")
+    try:
+        change = await memories.edit(call.desk, call.actor, memory_id, text, anyway=_insists(call))
+    except memories.NotAMemory as refused:
+        if anyway := _anyway(call, refused, "edit", memory_id, text):
+            return panels.refusal(call.t, refused, text, anyway)
+        raise
+    return panels.receipt(call.t, change)
 
 
 @routes.command("memory accept", _picker("proposed"))

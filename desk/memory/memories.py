@@ -16,6 +16,7 @@ from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import redact
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.memory import promotion
 from dawnpost.state import memories
 from dawnpost.state.sql import Sql
 
@@ -32,14 +33,24 @@ class NotAMemory(Refused):
     """The policy's refusal, so that a door can offer the better place."""
 
     def __init__(self, refusal: policy.Refusal) -> None:
-        super().__init__(f"memory.refused.{refusal.reason}", ticket=refusal.ticket)
+        if refusal.certainty == "final":
+            super().__init__(f"memory.refused.{refusal.reason}", ticket=refusal.ticket)
+        else:
+            super().__init__("memory.doubted", reason=refusal.reason)
         self.refusal = refusal
 
 
 def draft(
-    desk: Desk, actor: Actor, text: str, source: Provenance, *, for_desk: bool = False, session: int | None = None
+    desk: Desk,
+    actor: Actor,
+    text: str,
+    source: Provenance,
+    *,
+    for_desk: bool = False,
+    session: int | None = None,
+    anyway: bool = False,
 ) -> Memory:
-    """Not yet stored. Raises `NotAMemory`, or `BadInput` for a wrong length."""
+    """Not yet stored. Raises `NotAMemory`, or `BadInput` for a wrong length. `anyway` overrules what may be."""
     if for_desk:
         people.require_owner(actor)
     text = markup.one_line(text)
@@ -47,7 +58,8 @@ def draft(
         raise BadInput("memory.bad_length", length=len(text), limit=TEXT_LIMIT)
     if redact(text, desk.settings.secrets) != text:
         raise NotAMemory(policy.Refusal("secret"))
-    if (refusal := policy.judge(text, for_desk=for_desk)) and not (session and refusal.reason == "moment"):
+    refusal = promotion.judge(text, for_desk=for_desk)
+    if refusal and (refusal.certainty == "final" or not (anyway or (session and refusal.reason == "moment"))):
         raise NotAMemory(refusal)
     reading = statements.read(text)
     if "zone" in reading.claims and not for_desk:
@@ -80,8 +92,8 @@ def _zone_meant(desk: Desk, said: str) -> str:
     return f"Etc/GMT{-hours:+.0f}"  # These zones' signs are reversed.
 
 
-async def remember(desk: Desk, actor: Actor, text: str, *, for_desk: bool = False) -> Change:
-    return await add(desk, draft(desk, actor, text, Provenance("said", desk.now()), for_desk=for_desk))
+async def remember(desk: Desk, actor: Actor, text: str, *, for_desk: bool = False, anyway: bool = False) -> Change:
+    return await add(desk, draft(desk, actor, text, Provenance("said", desk.now()), for_desk=for_desk, anyway=anyway))
 
 
 async def propose(desk: Desk, actor: Actor, text: str, agent: str) -> Change:
@@ -171,15 +183,14 @@ async def dismiss(desk: Desk, actor: Actor, memory_id: int) -> Memory:
         return memory
 
 
-async def edit(desk: Desk, actor: Actor, memory_id: int, text: str) -> Change:
+async def edit(desk: Desk, actor: Actor, memory_id: int, text: str, *, anyway: bool = False) -> Change:
     """It keeps its id and its provenance. Editing one in the queue accepts it."""
     async with desk.db.transaction() as sql:
         old = await get_own(desk, actor, memory_id, sql)
         if old.form == "summary":
             raise Refused("memory.summary_not_edited")
-        new = draft(
-            desk, actor, text, Provenance("edited", desk.now()), for_desk=old.audience == DESK, session=old.session
-        )
+        source = Provenance("edited", desk.now())
+        new = draft(desk, actor, text, source, for_desk=old.audience == DESK, session=old.session, anyway=anyway)
         await memories.delete_summary(sql, old.audience)
         return await consolidate(sql, replace(merged(old, new), status="active", **_wording(new)))
 

@@ -145,8 +145,9 @@ def receipt(t: Texts, change: memories.Change) -> Document:
     )
 
 
-def refusal(t: Texts, refused: memories.NotAMemory, text: str, move: Button | None) -> Document:
-    offer = [Row(t("memory.quoted", text=text), (move,))] if move else []
+def refusal(t: Texts, refused: memories.NotAMemory, text: str, *offers: Button | None) -> Document:
+    buttons = tuple(each for each in offers if each)
+    offer = [Row(t("memory.quoted", text=text), buttons)] if buttons else []
     return Document(None, [Section(None, [Row(t.phrase(refused.phrase)), *offer])], "warning")
 
 

@@ -1,10 +1,11 @@
 import pytest
 
 from dawnpost.agent.memory.upload import upload
+from dawnpost.core.memory.classifier import Classifier
 from dawnpost.core.people import Actor
 from dawnpost.core.sessions import Image
 from dawnpost.desk import sessions
-from dawnpost.desk.memory import memories
+from dawnpost.desk.memory import memories, promotion
 from tests.standins.model import KEY, Calls
 from tests.support.desks import A_MEMBER, THE_OWNER
 from tests.support.talking import behave, calls, fact, items_of, noticing, on_disk, say, texts
@@ -166,3 +167,14 @@ async def test_an_agent_that_says_remember_is_not_the_user(desk):
     await say(desk, "Remember that I like tea", Actor(THE_OWNER.id, agent="planner"))
 
     assert (await texts(desk), await texts(desk, status="proposed")) == (set(), set())
+
+
+async def test_what_the_policy_doubts_waits_for_the_user_whatever_the_setting(with_model, model, clock, monkeypatch):
+    monkeypatch.setattr(promotion, "_classifier", lambda: Classifier(likely=-100, clear=100, weights={}))
+    desk = await with_model("accept")
+    behave(model, facts=noticing("I moved to Busan"))
+    await say(desk, "I moved to Busan")
+
+    await pause(desk, clock)
+
+    assert (await texts(desk), await texts(desk, status="proposed")) == (set(), {"I moved to Busan"})

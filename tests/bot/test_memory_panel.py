@@ -123,3 +123,41 @@ async def test_privacy_admits_the_host_and_forget_me_asks_first(start_bot, disco
     await discord.click(sure, "Erase everything")
 
     assert not await texts(desk)
+
+
+@pytest.mark.parametrize(("language", "label"), [("en", "Remember anyway"), ("ko", "그래도 기억하기")])
+async def test_a_guess_can_be_overruled(start_bot, discord, language, label):
+    service = await start_bot(language=language)
+
+    refusal = await discord.slash("remember", text="The build is failing")
+    assert f"“{label}”" in refusal.text and await texts(service.desk) == set()
+    await discord.submit(await discord.click(refusal, label))
+
+    assert await texts(service.desk) == {"The build is failing"}
+
+
+async def test_a_guess_about_an_edit_can_be_overruled(start_bot, discord):
+    service = await start_bot()
+    shown = await discord.click(await discord.slash("remember", text="I live in Seoul"), "Open")
+
+    refusal = await discord.submit(await discord.click(shown, "Edit"), text="Buy milk")
+    await discord.submit(await discord.click(refusal, "Remember anyway"))
+
+    assert await texts(service.desk) == {"Buy milk"}
+
+
+async def test_a_guess_about_a_message_is_overruled_only_by_its_author(start_bot, discord):
+    service = await start_bot()
+    refusal = await said(discord, "remember that the build is failing")
+
+    assert "not yours" in (await discord.click(refusal, "Remember anyway", user=MEMBER)).text
+    assert (await discord.click(refusal, "Remember anyway")).ephemeral
+    assert await texts(service.desk) == {"the build is failing"}
+
+
+@pytest.mark.parametrize("text", ["#1 is half done", "PR #482 is merged", "My password is hunter2"])
+async def test_a_final_refusal_offers_no_way_round(start_bot, discord, text):
+    await start_bot()
+
+    for refusal in (await discord.slash("remember", text=text), await said(discord, f"remember that {text}")):
+        assert "anyway" not in refusal.text and "Remember anyway" not in refusal.labels

@@ -72,3 +72,14 @@ def test_a_refused_memory_exits_with_1_and_says_where_it_belongs(cli):
     result = cli("memory", "add", "#112 is half done")
 
     assert result.exit_code == 1 and "add it to #112?" in result.stderr
+
+
+def test_anyway_overrules_a_guess_and_nothing_else(cli):
+    assert "--anyway" in cli("memory", "add", "Buy milk").stderr
+    added = cli("memory", "add", "Buy milk", "--anyway", "--json").json
+    assert cli("memory", "edit", added["id"], "Call the dentist").exit_code == 1
+    assert cli("memory", "edit", added["id"], "Call the dentist", "--anyway").exit_code == 0
+
+    for text in ("#112 is half done", "Ticket 112 is half done", "PR #482 is merged", "My password is hunter2"):
+        assert cli("memory", "add", text, "--anyway").exit_code == 1
+    assert "personal" in cli("memory", "add", "I have a headache", "--desk", "--anyway").stderr

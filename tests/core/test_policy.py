@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.core.memory.policy import Refusal, judge
+from dawnpost.core.memory.policy import Refusal
+from dawnpost.desk.memory.promotion import judge
 
 REFUSED = {
     "progress": [
@@ -231,7 +232,9 @@ def test_an_ordinary_fact_passes_whatever_numbers_it_holds(text):
     assert judge(text) is None
 
 
-@pytest.mark.parametrize("text", ["#112 is half done", "112번 티켓 끝났어", "PR #9 fixes ticket #112"])
+@pytest.mark.parametrize(
+    "text", ["#112 is half done", "112번 티켓 끝났어", "PR #9 fixes ticket #112", "#112 로그인 구현"]
+)
 def test_a_refusal_names_the_ticket(text):
     assert judge(text).ticket == 112
 

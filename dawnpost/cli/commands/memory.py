@@ -12,6 +12,10 @@ from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
 from dawnpost.state import memories as memory_rows
 
+anyway_option = click.option(
+    "--anyway", is_flag=True, help="Keep it although it reads as passing. Not for secrets, or ticket and PR numbers."
+)
+
 
 @click.group("memory")
 def command() -> None:
@@ -31,10 +35,11 @@ def _receipt(desk: Desk, change: memories.Change) -> Output:
 @command.command()
 @click.argument("text")
 @click.option("--desk", "for_desk", is_flag=True, help="For everyone on the desk (owners only; nothing personal).")
+@anyway_option
 @on_desk
-async def add(desk: Desk, actor: Actor, text: str, for_desk: bool) -> Output:
+async def add(desk: Desk, actor: Actor, text: str, for_desk: bool, anyway: bool) -> Output:
     """Remember something that will still be true in a week."""
-    return _receipt(desk, await memories.remember(desk, actor, text, for_desk=for_desk))
+    return _receipt(desk, await memories.remember(desk, actor, text, for_desk=for_desk, anyway=anyway))
 
 
 @command.command("list")
@@ -70,10 +75,11 @@ async def show(desk: Desk, actor: Actor, memory: int) -> Output:
 @command.command()
 @click.argument("memory", type=NUMBER)
 @click.argument("text")
+@anyway_option
 @on_desk
-async def edit(desk: Desk, actor: Actor, memory: int, text: str) -> Output:
+async def edit(desk: Desk, actor: Actor, memory: int, text: str, anyway: bool) -> Output:
     """Change a memory's words."""
-    return _receipt(desk, await memories.edit(desk, actor, memory, text))
+    return _receipt(desk, await memories.edit(desk, actor, memory, text, anyway=anyway))
 
 
 @command.command()
