@@ -47,6 +47,10 @@ def link(text: str, url: str) -> Markup:
     return Markup(f'<a href="{escape(url)}">{escape(text)}</a>') if url and is_link(url) else escape(text)
 
 
+def user(number: int) -> Markup:
+    return Markup(f"<user>{number:d}</user>")
+
+
 def _literal(text: str) -> str:
     if "&" in text:
         for entity, character in _ENTITIES:

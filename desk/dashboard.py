@@ -60,7 +60,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
         tiles=today.tiles,
         tickets={status: counts.get(status, 0) for status in ACTIVE},
         candidates={
-            "new": await candidates.count(sql, viewer, "candidate", after=last_told.candidate),
+            "new": await candidates.count_new(sql, viewer, last_told.candidate),
             "watch": await candidates.count(sql, viewer, "watch"),
         },
         jobs=[

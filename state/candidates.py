@@ -62,11 +62,16 @@ async def matching(sql: Sql, viewer: int, typed: str, limit: int) -> list[Candid
     return await sql.all(Candidate, query, viewer, typed, limit)
 
 
-async def count(sql: Sql, viewer: int, status: Status, after: int | None = None) -> int:
-    """With `after`, only those that are new since that id."""
-    new = "" if after is None else "AND NOT imported"
-    query = f"SELECT count(*) FROM candidates WHERE status = ? AND id > ? AND audience IN (0, ?) {new}"
-    return int(await sql.value(query, status, after or 0, viewer))
+async def count(sql: Sql, viewer: int, status: Status) -> int:
+    query = "SELECT sum(count) FROM status_counts WHERE kind = 'candidates' AND status = ? AND audience IN (0, ?)"
+    return int(await sql.value(query, status, viewer) or 0)
+
+
+async def count_new(sql: Sql, viewer: int, after: int) -> int:
+    """The undecided ones that were found after that id."""
+    query = """SELECT count(*) FROM candidates
+        WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) AND NOT imported"""
+    return int(await sql.value(query, after, viewer))
 
 
 async def mark_imported(sql: Sql, statuses: Mapping[int, Status]) -> None:

@@ -9,9 +9,9 @@ _RAW = {("artifact_copies", "bytes")}
 
 
 async def everything(sql: Sql) -> dict[str, object]:
-    """Search indexes are left out, since they are derived. Call it in a transaction, for one consistent moment."""
+    """What is derived is left out. Call it in a transaction, for one consistent moment."""
     query = """SELECT name FROM sqlite_master WHERE type = 'table'
-        AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '*search*' ORDER BY name"""
+        AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '*search*' AND name != 'status_counts' ORDER BY name"""
     tables = {name: await _rows(sql, name) for (name,) in await sql.rows(query)}
     return {"format": await sql.value("PRAGMA user_version"), "tables": tables}
 

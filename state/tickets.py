@@ -146,9 +146,9 @@ async def count_pressing(sql: Sql, viewer: int, period: Period, but: list[int]) 
 
 
 async def count_active(sql: Sql, viewer: int) -> dict[Status, int]:
-    query = """SELECT value, (SELECT count(*) FROM tickets WHERE status = value AND audience IN (0, ?))
-        FROM json_each(?) ORDER BY value"""
-    return {status: count for status, count in await sql.rows(query, viewer, among(ACTIVE)) if count}
+    query = """SELECT status, sum(count) FROM status_counts
+        WHERE kind = 'tickets' AND audience IN (0, ?) GROUP BY status"""
+    return {status: count for status, count in await sql.rows(query, viewer) if status in ACTIVE}
 
 
 async def opened_between(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[Ticket]:

@@ -4,24 +4,26 @@ The key `tickets.opened` is the entry `opened` of `en/tickets.toml` or `ko/ticke
 template whose values are escaped (see `core.markup`). The settings' `[templates]` table overrides any of them.
 """
 
+import re
 import tomllib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from datetime import UTC, date, datetime, tzinfo
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase
 from dawnpost.core.time import Clock, When, day_end, day_start
 
 if TYPE_CHECKING:
-    from jinja2 import Environment, Template
+    from jinja2 import Environment
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "ko")
+_BLANK = re.compile(r"\{\{ (?!(?:none|true|false) )([a-z_][a-z0-9_]*) \}\}")
 _LINES_KEPT = 256
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -63,7 +65,7 @@ class Texts:
         self.zone = zone
         self._clock = clock
         self._overrides = overrides or {}
-        self._compiled: dict[str, Template] = {}
+        self._compiled: dict[str, Callable[[dict[str, object]], str]] = {}
         self._fixed: dict[str, Markup] = {}
         self._day = date.min, _NEVER, _NEVER
         # Typed, because marked-up text equals the same characters as outside text.
@@ -81,7 +83,7 @@ class Texts:
                 logging.getLogger(__name__).warning("[templates] %s failed, so the built-in is used: %s", key, error)
         source = catalog(self.language, key.partition(".")[0])[key]
         if "{" not in source and key not in self._overrides:
-            self._fixed[key] = Markup(source)
+            return self._fixed.setdefault(key, Markup(source))
         return self._render(source, values)
 
     def line(self, key: str, /, **values: Hashable) -> Markup:
@@ -107,13 +109,19 @@ class Texts:
         return markup.plain(self.phrase(phrase))
 
     def _render(self, source: str, values: dict[str, object]) -> Markup:
-        if (template := self._compiled.get(source)) is None:
-            if "{" not in source:
-                return Markup(source)
-            template = self._compiled[source] = self.environment.from_string(source)
-            # In place of Jinja2's ChainMap, which takes longer to copy than a line takes to render.
-            template.globals = self.environment.globals
-        return Markup("".join(template.root_render_func(template.new_context(values))))
+        if source not in self._compiled:
+            self._compiled[source] = self._compile(source)
+        return Markup(self._compiled[source](values))
+
+    def _compile(self, source: str) -> Callable[[dict[str, object]], str]:
+        """One that only has blanks to fill needs no Jinja2, which takes a sixth of a short command's time to load."""
+        if not re.search(r"[{}\r]|\n\Z", _BLANK.sub("", source)):
+            pattern, names = _BLANK.sub("{}", source), _BLANK.findall(source)
+            return lambda values: pattern.format(*[escape(values[name]) for name in names])
+        template = self.environment.from_string(source)
+        # In place of Jinja2's ChainMap, which takes longer to copy than a line takes to render.
+        template.globals = self.environment.globals
+        return lambda values: "".join(template.root_render_func(template.new_context(values)))
 
     @cached_property
     def environment(self) -> "Environment":
@@ -128,7 +136,7 @@ class Texts:
             short=markup.shorten,
             line=markup.one_line,
             plain=markup.plain,
-            user=lambda number: Markup(f"<user>{number:d}</user>"),
+            user=markup.user,
             channel=lambda number: Markup(f"<channel>{number:d}</channel>"),
             day=self.day,
             long_day=self.long_day,

@@ -1,12 +1,15 @@
 """Lists of tickets: the Tickets panel, and what a search found."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from markupsafe import Markup
 
+from dawnpost.core import markup
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import ACTIVE, Ticket
+from dawnpost.core.tickets import ACTIVE, Priority, Ticket
+from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.paging import Page
@@ -18,19 +21,26 @@ TABS: tuple[View, ...] = ("mine", "active", "blocked", "closed")
 
 
 def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
-    t, now, zone, is_team = desk.texts, desk.now(), desk.zone, desk.is_team
+    """The command line lists thousands, so these templates have only blanks, and like notes are worded once."""
+    t, is_team = desk.texts, desk.is_team
+
+    @cache
+    def deadline(due: When) -> Markup:
+        return t("tickets.overdue" if due.end(desk.zone) <= desk.now() else "tickets.due", when=t.when(due))
+
+    @cache
+    def note(standing: str, priority: Priority, due: When | None, assignee: int | None) -> Markup | None:
+        parts = [] if standing == "open" else [t(f"tickets.status.{standing}")]
+        if standing in ACTIVE:
+            parts += [] if priority == "normal" else [t(f"tickets.priority.{priority}")]
+            parts += [deadline(due)] if due else []
+        parts += [markup.user(assignee)] if assignee and is_team else []
+        return t.series(parts) or None
 
     def row(ticket: Ticket | Heading) -> Row:
-        due = ticket.due if ticket.standing in ACTIVE else None
-        note = t.line(
-            "tickets.line_note",
-            status=ticket.standing,
-            priority=ticket.priority if ticket.standing in ACTIVE else "normal",
-            due=due,
-            overdue=due is not None and due.end(zone) <= now,
-            assignee=ticket.assignee if is_team else None,
-        )
-        return Row(t("tickets.line", ticket=ticket), note=Markup(str.removeprefix(note, " · ")) or None)
+        key = "tickets.private_line" if ticket.audience else "tickets.line"
+        line = t(key, id=ticket.id, title=markup.shorten(ticket.title, 80))
+        return Row(line, note=note(ticket.standing, ticket.priority, ticket.due, ticket.assignee))
 
     return list(map(row, listed))
 

@@ -200,3 +200,40 @@ CREATE TABLE incidents (
     audience INTEGER NOT NULL
 );
 CREATE INDEX incidents_at ON incidents (at);
+
+-- How many tickets and candidates have each status, so that no click counts thousands of rows.
+CREATE TABLE status_counts (
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    audience INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (kind, status, audience)
+) WITHOUT ROWID;
+-- A user who was erased leaves no row behind.
+CREATE TRIGGER status_counts_emptied AFTER UPDATE ON status_counts WHEN new.count = 0 BEGIN
+    DELETE FROM status_counts WHERE (kind, status, audience) = (new.kind, new.status, new.audience);
+END;
+CREATE TRIGGER tickets_counted AFTER INSERT ON tickets BEGIN
+    INSERT INTO status_counts VALUES ('tickets', new.status, new.audience, 1)
+        ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER tickets_recounted AFTER UPDATE OF status, audience ON tickets BEGIN
+    UPDATE status_counts SET count = count - 1 WHERE (kind, status, audience) = ('tickets', old.status, old.audience);
+    INSERT INTO status_counts VALUES ('tickets', new.status, new.audience, 1)
+        ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER tickets_uncounted AFTER DELETE ON tickets BEGIN
+    UPDATE status_counts SET count = count - 1 WHERE (kind, status, audience) = ('tickets', old.status, old.audience);
+END;
+CREATE TRIGGER candidates_counted AFTER INSERT ON candidates BEGIN
+    INSERT INTO status_counts VALUES ('candidates', new.status, new.audience, 1)
+        ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER candidates_recounted AFTER UPDATE OF status, audience ON candidates BEGIN
+    UPDATE status_counts SET count = count - 1 WHERE (kind, status, audience) = ('candidates', old.status, old.audience);
+    INSERT INTO status_counts VALUES ('candidates', new.status, new.audience, 1)
+        ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER candidates_uncounted AFTER DELETE ON candidates BEGIN
+    UPDATE status_counts SET count = count - 1 WHERE (kind, status, audience) = ('candidates', old.status, old.audience);
+END;
