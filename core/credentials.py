@@ -30,7 +30,7 @@ _KNOWN_SHAPES = (
     # Called by what it opens, and not by what it is.
     r"(?ai)\b(?:(?:log|sign)s? ?in(?:to)?|unlocks?|opens|open(?: \w{1,20}){1,2} (?:door|gate|garage|safe|lock(?:er)?))"
     r"(?: [\w.'-]{1,30}){0,4}? (?:with|using) "
-    r"((?=[a-z]{0,30}\d{3})[a-z\d]{4,30})(?![\w@-]|\.\w| [a-z]{1,20}s\b)",
+    r"((?=[a-z]{0,30}\d{3})(?!ed25519|rsa\d|x509)[a-z\d]{4,30})(?![\w@-]|\.\w| [a-z]{1,20}s\b)",
     r"(?ai)(?:\b(?:log ?in|account|creds)\b|계정|로그인)[^\n/]{0,30}?[\w@.-] / ((?=[a-z]{0,30}\d)[a-z][!-~]{5,40})",
     r"(?ai)(?:\bwi-?fi is |와이파이는 )([a-z]{3,30}\d{3,20})(?![\w-])",
     r"(?i)(?:\bcode (?:for|to) (?:the|my|our) (?:\w{1,20} )?(?:door|gate|garage|safe|lock|alarm|locker) is "
@@ -120,6 +120,9 @@ def _is_password(word: str) -> bool:
     ):
         return False
     if re.fullmatch(r"\w+\*\*|[\da-f]{7,}\^+|\w+@[\da-f]{7,}", word):  # The end of bold text, or a commit.
+        return False
+    # A login at a host, or a product of factors.
+    if re.fullmatch(r"[a-z]{3,}@[a-z\d]{3,}|[a-z\d]+(?:\*[a-z\d]+){2,}", word):
         return False
     return len(re.findall("[A-Za-z]", word)) >= 4 and not word.isalnum() and any(map(str.isdigit, word))
 

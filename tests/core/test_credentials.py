@@ -73,6 +73,9 @@ def test_only_the_secret_is_masked(sentence, secret):
         "open the file with cp949",
         "git show deadb33f^",
         "pinned to checkout@a81bbbf",
+        "ssh root@db2prod",
+        "the area is width*2*height",
+        "sign in with ed25519",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
