@@ -103,8 +103,7 @@ def _is_korean(data: bytes) -> bool:
 
 
 def without_colours(text: str) -> str:
-    """A terminal's codes, whole: dropping the escape character alone would leave `[32m` behind."""
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+    return re.sub(COLOUR_CODE, "", text)
 
 
 def without_fence(text: str) -> str:

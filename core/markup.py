@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from dawnpost.core.encodings import COLOUR_CODE
+
 _TAG = re.compile(r'<(b|i|s|code|pre|a|user|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
 _STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
 _MENTION = re.compile(r"<(user|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile(COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Span(NamedTuple):
