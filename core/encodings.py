@@ -3,6 +3,9 @@
 import codecs
 import re
 
+COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
+"""A terminal's, whole: dropping the escape character alone would leave `[32m` behind."""
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
