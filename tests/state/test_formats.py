@@ -172,8 +172,9 @@ async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
 
 
 async def test_export_gives_every_row_but_the_indexes(tmp_path, make_desk):
+    derived = ("search_", "status_counts")
     path = unpack(STORED[-1], tmp_path / "data")
-    counts = {table: count for table, count in read(path, row_counts).items() if not table.startswith("search_")}
+    counts = {table: count for table, count in read(path, row_counts).items() if not table.startswith(derived)}
 
     tables = json.loads(await backups.export(await make_desk(), Scene.OWNER))["tables"]
 
