@@ -47,7 +47,8 @@ class Matrix:
         if len(self.keys) <= _EXACT:
             return np.arange(len(self.keys))
         differing = np.bitwise_count(self.signs ^ _signs(255 * asked[None], self.centre)).sum(axis=0, dtype=np.int16)
-        return np.argpartition(differing, _EXACT)[:_EXACT]
+        most = np.partition(differing, _EXACT)[_EXACT]  # Many times quicker than `argpartition`, on so few values.
+        return np.concatenate([np.flatnonzero(differing < most), np.flatnonzero(differing == most)])[:_EXACT]
 
     def places(self, keys: Keys) -> Keys:
         """The rows of those keys that it has."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dawnpost.plugins.encoder import Encoder
 
 _AT_ONCE = 32
-_QUERY_TOKENS = 40
+_QUERY_TOKENS = 36
 """Enough for a long question. Of a pasted paragraph, the rest is searched by its words."""
 
 
