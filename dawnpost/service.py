@@ -37,6 +37,7 @@ class Service:
         self._listening = Pump("listener", self._listener.sync)
         settings = Pump("settings", self._reload)
         self._pumps = [settings, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
+        self._alarmed = False
         desk.db.on_commit.append(self._delivery.kick)
 
     def wake(self) -> None:
@@ -83,7 +84,7 @@ class Service:
                     task.result()
 
     async def _on_alarm(self) -> None:
-        heap.give_back()
+        self._alarmed = True
         self.wake()
 
     async def _reload(self) -> None:
@@ -97,6 +98,8 @@ class Service:
             before, seen = seen, await self.desk.db.version()
             if before != seen or self.bot.retrying or self._reloader.edited:
                 self.wake()
-            elif changed:  # Some work, such as a refresh, has just ended.
+            if self._alarmed or (changed and before == seen):  # Or some work, such as a refresh, has just ended.
+                self._alarmed = False
+                await self.desk.db.drop_caches()
                 heap.give_back()
             changed = before != seen

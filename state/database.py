@@ -55,6 +55,12 @@ class Database:
         async with self._lock:
             await self.version()
 
+    async def drop_caches(self) -> None:
+        """The system has the same pages, so reading them again costs little. It waits for no transaction."""
+        await self.read.drop_caches()
+        if self._writer and not self._lock.locked():
+            await self._writer.execute_fetchall("PRAGMA shrink_memory")
+
     async def _open_writer(self) -> aiosqlite.Connection:
         with explained(self.path):
             writer = await self._exits.enter_async_context(_connect(self.path))

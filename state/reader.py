@@ -29,6 +29,10 @@ class Reader(Sql):
     def close(self) -> None:
         self._quick.close()
 
+    async def drop_caches(self) -> None:
+        self._quick.execute("PRAGMA shrink_memory")
+        await self._connection.execute_fetchall("PRAGMA shrink_memory")
+
     def _is_long(self) -> bool:
         self._rounds += 1
         return self._rounds > _ROUNDS

@@ -35,6 +35,14 @@ async def test_a_read_sees_each_commit_and_nothing_before_it(desk):
     assert await desk.db.read.value("SELECT value FROM marks WHERE key = 'seen'") == 1
 
 
+async def test_dropping_the_caches_neither_waits_for_a_transaction_nor_disturbs_it(desk):
+    async with desk.db.transaction() as sql:
+        await sql.rows("INSERT INTO marks VALUES ('seen', x'31')")
+        await desk.db.drop_caches()
+    await desk.db.drop_caches()
+    assert await desk.db.read.value("SELECT value FROM marks WHERE key = 'seen'") == 1
+
+
 @pytest.mark.parametrize("panel", ["dashboard", *PANELS])
 async def test_a_panel_walks_over_no_table_that_grows(make_desk, feed, monkeypatch, panel):
     desk = await make_desk(MORNING + feed.source())
