@@ -59,7 +59,7 @@ class Database:
         """The system has the same pages, so reading them again costs little. It waits for no transaction."""
         await self.read.drop_caches()
         if self._writer and not self._lock.locked():
-            await self._writer.execute_fetchall("PRAGMA shrink_memory")
+            await Sql(self._writer, self.path).rows("PRAGMA shrink_memory")
 
     async def _open_writer(self) -> aiosqlite.Connection:
         with explained(self.path):

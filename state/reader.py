@@ -30,8 +30,9 @@ class Reader(Sql):
         self._quick.close()
 
     async def drop_caches(self) -> None:
-        self._quick.execute("PRAGMA shrink_memory")
-        await self._connection.execute_fetchall("PRAGMA shrink_memory")
+        """Of both its connections."""
+        await self.rows("PRAGMA shrink_memory")
+        await super()._fetch("PRAGMA shrink_memory", [])
 
     def _is_long(self) -> bool:
         self._rounds += 1

@@ -43,6 +43,13 @@ async def test_dropping_the_caches_neither_waits_for_a_transaction_nor_disturbs_
     assert await desk.db.read.value("SELECT value FROM marks WHERE key = 'seen'") == 1
 
 
+async def test_dropping_the_caches_is_not_taken_for_part_of_a_long_read_before_it(desk):
+    await desk.db.read.value(COUNT, 100_000)
+    for _ in range(1_000):  # SQLite counts a statement's steps over all its runs.
+        await desk.db.drop_caches()
+    assert await desk.db.read.value(COUNT, 10) == 10
+
+
 @pytest.mark.parametrize("panel", ["dashboard", *PANELS])
 async def test_a_panel_walks_over_no_table_that_grows(make_desk, feed, monkeypatch, panel):
     desk = await make_desk(MORNING + feed.source())
