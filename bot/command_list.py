@@ -61,7 +61,6 @@ async def sync(desk: Desk, client: discord.Client, routes: list[Routes]) -> None
     """Discord allows 200 command creations a day, which a restart loop would use up."""
     application, guild = client.application_id or 0, desk.settings.discord.guild or 0
     commands: list[Any] = payload(routes)
-    catalog.cache_clear()  # That read most topics in both languages, and a desk uses few of them.
     digest = hashlib.sha256(codec.encode((application, guild, commands))).hexdigest()
     if await marks.get(desk.db.read, _MARK, str) != digest:
         await client.http.bulk_upsert_guild_commands(application, guild, commands)
