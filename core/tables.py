@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -34,9 +35,10 @@ _TOP_LEVEL = (
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(word.lower(), list(choices), n=1, cutoff=0)), "")
+    """The choice that a word is a slip or a part of; empty when none is near."""
+    word, known = word.lower(), {choice.lower(): choice for choice in choices}
+    partial = (each for each in known if word in re.split(r"[\W_]", each) or each in re.split(r"[\W_]", word))
+    return next((known[each] for each in (*get_close_matches(word, known, n=1, cutoff=0.72), *partial)), "")
 
 
 def _read_inner(value: object, kind: type[Options], key: str, where: str, base: Path) -> object:
@@ -68,7 +70,8 @@ def read_table(table: object, kind: type[T], *, where: str, base: Path, siblings
             if (where == "[discord]" and "token" in key) or (where == "[model]" and key.endswith("key")):
                 raise BadInput("settings.secret_in_file", name=key, where=where)
             known = [*kind.__struct_fields__, *siblings]
-            raise BadInput("settings.unknown_key", name=key, where=where, nearest=nearest(key, known))
+            listed = ", ".join(name for name in known if name != "options")
+            raise BadInput("settings.unknown_key", name=key, where=where, nearest=nearest(key, known), known=listed)
 
     table = {key: _read_inner(value, kind, key, where, base) for key, value in table.items()}
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC
 from pathlib import Path
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import astuple, replace
 
@@ -26,7 +27,7 @@ EntryT = TypeVar("EntryT", bound=Entry)
 
 
 class _Top(Tables):
-    timezone: str = "UTC"
+    timezone: str | None = None
     language: str = "en"
     data_dir: Path | None = None
     plugin_dir: Path | None = None
@@ -44,7 +45,7 @@ def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
     settings = Settings(
         **{name: getattr(top, name) for name in Tables.__struct_fields__},
         path=path,
-        zone=read_zone(top.timezone),
+        zone=_zone(top.timezone),
         language=_language(top.language),
         data_dir=top.data_dir or base / "data",
         plugin_dir=plugin_dir,
@@ -67,6 +68,12 @@ def language_of(path: Path) -> Language:
         return "ko" if re.search(r"(?m)^\s*language\s*=\s*[\"']ko", settings_file.read_text(path)) else "en"
     except BadInput:
         return "en"
+
+
+def _zone(name: str | None) -> ZoneInfo:
+    if not (name := name or settings_file.local_zone()):
+        raise BadInput("settings.no_zone")
+    return read_zone(name)
 
 
 def _language(name: str) -> Language:

@@ -3,16 +3,22 @@
 import os
 import re
 import sys
+import time
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
+
+from tzlocal import get_localzone_name
 
 from dawnpost.core.encodings import decode_text, without_fence
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
-from dawnpost.core.zones import read_zone
+from dawnpost.core.time import system_clock
+from dawnpost.core.zones import zones_named
 
 FILE_NAME = "dawnpost.toml"
 SIZE_LIMIT = 1 << 20
@@ -99,10 +105,9 @@ def read_token(text: str) -> Secret | None:
 
 
 def local_zone() -> str:
-    """This machine's, for settings that are yet to be written."""
-    from tzlocal import get_localzone_name
-
-    try:
-        return read_zone(get_localzone_name() or "UTC").key
-    except (LookupError, ValueError, OSError, BadInput):
-        return "UTC"
+    """This machine's zone, or "" when no known name agrees with its clock. `TZ=KST-9` is known by its abbreviation."""
+    names, now = [time.tzname[0]], system_clock()
+    with suppress(LookupError, ValueError, OSError):
+        names.insert(0, get_localzone_name() or "")
+    zones = (ZoneInfo(key) for name in names for key in zones_named(name))
+    return next((zone.key for zone in zones if now.astimezone(zone).utcoffset() == now.astimezone().utcoffset()), "")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import aiosqlite
 
-from dawnpost.core.errors import Refused
+from dawnpost.core.errors import BadInput, Refused
 from dawnpost.state.disk import explained
 from dawnpost.state.reader import Reader
 from dawnpost.state.sql import Sql
@@ -16,6 +16,8 @@ from dawnpost.state.sql import Sql
 FILE_NAME = "dawnpost.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 15
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 
 
 class Database:
@@ -84,6 +86,8 @@ class Database:
 @asynccontextmanager
 async def open_database(data_dir: Path) -> AsyncIterator[Database]:
     """The folder and the file are made on first use."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise BadInput("state.old_sqlite", found=sqlite3.sqlite_version, needed=".".join(map(str, OLDEST_SQLITE)))
     path = data_dir / FILE_NAME
     create_folder(data_dir, FILE_NAME)
     async with AsyncExitStack() as exits:

@@ -46,7 +46,7 @@ def test_the_flag_wins_then_the_variable_then_this_folder_then_the_users(tmp_pat
 
 def test_every_table_is_optional(load, tmp_path):
     empty = load("")
-    assert (empty.zone.key, empty.language, empty.data_dir) == ("UTC", "en", tmp_path / "data")
+    assert (empty.language, empty.data_dir) == ("en", tmp_path / "data")
     assert (empty.sources, empty.jobs, empty.discord.guild, empty.discord_token) == ((), (), None, None)
 
 
@@ -93,7 +93,7 @@ def test_tokens_and_addresses_are_known_as_secrets_and_never_printed(load):
         ('data_dir = "${DATA:-data}"', ["“data_dir”", "${NAME}"]),
         ('data_dir = "a\\u0000b"', ["“data_dir”"]),
         ("[discord]\nguild = 1.2345678901234568e18", ["“guild”"]),
-        ('timezone = "Seoul"', ["“Asia/Seoul”"]),
+        ('timezone = "Asia/Seul"', ["“Asia/Seoul”"]),
         ('language = "fr"', ["“fr”", "“ko”"]),
         ('[discord]\nchannel = "#desk"', ["“channel”", "[discord]"]),
         ("[discord]\nguild = true", ["“guild”"]),

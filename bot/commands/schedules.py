@@ -1,10 +1,9 @@
 """`/remind`, `/schedule` and `/preferences`, and the buttons on a reminder."""
 
-from zoneinfo import available_timezones
-
 from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.core.zones import suggest_zones
 from dawnpost.desk import jobs, preferences, quiet, schedules
 from dawnpost.desk.panels import jobs as panels
 from dawnpost.desk.schedules import Kind, Wish
@@ -105,8 +104,7 @@ async def finish(call: Call) -> Document:
 
 
 async def _suggest_zone(call: Call, typed: str) -> list[tuple[str, str | int]]:
-    wanted = typed.lower().replace(" ", "_")
-    return [(zone, zone) for zone in sorted(available_timezones()) if wanted in zone.lower() and wanted]
+    return [(zone, zone) for zone in suggest_zones(typed)]
 
 
 @routes.command(

@@ -13,6 +13,8 @@ from typing import Any
 
 import click
 
+from dawnpost.core.tables import nearest
+
 _COMMANDS = Path(__file__).parent / "commands"
 
 
@@ -48,11 +50,8 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """Click suggests only among commands that are loaded, and here none is."""
         name, names = args[0], self.list_commands(ctx)
-        if name not in names and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
-            if near := get_close_matches(name, names, 1):
-                ctx.fail(f"No such command {name!r}. Did you mean {near[0]!r}?")
+        if name not in names and not ctx.resilient_parsing and (near := nearest(name, names)):
+            ctx.fail(f"No such command {name!r}. Did you mean {near!r}?")
         return super().resolve_command(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import closing
 import aiosqlite
 import pytest
 
-from dawnpost.core.errors import Refused
+from dawnpost.core.errors import BadInput, Refused
 from dawnpost.state import marks
 from dawnpost.state.database import open_database
 from dawnpost.state.reader import Reader
@@ -96,3 +96,10 @@ def test_the_run_lock_is_free_again_after_its_holder(tmp_path):
         pass
     with run_lock(tmp_path):
         assert (tmp_path / "run.pid").read_text().isdigit()
+
+
+async def test_an_old_sqlite_is_refused_in_words_before_anything_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(BadInput, match="old_sqlite"):
+        await open_database(tmp_path / "data").__aenter__()
+    assert not (tmp_path / "data").exists()

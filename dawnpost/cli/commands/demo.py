@@ -36,7 +36,7 @@ async def _show(language: Language, print_only: bool, browser: bool) -> None:
     if task := asyncio.current_task():
         with suppress(NotImplementedError, RuntimeError):  # Windows has Ctrl-C alone.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    async with demo_desk(language, zone=local_zone()) as desk:
+    async with demo_desk(language, zone=local_zone() or "UTC") as desk:
         t = desk.texts
         click.echo(draw(t, await briefing.on_request(desk, Scene.OWNER)).as_text(await people.names(desk.db.read)))
         if print_only:
