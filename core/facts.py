@@ -54,6 +54,10 @@ class Deadline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     settled: bool = False
     """Nothing more is wanted although it was not submitted: it is excused, graded or ticked off at its source."""
 
+    @property
+    def is_open(self) -> bool:
+        return self.submission != "submitted" and not self.settled
+
 
 class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Work with no date that waits elsewhere, for as long as its source lists it."""

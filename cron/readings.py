@@ -33,7 +33,7 @@ async def stop_if_desk_unchanged(request: JobRequest, before: Told, *own_facts: 
     desk, viewer = request.desk, request.viewer
     ahead = await outlook.gather(desk, viewer)
     same = await request.same_as_last_time(
-        (ahead.duties.now, ahead.duties.later, ahead.duties.assigned),
+        (ahead.duties.now, ahead.duties.later, ahead.duties.old, ahead.duties.assigned, ahead.duties.hidden),
         [[each.fact for each in events] for events in (ahead.events, ahead.later_events)],
         ahead.tiles,
         own_facts,

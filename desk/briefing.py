@@ -1,6 +1,6 @@
 """Gathering a briefing: the day's outlook, the state of the tickets, and what is news to its recipient."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -71,11 +71,9 @@ async def on_request(desk: Desk, actor: Actor) -> Briefing:
 async def gather(desk: Desk, viewer: int, before: Told) -> Briefing:
     sql, now = desk.db.read, desk.now()
     since = before.at or now - timedelta(days=1)
-    following = await _next_briefing(desk, viewer, before.recipient)
-    last = max(desk.today() + outlook.LOOK_AHEAD, desk.day_of(following or now))
     done = [ticket for ticket in await tickets.closed_between(sql, viewer, since, now) if ticket.status == "done"]
     return Briefing(
-        outlook=await outlook.gather(desk, viewer, min(last, sources.stored_days(desk)[1]), before.at),
+        outlook=await outlook.gather(desk, viewer, await last_day(desk, viewer, before.recipient), before.at),
         news=await candidates.news(desk, viewer, before),
         ticket_counts=await tickets.count_active(sql, viewer),
         blocked=next(iter(await tickets.in_view(sql, viewer, "blocked", limit=1)), None),
@@ -87,10 +85,19 @@ async def gather(desk: Desk, viewer: int, before: Told) -> Briefing:
     )
 
 
-async def _next_briefing(desk: Desk, viewer: int, recipient: str) -> datetime | None:
-    briefings = [job for job in await jobs.listed(desk, viewer) if job.kind == "briefing"]
-    own = [job for job in briefings if recipient_of(desk, job) == recipient] or briefings
-    return min((run for job in own for run in jobs.next_runs(desk, job, 1)), default=None)
+async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> date:
+    """How far a briefing looks: three days, or to its recipient's next one. With no recipient, as far as any does."""
+    following: dict[str, date] = {}
+    for job in await jobs.listed(desk, viewer):
+        for run in jobs.next_runs(desk, job, 1) if job.kind == "briefing" else ():
+            whose, day = recipient_of(desk, job), desk.day_of(run)
+            following[whose] = min(day, following.get(whose, day))
+    least = desk.today() + outlook.LOOK_AHEAD
+    if recipient is None:
+        day = max(following.values(), default=least)
+    else:
+        day = following.get(recipient) or min(following.values(), default=least)
+    return min(max(least, day), sources.stored_days(desk)[1])
 
 
 async def mark_reported(desk: Desk, briefing: Briefing) -> None:

@@ -1,7 +1,7 @@
 """The deadlines of all sources as one list: each piece of work once, with a submission state that can be trusted."""
 
 from collections.abc import Sequence
-from datetime import date, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 
 from msgspec.structs import replace
 
@@ -13,14 +13,15 @@ from dawnpost.desk.desk import Desk
 from dawnpost.state import snapshots
 from dawnpost.state.snapshots import Sourced
 
+_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
+
 
 async def deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Deadline]]:
-    """From the first stored day to `last`, in order."""
+    """In order, to `last`. From before the first stored day, only the work that is still open."""
     sql, zone, names = desk.db.read, desk.zone, sources.names(desk, viewer)
     first, horizon = sources.stored_days(desk)
-    start = day_start(first, zone)
     # To the horizon, since a calendar may still show the old date of work that has been put off.
-    listed = await snapshots.deadlines(sql, viewer, names, start, day_end(horizon, zone))
+    listed = await snapshots.deadlines(sql, viewer, names, _LONG_AGO, day_end(horizon, zone))
     states = await snapshots.of(sql, {each.source for each in listed}) if listed else {}
     stale = {name for name, state in states.items() if sources.is_stale(desk, state)}
     found = [
@@ -37,7 +38,9 @@ async def deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Deadlin
             # Moodle's timeline drops what was handed in, and its calendar does not.
             settled = (entry.audience, coursework.moodle_of(deadline)) in timelines
             found.append(Sourced(entry.source, replace(deadline, settled=settled), entry.audience))
-    within = (each for each in found if first <= each.fact.due.day(zone) <= last)
+    within = (
+        each for each in found if (day := each.fact.due.day(zone)) <= last and (day >= first or each.fact.is_open)
+    )
     return sorted(within, key=lambda each: each.fact.due.end(zone))
 
 

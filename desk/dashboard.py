@@ -35,6 +35,7 @@ class DashboardState(Struct, frozen=True, kw_only=True):
     needs: list[Duty]
     needs_count: int
     long_overdue: int
+    hidden: int = 0
     events: list[Appointment]
     tiles: list[ShownTile]
     tickets: dict[Status, int]
@@ -56,6 +57,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
         needs=today.duties.now[:LISTED],
         needs_count=today.duties.now_count,
         long_overdue=today.duties.long_overdue,
+        hidden=len(today.duties.hidden),
         events=[each.fact for each in today.events],
         tiles=today.tiles,
         tickets={status: counts.get(status, 0) for status in ACTIVE},

@@ -1,8 +1,8 @@
-"""What is due: tickets and deadlines as one list, less what the reader has snoozed or ticked off."""
+"""What is due: tickets and deadlines as one list, with what is snoozed or ticked off set apart."""
 
 import hashlib
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
@@ -16,12 +16,11 @@ from dawnpost.desk import tickets as ticket_cases
 from dawnpost.desk.desk import Desk
 from dawnpost.state import snapshots, snoozes, tickets
 from dawnpost.state.snapshots import Sourced
+from dawnpost.state.snoozes import Snooze
 from dawnpost.state.tickets import Heading, Period
 
 NAGGING_DAYS = 7
-"""What has been overdue this long is only counted."""
-
-_FOR_GOOD = datetime(9999, 1, 1, tzinfo=UTC)
+"""What has been overdue this long, and is not urgent, is only counted in a briefing."""
 
 
 class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -30,6 +29,7 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     due: When | None
     """None for a task, and for an urgent ticket with no date."""
     overdue: bool = False
+    urgent: bool = False
     ticket: int | None = None
     responsible: int | None = None
     submission: Submission | None = None
@@ -39,51 +39,78 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     audience: int = DESK
 
 
+class Hidden(Struct, frozen=True):
+    duty: Duty
+    snooze: Snooze
+    passes_due: bool
+    """It falls due before it comes back."""
+
+
 class Duties(Struct, frozen=True):
     now: list[Duty]
-    """Overdue, urgent or due today, then the reviews that wait."""
+    """The urgent tickets, what is overdue or due today, then the reviews that wait."""
     now_count: int
     later: list[Duty]
+    old: list[Duty]
+    """Overdue for more than `NAGGING_DAYS`."""
     long_overdue: int
+    """How many are old."""
     deadlines: list[Sourced[Deadline]]
     """All of the period's, the submitted and snoozed ones too."""
     assigned: list[Duty]
     """Issues that are assigned elsewhere."""
+    hidden: list[Hidden]
+    """What would be in one of these lists, but for a snooze or a tick."""
+    hidden_from_desk: list[Hidden]
+    """What the viewer still sees, and someone else has hidden from the shared view."""
 
 
 async def until(desk: Desk, viewer: int, last: date, most: int | None = None) -> Duties:
-    """With `most`, only so many of `now` and `later` together are sure to be there: a large desk has hundreds."""
+    """With `most`, only so many of `now` and `later` together, and of `old`, are sure to be there.
+
+    A large desk has hundreds.
+    """
     sql, zone, today = desk.db.read, desk.zone, desk.today()
     cutoff = desk.now().replace(microsecond=0) - timedelta(days=NAGGING_DAYS)
 
     def through(day: date) -> Period:
         return Period(desk.day_of(cutoff - timedelta.resolution), day, When(cutoff), When(day_end(day, zone)))
 
-    put_off = await snoozes.in_force(sql, viewer, desk.now())
-    but = [number for key in put_off if (number := _ticket_of(key))]
-    of_tickets = _of_tickets(desk, await tickets.pressing(sql, viewer, through(last), but, most))
-    count, long_overdue = await tickets.count_pressing(sql, viewer, through(today), but)
-    deadlines = await coursework.deadlines(desk, viewer, last)
-    others = [*(_of_deadline(desk, each) for each in deadlines if _is_wanted(each.fact)), *await _tasks(desk, viewer)]
-    others = [duty for duty in others if duty.key not in put_off]
-    dated = [duty for duty in others if duty.due]
-
     def end(duty: Duty) -> datetime:
         return duty.due.end(zone) if duty.due else cutoff
 
-    recent = [duty for duty in dated if end(duty) >= cutoff]
+    in_force = await snoozes.in_force(sql, viewer, desk.now())
+    own = {each.key: each for each in in_force if each.holds_for(viewer)}
+    of_others = {each.key: each for each in in_force if each.key not in own}
+    deadlines = await coursework.deadlines(desk, viewer, last)
+    sourced = [*(_of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
+    snoozed = _of_tickets(desk, await tickets.active_among(sql, viewer, _tickets_of([*own, *of_others])))
+    snoozed = [duty for duty in snoozed if duty.urgent or (duty.due and duty.due.day(zone) <= last)]
+    snoozed = sorted([*snoozed, *(duty for duty in sourced if duty.key in own or duty.key in of_others)], key=end)
+
+    urgent = [duty for duty in _of_tickets(desk, await tickets.urgent(sql, viewer)) if duty.key not in own]
+    but = _tickets_of([*own, *(duty.key for duty in urgent)])
+    count, long_overdue = await tickets.count_pressing(sql, viewer, through(today), but)
+    headings = await tickets.pressing(sql, viewer, through(last), but, most)
+    headings += await tickets.due_before(sql, viewer, through(last), but, most) if long_overdue else []
+    sourced = [duty for duty in sourced if duty.key not in own]
     now: list[Duty] = []
     later: list[Duty] = []
-    for duty in sorted(of_tickets + recent, key=end):
-        (later if duty.due and duty.due.day(zone) > today else now).append(duty)
-    now += (duty for duty in others if duty.task == "review")
+    old: list[Duty] = []
+    for duty in sorted([*_of_tickets(desk, headings), *sourced], key=end):
+        if duty.due:
+            (old if end(duty) < cutoff else later if duty.due.day(zone) > today else now).append(duty)
+    now += (duty for duty in sourced if duty.task == "review")
     return Duties(
-        now=now,
-        now_count=count + sum(duty.ticket is None for duty in now),
+        now=urgent + now,
+        now_count=len(urgent) + count + sum(duty.ticket is None for duty in now),
         later=later,
-        long_overdue=long_overdue + len(dated) - len(recent),
+        old=old,
+        long_overdue=long_overdue + sum(duty.ticket is None for duty in old),
         deadlines=deadlines,
-        assigned=[duty for duty in others if duty.task == "issue"],
+        assigned=[duty for duty in sourced if duty.task == "issue"],
+        hidden=[_hidden(desk, duty, own[duty.key]) for duty in snoozed if duty.key in own],
+        hidden_from_desk=[_hidden(desk, duty, of_others[duty.key]) for duty in snoozed if duty.key in of_others],
     )
 
 
@@ -97,21 +124,42 @@ async def find(desk: Desk, actor: Actor, key: str) -> Duty:
     raise Refused("today.duty_gone")
 
 
-async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Duty:
-    """Hides it until the morning so many days on; 0 brings it back, and None ticks it off for good."""
+async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Hidden:
+    """Hides it from the actor until the morning so many days on; None ticks it off for good."""
     duty = await find(desk, actor, key)
-    back = _FOR_GOOD if days is None else day_start(desk.today() + timedelta(days=min(days, 366)), desk.zone)
+    back = snoozes.FOR_GOOD if days is None else day_start(desk.today() + timedelta(days=min(days, 366)), desk.zone)
+    pressed = Snooze(duty.key, actor.id, back, shared=speaks_for_desk(desk, actor, duty))
     async with desk.db.transaction() as sql:
-        await snoozes.put(sql, key, back, duty.audience)
-    return duty
+        await snoozes.put(sql, pressed)
+    return _hidden(desk, duty, pressed)
+
+
+async def bring_back(desk: Desk, actor: Actor, key: str) -> None:
+    """Into the actor's view, and into the shared one if they could have hidden it there."""
+    duty = await find(desk, actor, key)
+    async with desk.db.transaction() as sql:
+        await snoozes.remove(sql, duty.key, actor.id)
+        if speaks_for_desk(desk, actor, duty):
+            await snoozes.unshare(sql, duty.key)
+
+
+def speaks_for_desk(desk: Desk, actor: Actor, duty: Duty) -> bool:
+    """Whether the actor's snooze holds for the shared view: the row is theirs or nobody's, or they are an owner."""
+    source = sources.named(desk, duty.source)
+    return actor.is_owner or (source.owner if source else duty.responsible) in (None, actor.id)
+
+
+def _hidden(desk: Desk, duty: Duty, pressed: Snooze) -> Hidden:
+    passes = duty.due is not None and not pressed.is_tick and desk.now() < duty.due.end(desk.zone) <= pressed.until
+    return Hidden(duty, pressed, passes)
+
+
+def _tickets_of(keys: Iterable[str]) -> list[int]:
+    return [number for key in keys if (number := _ticket_of(key))]
 
 
 def _ticket_of(key: str) -> int | None:
     return int(key[1:]) if key.startswith("t") and key[1:].isdecimal() else None
-
-
-def _is_wanted(deadline: Deadline) -> bool:
-    return deadline.submission != "submitted" and not deadline.settled
 
 
 def _key(source: str, identity: object) -> str:
@@ -138,6 +186,7 @@ def _of_tickets(desk: Desk, listed: Iterable[Ticket | Heading]) -> list[Duty]:
             title=ticket.title,
             due=ticket.due,
             overdue=ticket.due is not None and ticket.due.end(zone) <= now,
+            urgent=ticket.priority == "urgent",
             ticket=ticket.id,
             responsible=ticket.responsible if is_team else None,
             audience=ticket.audience,

@@ -37,6 +37,8 @@ class WrapUp(Struct, frozen=True):
     day: date
     closed: list[Ticket]
     left: list[Duty]
+    long_overdue: int
+    hidden: int
     events: list[Appointment]
     due: list[Duty]
     """These two are the next day's."""
@@ -84,6 +86,8 @@ async def wrap_up(desk: Desk, viewer: int, day: date) -> WrapUp:
         day,
         closed=await tickets.closed_between(desk.db.read, viewer, day_start(day, desk.zone), desk.now()),
         left=[duty for duty in duties if duty not in due],
+        long_overdue=ahead.duties.long_overdue,
+        hidden=len(ahead.duties.hidden),
         events=[each.fact for each in events],
         due=due,
         gaps=outlook.gaps_in(desk, ahead.sources, following),

@@ -23,7 +23,7 @@ class SourceRequest(Struct, frozen=True, kw_only=True):
     zone: ZoneInfo
     first_day: date
     last_day: date
-    """Events and deadlines are wanted from `first_day` to `last_day`, both included."""
+    """Events and deadlines are wanted from `first_day` to `last_day`, both included, and older open work too."""
     memo: Mapping[str, Any]
     """The `memo` of the last good harvest; empty at first and after the source's settings change."""
     conditional: bool

@@ -1,14 +1,46 @@
-"""Rows of the briefing that the reader has put off or ticked off."""
+"""Rows of the briefing that someone has put off or ticked off."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from dawnpost.core.people import DESK
 from dawnpost.state.sql import Sql
 
-
-async def put(sql: Sql, key: str, until: datetime, audience: int) -> None:
-    await sql.insert("snoozes", {"key": key, "until": until, "audience": audience}, replace=True)
+FOR_GOOD = datetime(9999, 1, 1, tzinfo=UTC)
 
 
-async def in_force(sql: Sql, viewer: int, now: datetime) -> set[str]:
-    rows = await sql.rows("SELECT key FROM snoozes WHERE audience IN (0, ?) AND until > ?", viewer, now)
-    return {row["key"] for row in rows}
+class Snooze(Struct, frozen=True):
+    key: str
+    user: int
+    """Who pressed it. `DESK` when that was not recorded; such a one holds for everyone."""
+    until: datetime
+    shared: bool
+    """It holds for the shared view too."""
+
+    @property
+    def is_tick(self) -> bool:
+        return self.until == FOR_GOOD
+
+    def holds_for(self, viewer: int) -> bool:
+        return self.shared if viewer == DESK else self.user in (DESK, viewer)
+
+
+async def put(sql: Sql, snooze: Snooze) -> None:
+    await sql.insert("snoozes", asdict(snooze), replace=True)
+
+
+async def remove(sql: Sql, key: str, user: int) -> None:
+    await sql.rows("DELETE FROM snoozes WHERE key = ? AND user IN (0, ?)", key, user)
+
+
+async def unshare(sql: Sql, key: str) -> None:
+    """Each still holds for the person who pressed it."""
+    await sql.rows("UPDATE snoozes SET shared = 0 WHERE key = ?", key)
+
+
+async def in_force(sql: Sql, viewer: int, now: datetime) -> list[Snooze]:
+    """The viewer's own and the shared view's, the longest last."""
+    query = "SELECT * FROM snoozes WHERE (shared OR user = ?) AND until > ? ORDER BY until, user"
+    return await sql.all(Snooze, query, viewer, now)

@@ -26,11 +26,8 @@ _HEADING = "id, title, iif(unverified, 'unverified', status), priority, due, ass
 
 _ACTIVE = "FROM tickets WHERE audience IN (0, ?1) AND closed_at IS NULL"
 _WHOLE_DAY, _TIMED = f"{_ACTIVE} AND length(due) = 10", f"{_ACTIVE} AND length(due) = 25"
-_PRESSING = (
-    f"{_ACTIVE} AND length(due) IS NULL AND due IS NULL AND urgency = '00'",
-    f"{_WHOLE_DAY} AND due BETWEEN ?2 AND ?3",
-    f"{_TIMED} AND due >= ?4 AND due < ?5",
-)
+_PRESSING = (f"{_WHOLE_DAY} AND due BETWEEN ?2 AND ?3", f"{_TIMED} AND due >= ?4 AND due < ?5")
+_EARLIER = (f"{_WHOLE_DAY} AND due < ?2", f"{_TIMED} AND due < ?4")
 
 
 class Heading(Struct, frozen=True):
@@ -124,25 +121,50 @@ async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, li
 
 
 @cache
-def _pressing(*, leaving_out: bool) -> tuple[str, str]:
-    """The query for the rows, and that for the counts. Even an empty list of ids would be looked into for each row."""
+def _pressing(*, leaving_out: bool) -> tuple[str, str, str]:
+    """The queries for the period's rows, the earlier ones and both counts.
+
+    Even an empty list of ids would be looked into for each row.
+    """
     wanted = "id NOT IN (SELECT value FROM json_each(?6))" if leaving_out else "?6 NOTNULL"
-    parts = [f"{each} AND {wanted}" for each in _PRESSING]
-    first = (f"SELECT * FROM (SELECT {_HEADING} {each} ORDER BY due, urgency, id LIMIT ?7)" for each in parts)
-    within = " + ".join(f"(SELECT count(*) {each})" for each in parts)
-    before = f"(SELECT count(*) {_WHOLE_DAY} AND due < ?2) + (SELECT count(*) {_TIMED} AND due < ?4)"
-    return " UNION ALL ".join(first), f"SELECT {within}, {before}"
+
+    def rows(parts: Sequence[str]) -> str:
+        return " UNION ALL ".join(
+            f"SELECT * FROM (SELECT {_HEADING} {each} AND {wanted} ORDER BY due, urgency, id LIMIT ?7)"
+            for each in parts
+        )
+
+    def count(parts: Sequence[str]) -> str:
+        return " + ".join(f"(SELECT count(*) {each} AND {wanted})" for each in parts)
+
+    return rows(_PRESSING), rows(_EARLIER), f"SELECT {count(_PRESSING)}, {count(_EARLIER)}"
 
 
 async def pressing(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
-    """The urgent tickets with no date, and those due in the period: the first so many of each of `_PRESSING`."""
+    """Those due in the period: the first so many that are due on a whole day, and as many due at a moment."""
     return _headings(await sql.rows(_pressing(leaving_out=bool(but))[0], viewer, *period, among(but), most or -1))
 
 
+async def due_before(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
+    """As `pressing`, for those due before the period."""
+    return _headings(await sql.rows(_pressing(leaving_out=bool(but))[1], viewer, *period, among(but), most or -1))
+
+
 async def count_pressing(sql: Sql, viewer: int, period: Period, but: list[int]) -> tuple[int, int]:
-    """How many there are in all, and how many were due before the period."""
-    [(count, earlier)] = await sql.rows(_pressing(leaving_out=bool(but))[1], viewer, *period, among(but))
+    """How many are due in the period, and how many were due before it."""
+    [(count, earlier)] = await sql.rows(_pressing(leaving_out=bool(but))[2], viewer, *period, among(but))
     return count, earlier
+
+
+async def urgent(sql: Sql, viewer: int) -> list[Heading]:
+    return _headings(
+        await sql.rows(f"SELECT {_HEADING} {_ACTIVE} AND priority = 'urgent' ORDER BY urgency, id", viewer)
+    )
+
+
+async def active_among(sql: Sql, viewer: int, ids: list[int]) -> list[Heading]:
+    query = f"SELECT {_HEADING} {_ACTIVE} AND id IN (SELECT value FROM json_each(?2))"
+    return _headings(await sql.rows(query, viewer, among(ids))) if ids else []
 
 
 async def count_active(sql: Sql, viewer: int) -> dict[Status, int]:

@@ -1,7 +1,9 @@
 """The dashboard, the briefing, the Today and Health panels, and what can be done from them."""
 
+from markupsafe import Markup
+
 from dawnpost.bot.routes import Call, Routes
-from dawnpost.core.documents import Button, Document, Form
+from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import Refused
 from dawnpost.desk import briefing, dashboard, duties, sources
 from dawnpost.desk.panels import briefing as briefing_panel
@@ -35,7 +37,10 @@ async def show_duty(call: Call) -> Document:
 
 @routes.action("duty.snooze")
 async def snooze(call: Call) -> Document:
-    return await _put_off(call, call.number(1))
+    if (days := call.number(1)) > 0:
+        return await _put_off(call, days)
+    await duties.bring_back(call.desk, call.actor, call.text(0))
+    return await today.panel(call.desk, call.actor)
 
 
 @routes.action("duty.done")
@@ -44,12 +49,13 @@ async def tick_off(call: Call) -> Document:
 
 
 async def _put_off(call: Call, days: int | None) -> Document:
-    duty = await duties.snooze(call.desk, call.actor, call.text(0), days)
-    panel = await today.panel(call.desk, call.actor)
-    if days == 0:
-        return panel
-    undo = Button(call.t.plain("common.undo"), "duty.snooze", (duty.key, 0))
-    return panel.with_notice(call.t("today.put_off", duty=duty, days=days), undo)
+    hidden = await duties.snooze(call.desk, call.actor, call.text(0), days)
+    t, duty = call.t, hidden.duty
+    lines = [t("today.put_off", duty=duty, days=days)]
+    lines += [t("today.passes_due", duty=duty)] if hidden.passes_due else []
+    lines += [] if hidden.snooze.shared or duty.audience else [t("today.only_for_you")]
+    panel = await today.panel(call.desk, call.actor, just_hidden=duty.key)
+    return panel.with_notice(Markup("\n").join(lines), today.undo_button(t, duty))
 
 
 @routes.action("health")

@@ -13,7 +13,8 @@ async def run(options: Options, request: JobRequest) -> Outcome:
     await readings.refresh(request)
     wrapup = await reports.wrap_up(desk, request.viewer, desk.day_of(request.run.slot or desk.now()))
     gaps = [(gap.source, gap.status) for gap in wrapup.gaps]
-    await request.stop_if_unchanged(wrapup.closed, wrapup.left, wrapup.events, wrapup.due, gaps)
+    counts = wrapup.long_overdue, wrapup.hidden
+    await request.stop_if_unchanged(wrapup.closed, wrapup.left, wrapup.events, wrapup.due, counts, gaps)
     return Outcome(draw_wrapup(desk, wrapup))
 
 

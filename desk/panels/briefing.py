@@ -10,6 +10,8 @@ from dawnpost.desk.panels import candidates, day, dreaming, navigation, screen
 from dawnpost.templates.texts import Texts
 
 NEW, GAPS, SHIFTS = 3, 2, 2
+MOST_SQUEEZED = 15
+"""More urgent tickets than this may take a second message, since one has no room for their names."""
 
 
 class _Room(Struct, frozen=True):
@@ -48,18 +50,20 @@ def draw(t: Texts, briefing: Briefing) -> Document:
             break
         room = replace(room, **cut)
         document = _draw(t, briefing, room)
-    return screen.squeezed(document)
+    urgent = sum(duty.urgent for duty in briefing.outlook.duties.now)
+    return document if urgent > MOST_SQUEEZED else screen.squeezed(document)
 
 
 def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     outlook, duties = briefing.outlook, briefing.outlook.duties
     late = [Row(t("briefing.late", slot=briefing.late_for), quiet=True)] if briefing.late_for else []
-    needs = day.capped(t, day.duty_rows(t, duties.now[: room.needs + 1]), room.needs, len(duties.now))
+    needs = day.needs_rows(t, duties.now, room.needs)
     needs += day.long_overdue_rows(t, duties.long_overdue)
     events = day.event_rows(t, [each.fact for each in outlook.events[: room.events + 1]], outlook.day)
     events = day.capped(t, events, room.events, len(outlook.events))
     gone_today, gone_later = day.parted_shifts(t, [each.fact for each in outlook.shifts], outlook.day)
-    today = events if events or needs else [day.nothing_row(t, outlook.gaps)]
+    today = events if events or needs or duties.hidden else [day.nothing_row(t, outlook.gaps)]
+    (needs if needs else today).extend(day.hidden_rows(t, len(duties.hidden)))
     today += day.capped(t, day.shift_rows(t, gone_today), SHIFTS)
     coming = day.capped(t, day.shift_rows(t, gone_later), SHIFTS)
     if room.terse:

@@ -10,9 +10,11 @@ NEEDS, EVENTS, TILES, GAPS = 4, 5, 4, 2
 
 
 def draw(t: Texts, state: DashboardState) -> Document:
-    needs = day.capped(t, day.duty_rows(t, state.needs[: NEEDS + 1]), NEEDS, state.needs_count)
+    needs = day.needs_rows(t, state.needs, NEEDS, state.needs_count)
     needs += day.long_overdue_rows(t, state.long_overdue)
     events = day.capped(t, day.event_rows(t, state.events[: EVENTS + 1], state.day), EVENTS, len(state.events))
+    today = events if events or needs or state.hidden else [day.nothing_row(t, state.gaps)]
+    (needs if needs else today).extend(day.hidden_rows(t, state.hidden))
     troubles = [
         *day.gap_rows(t, state.gaps, GAPS),
         *(Row(t("dashboard.job_failed", name=job.name)) for job in state.jobs if job.failed),
@@ -21,7 +23,7 @@ def draw(t: Texts, state: DashboardState) -> Document:
     more = Menu(t.plain("plugins.more_panels"), "panel", (), tuple(Choice(name, name) for name in state.panels))
     sections = [
         Section(t("today.needs"), needs),
-        Section(t("today.today"), events if events or needs else [day.nothing_row(t, state.gaps)]),
+        Section(t("today.today"), today),
         Section(t("today.status"), day.capped(t, day.tile_rows(t, state.tiles), TILES)),
         Section(None, _counts(t, state)),
         Section(None, day.capped(t, troubles, 4)),

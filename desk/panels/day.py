@@ -12,6 +12,8 @@ from dawnpost.desk.signals import ErrorGroup, ShownTile
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import Texts
 
+_BESIDE_URGENT = 2
+
 
 def capped(t: Texts, rows: Sequence[Row], limit: int, total: int | None = None) -> list[Row]:
     """The first rows and a count of the rest. A count never stands for just one row, which would take the same room."""
@@ -30,6 +32,18 @@ def duty_rows(t: Texts, duties: Sequence[Duty]) -> list[Row]:
 
 def long_overdue_rows(t: Texts, count: int) -> list[Row]:
     return [Row(t.line("today.long_overdue", count=count), quiet=True)] if count else []
+
+
+def hidden_rows(t: Texts, count: int) -> list[Row]:
+    return [Row(t.line("today.hidden", count=count), quiet=True)] if count else []
+
+
+def needs_rows(t: Texts, duties: Sequence[Duty], limit: int, total: int | None = None) -> list[Row]:
+    """Every urgent ticket, however many, and what room is left for the rest, which is never crowded out whole."""
+    urgent, rest = [duty for duty in duties if duty.urgent], [duty for duty in duties if not duty.urgent]
+    room = min(max(limit - len(urgent), _BESIDE_URGENT), len(rest))
+    left = (len(duties) if total is None else total) - len(urgent)
+    return duty_rows(t, urgent) + capped(t, duty_rows(t, rest[: room + 1]), room, left)
 
 
 def duty_menu(t: Texts, duties: Sequence[Duty]) -> list[Row]:

@@ -46,9 +46,12 @@ def _chart(bars: Sequence[Bar]) -> str:
 
 def draw_wrapup(desk: Desk, wrapup: WrapUp) -> Document:
     t, following = desk.texts, wrapup.day + timedelta(days=1)
-    coming = day.capped(t, day.duty_rows(t, wrapup.due) + day.event_rows(t, wrapup.events, following), LISTED + 1)
+    room = max(LISTED + 1, sum(duty.urgent for duty in wrapup.due))
+    coming = day.capped(t, day.duty_rows(t, wrapup.due) + day.event_rows(t, wrapup.events, following), room)
+    coming += day.hidden_rows(t, wrapup.hidden)
     nothing = Row(t("report.wrapup.nothing_known" if wrapup.gaps else "report.wrapup.nothing"))
-    left = day.capped(t, day.duty_rows(t, wrapup.left), LISTED) + day.duty_menu(t, wrapup.left)
+    left = day.needs_rows(t, wrapup.left, LISTED) + day.long_overdue_rows(t, wrapup.long_overdue)
+    left += day.duty_menu(t, wrapup.left)
     sections = [
         Section(t("report.wrapup.left"), left),
         Section(t("report.closed", count=len(wrapup.closed)), _rows(desk, wrapup.closed)),

@@ -8,7 +8,7 @@ from dawnpost.core.people import Actor
 from dawnpost.desk import briefing, outlook, signals
 from dawnpost.desk.agenda import Agenda
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.duties import Duty
+from dawnpost.desk.duties import Duty, Hidden, speaks_for_desk
 from dawnpost.desk.panels import day, navigation, screen
 from dawnpost.desk.panels.paging import Page
 from dawnpost.templates.texts import Texts
@@ -18,10 +18,13 @@ T = TypeVar("T")
 PAGE_SIZE = 15
 
 
-async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
+async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: str = "") -> Document:
+    """`just_hidden` is the key of a row whose Undo stands in a notice above."""
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     since = await briefing.recently(desk, actor)
-    today = await outlook.gather(desk, actor.id, since=since, most=page.offset + PAGE_SIZE + 1)
+    today = await outlook.gather(
+        desk, actor.id, await briefing.last_day(desk, actor.id), since, most=page.offset + PAGE_SIZE + 1
+    )
     duties, passed = today.duties, 0
 
     def on_page(items: Sequence[T]) -> list[T]:
@@ -31,21 +34,40 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
     gone_today, gone_later = day.parted_shifts(t, [each.fact for each in today.shifts], today.day)
     now = on_page(duties.now)
-    needs = day.duty_rows(t, now) + (day.long_overdue_rows(t, duties.long_overdue) if page_number == 0 else [])
+    needs = day.duty_rows(t, now)
     events = day.event_rows(t, on_page([each.fact for each in today.events]), today.day)
-    events += [] if duties.now or today.events else [day.nothing_row(t, today.gaps)]
+    events += [] if duties.now or duties.old or duties.hidden or today.events else [day.nothing_row(t, today.gaps)]
     events += day.shift_rows(t, on_page(gone_today))
     coming, later = day.shift_rows(t, on_page(gone_later)), on_page(duties.later)
     coming += day.coming_rows(t, later, on_page(day.unmoved(today.later_events)))
     assigned = on_page(duties.assigned)
+    tiles, errors = on_page(today.tiles), on_page(await signals.errors(desk, actor.id, since))
+    # A row with a button takes two places, or a page of them would have more parts than a message may.
+    hidden, from_desk = (
+        [each for each in on_page([place for row in rows for place in (row, None)]) if each]
+        for rows in (duties.hidden, duties.hidden_from_desk)
+    )
+    old = on_page(duties.old)
+    if page_number == 0:
+        needs += [] if old else day.long_overdue_rows(t, duties.long_overdue)
+        needs += [] if hidden else day.hidden_rows(t, len(duties.hidden))
     sections = [
         Section(t("today.needs"), needs),
         Section(t("today.today"), events),
         Section(t("today.coming"), coming),
         Section(t("today.assigned"), day.duty_rows(t, assigned)),
-        Section(None, day.duty_menu(t, now + later + assigned)),
-        Section(t("today.status"), day.tile_rows(t, on_page(today.tiles))),
-        Section(t("today.errors"), day.error_rows(t, on_page(await signals.errors(desk, actor.id, since)), 200)),
+        Section(t("today.status"), day.tile_rows(t, tiles)),
+        Section(t("today.errors"), day.error_rows(t, errors, 200)),
+        Section(
+            t("today.hidden", count=len(duties.hidden)),
+            [_hidden_row(t, each, undo=each.duty.key != just_hidden) for each in hidden],
+        ),
+        Section(
+            t("today.hidden_from_desk"),
+            [_hidden_row(t, each, undo=speaks_for_desk(desk, actor, each.duty)) for each in from_desk],
+        ),
+        Section(t("today.long_overdue", count=duties.long_overdue), day.duty_rows(t, old)),
+        Section(None, day.duty_menu(t, now + later + assigned + old)),
         Section(None, day.gap_rows(t, today.gaps, 3)),
     ]
     if page.is_gone(passed - page.offset):
@@ -53,6 +75,15 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     paging = page.buttons(t, passed - page.offset, "today")
     buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
     return screen.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))
+
+
+def undo_button(t: Texts, due: Duty) -> Button:
+    return Button(t.plain("common.undo"), "duty.snooze", (due.key, 0))
+
+
+def _hidden_row(t: Texts, hidden: Hidden, *, undo: bool) -> Row:
+    note = t("today.hidden_note", duty=hidden.duty, snooze=hidden.snooze, passes_due=hidden.passes_due)
+    return Row(t.line("today.duty", duty=hidden.duty), (undo_button(t, hidden.duty),) if undo else (), note=note)
 
 
 def duty(t: Texts, due: Duty) -> Document:

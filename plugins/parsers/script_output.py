@@ -77,9 +77,8 @@ def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Ha
     def deadline(given: _Deadline) -> Deadline | None:
         due, submission = _when(given.due, zone), _word("submission", given.submission or "unknown", Submission)
         more: dict[str, Any] = {"submission": submission, "course": _line(given.course), "url": given.url}
-        return (
-            Deadline(title=given.title, due=due, key=str(given.id), **more) if first <= due.day(zone) <= last else None
-        )
+        work, day = Deadline(title=given.title, due=due, key=str(given.id), **more), due.day(zone)
+        return work if day <= last and (day >= first or work.is_open) else None
 
     def listed(key: str) -> list[Any]:
         value = document.get(key)

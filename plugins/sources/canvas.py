@@ -9,6 +9,7 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Harvest, Submission
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end, day_start
+from dawnpost.plugins import overdue
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.school import SchoolOptions
 from dawnpost.plugins.source_kind import SourceKind, SourceRequest
@@ -54,7 +55,7 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
         options.address("api/v1/planner/items"),
         headers={"authorization": f"Bearer {options.token.reveal()}", "accept": "application/json"},
         params={
-            "start_date": f"{day_start(request.first_day, request.zone):%Y-%m-%dT%H:%M:%SZ}",
+            "start_date": f"{day_start(overdue.first_day(request), request.zone):%Y-%m-%dT%H:%M:%SZ}",
             "end_date": f"{day_end(request.last_day, request.zone):%Y-%m-%dT%H:%M:%SZ}",
             "per_page": PAGE_SIZE,
         },
@@ -63,7 +64,13 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
     items = [item async for reply in pages for item in _items(reply)]
     records = Records()
     deadlines = records.read(items, _Item, lambda item: _deadline(options, item))
-    return Harvest(deadlines=list(dict.fromkeys(deadlines)), problems=records.problems())
+    # What takes no submission, such as a page to read, would stay overdue for good.
+    deadlines = [
+        each
+        for each in dict.fromkeys(deadlines)
+        if each.due.day(request.zone) >= request.first_day or (each.is_open and each.submission == "not_submitted")
+    ]
+    return Harvest(deadlines=deadlines, problems=records.problems(), memo=overdue.memo(deadlines, request))
 
 
 def _check(reply: Reply) -> Reply:

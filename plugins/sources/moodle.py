@@ -14,6 +14,7 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Harvest
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end, day_start
+from dawnpost.plugins import overdue
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.school import SchoolOptions
 from dawnpost.plugins.source_kind import SourceKind, SourceRequest
@@ -88,14 +89,15 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
         async with asyncio.timeout(CONFIRMING_SECONDS):
             await _confirm(site, waiting, submitted)
     deadlines = [*waiting, *(submitted[number] for number in sorted(submitted))]
-    return Harvest(deadlines=deadlines, problems=records.problems(), memo={"submitted": sorted(submitted)})
+    memo = {"submitted": sorted(submitted), **overdue.memo(waiting, request)}
+    return Harvest(deadlines=deadlines, problems=records.problems(), memo=memo)
 
 
 async def _timeline(site: _Site) -> list[Any]:
     events: list[Any] = []
-    after = 0
+    after, opens = 0, int(day_start(overdue.first_day(site.request), site.request.zone).timestamp())
     for _ in range(MOST_PAGES):
-        window = {"timesortfrom": site.opens, "timesortto": site.closes, "limitnum": PAGE_SIZE}
+        window = {"timesortfrom": opens, "timesortto": site.closes, "limitnum": PAGE_SIZE}
         answer = await site.call("core_calendar_get_action_events_by_timesort", **window, aftereventid=after)
         if not isinstance(page := answer.get("events"), list):
             raise SourceError("school.unexpected", service="Moodle")

@@ -46,18 +46,19 @@ async def test_the_first_few_and_the_counts_agree_with_the_whole(desk, zone):
     dues = [dice.choice([None, When(moment), When(moment.date())]) for moment in moments]
     made = [await add(desk, due, dice.choice(PRIORITIES)) for due in dues]
     today, last, cutoff = reader.today(), reader.today() + timedelta(days=3), desk.now() - timedelta(days=7)
-    old = {each.id for each in made if each.due and each.due.end(reader.zone) < cutoff}
+    urgent = {each.id for each in made if each.priority == "urgent"}
+    old = {each.id for each in made if each.due and each.due.end(reader.zone) < cutoff} - urgent
 
     def by(day):
-        return {
-            each.id for each in made if (each.due.day(reader.zone) <= day if each.due else each.priority == "urgent")
-        }
+        return urgent | {each.id for each in made if each.due and each.due.day(reader.zone) <= day}
 
     whole = await duties.until(reader, OWNER, last)
 
     assert {each.ticket for each in whole.now} == by(today) - old
     assert {each.ticket for each in whole.later} == by(last) - by(today)
+    assert {each.ticket for each in whole.old} == old
     for most in (1, 5, 20, 40):
         part = await duties.until(reader, OWNER, last, most)
         assert (part.now + part.later)[:most] == (whole.now + whole.later)[:most]
+        assert part.old[:most] == whole.old[:most]
         assert (part.now_count, part.long_overdue) == (len(whole.now), len(old))

@@ -48,7 +48,7 @@ async def test_it_follows_the_pages_with_the_token_in_a_header(site, read):
     site.serve(PLANNER, Answer([planner_item(1, "One")], headers=link), Answer([planner_item(2, "Two")]))
     assert [work.title for work in (await read()).deadlines] == ["One", "Two"]
     first, second = site.visits
-    assert first.query == {"start_date": "2026-03-09T00:00:00Z", "end_date": "2026-03-17T00:00:00Z", "per_page": "100"}
+    assert first.query == {"start_date": "2025-03-09T00:00:00Z", "end_date": "2026-03-17T00:00:00Z", "per_page": "100"}
     assert (second.query, second.headers["Authorization"]) == ({"page": "bookmark:x"}, "Bearer canvas-token")
 
 

@@ -21,14 +21,19 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     viewer, say = question.viewer, desk.texts.plain
     seen = await outlook.gather(desk, viewer)
     last, duties = seen.day + outlook.LOOK_AHEAD, seen.duties
-    wanted = {(duty.source, duty.title) for duty in duties.now}
+    asked = "agenda" in route.domains
+    snoozed = [each.duty for each in duties.hidden if not each.snooze.is_tick]
+    old = duties.old if asked else []
+    wanted = {(duty.source, duty.title, duty.due) for duty in (*duties.now, *snoozed, *old)}
     deadlines = [
         each
         for each in duties.deadlines
-        if each.fact.due.day(desk.zone) >= seen.day or (each.source, each.fact.title) in wanted
+        if each.fact.due.day(desk.zone) >= seen.day or (each.source, each.fact.title, each.fact.due) in wanted
     ]
+    # The longest overdue come last, and are the first to be left out.
+    deadlines.sort(key=lambda each: max((seen.day - each.fact.due.day(desk.zone)).days, 0))
     events = seen.events + seen.later_events
-    tasks = [duty for duty in (*duties.now, *duties.assigned) if duty.task]
+    tasks = [duty for duty in (*duties.now, *duties.assigned, *snoozed) if duty.task]
     lines = [
         *days.deadline_lines(desk, deadlines[:_LINES]),
         *days.event_lines(desk, events[:_LINES]),
@@ -37,18 +42,20 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     ]
     timed = {source.name for source in sources.timed(desk, viewer)}
     silent = days.silent(desk, [state for state in seen.sources if state.name in timed], lines, (seen.day, last))
-    due = [duty.ticket for duty in (*duties.now, *duties.later) if duty.ticket]
+    due = [duty.ticket for duty in (*duties.now, *duties.later, *snoozed, *old) if duty.ticket]
     pressing = [ticket for number in due[:_TICKETS] if (ticket := await tickets.get(desk.db.read, viewer, number))]
     unlisted = {
         "agenda": sum(max(len(each) - _LINES, 0) for each in (deadlines, events, tasks, seen.tiles)),
         "due": len(due[_TICKETS:]),
     }
-    priority = Priority.ROUTED if "agenda" in route.domains else Priority.RELATED
+    priority = Priority.ROUTED if asked else Priority.RELATED
+    summary = [say("evidence.days", last=last, calendars=len(timed), long_overdue=duties.long_overdue - len(old))]
+    summary += [say("today.hidden_evidence", count=len(duties.hidden))] if duties.hidden else []
     return [
         Part(
             priority=priority,
             items=[*silent, *days.of_lines(desk, seen.sources, lines)],
-            summary=[say("evidence.days", last=last, calendars=len(timed), long_overdue=duties.long_overdue)],
+            summary=summary,
             left_out=[LeftOut(say(f"context.origin.{name}"), n, "limit") for name, n in unlisted.items() if n],
         ),
         Part(priority=priority, compartment="working_state", items=await ticket_items.of(desk, pressing)),

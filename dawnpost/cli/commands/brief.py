@@ -4,10 +4,11 @@ import click
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.people import Actor
+from dawnpost.core.people import Actor, id_text
 from dawnpost.core.tickets import shape
 from dawnpost.desk import briefing
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.duties import Hidden
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.state import people, tickets
 
@@ -31,6 +32,7 @@ async def command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
         "changes": [shapes.shift(each) for each in outlook.shifts],
         "reviews": [shapes.task(each) for each in outlook.duties.now if each.task],
         "issues": [shapes.task(each) for each in outlook.duties.assigned],
+        "hidden": [_hidden(each) for each in outlook.duties.hidden],
         "tiles": outlook.tiles,
         "errors": gathered.errors,
         "tickets": [shape(each) for each in await tickets.in_view(desk.db.read, actor.id, "active")],
@@ -41,3 +43,9 @@ async def command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
     if mark_reported:
         await briefing.mark_reported(desk, gathered)
     return Output(data, lambda: document)
+
+
+def _hidden(each: Hidden) -> shapes.Shape:
+    duty, snooze = each.duty, each.snooze
+    until = None if snooze.is_tick else snooze.until
+    return shapes.task(duty) | {"due": duty.due, "ticket": duty.ticket, "until": until, "by": id_text(snooze.user)}
