@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core import candidates as rules
 from dawnpost.core import markup
@@ -42,6 +43,7 @@ class Taken(Struct, frozen=True, omit_defaults=True):
     """A candidate's status, or `created` or `merged` for a memory; `kept` when the desk's own status stands."""
     url: str = ""
     replaces: tuple[str, ...] = ()
+    unread_status: str = ""
 
 
 class _Rehearsed(Exception):
@@ -70,12 +72,12 @@ async def read(desk: Desk, actor: Actor, kind: Kind, file: File) -> tuple[Accept
     if kind == "candidates":
         people.require_owner(actor)
         entries, skipped = await asyncio.to_thread(seen.read, text)
-        _require_count(kind, len(entries), skipped)
+        _require_count(kind, len(entries), [each for each in skipped if not each.column])
         accepted = Accepted(candidates=entries)
     else:
         drafts, skipped = await asyncio.to_thread(_drafts, desk, actor, text, markup.shorten(file.name, 80))
         accepted = Accepted(memories=drafts)
-    return accepted, [Skipped(markup.shorten(_masked(desk, each.text), 200), each.why) for each in skipped]
+    return accepted, [replace(each, text=markup.shorten(_masked(desk, each.text), 200)) for each in skipped]
 
 
 async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool) -> list[Taken]:
@@ -102,7 +104,7 @@ def _require_count(kind: Kind, count: int, skipped: list[Skipped]) -> None:
 
 async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> list[Taken]:
     """A status that was given on this desk stands."""
-    findings = rules.identify("", [Finding(title=each.title, url=each.url) for each in entries])
+    findings = rules.identify("", [_finding(desk, each) for each in entries])
     ids = await candidates.find_or_add(desk, sql, findings, "", 0, DESK)
     known = await candidate_rows.by_id(sql, DESK, ids)
     statuses: dict[int, Status] = {}
@@ -110,9 +112,15 @@ async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> list[Taken]:
     for candidate_id, entry in zip(ids, entries, strict=True):
         own = known[candidate_id].status
         statuses[candidate_id] = entry.status if own == "candidate" else own
-        taken.append(Taken(entry.title, entry.status if statuses[candidate_id] == entry.status else "kept", entry.url))
+        outcome = entry.status if statuses[candidate_id] == entry.status else "kept"
+        taken.append(Taken(entry.title, outcome, entry.url, unread_status=entry.unread_status))
     await candidate_rows.mark_imported(sql, statuses)
     return taken
+
+
+def _finding(desk: Desk, entry: Seen) -> Finding:
+    said = desk.texts.plain("imports.file_said", word=entry.unread_status) if entry.unread_status else ""
+    return Finding(title=entry.title, url=entry.url, summary=said)
 
 
 def _drafts(desk: Desk, actor: Actor, text: str, name: str) -> tuple[list[Memory], list[Skipped]]:

@@ -17,16 +17,25 @@ def tally(t: Texts, taken: Sequence[Taken]) -> Markup:
     return t.series(t("imports.count", outcome=outcome, count=count) for outcome, count in counts.items())
 
 
+def left_out(t: Texts, skipped: Sequence[Skipped], limit: int | None) -> list[Section]:
+    """The rows that were skipped, and the columns that were not read."""
+    entries, columns = [each for each in skipped if not each.column], [each.text for each in skipped if each.column]
+    rows = [Row(t("imports.entry", entry=each), note=t.phrase(each.why)) for each in entries[:limit]]
+    return [
+        Section(t("imports.skipped", count=len(entries)), day.capped(t, rows, len(rows), len(entries))),
+        Section(None, [Row(t("imports.unread_columns", names=", ".join(columns)))] if columns else []),
+    ]
+
+
 def draw(t: Texts, taken: Sequence[Taken], skipped: Sequence[Skipped], *, done: bool, limit: int | None) -> Document:
-    """What replaces something comes first, since that is what a reader would regret."""
-    ordered = sorted(taken, key=lambda each: not each.replaces)[:limit]
+    """What replaces something or was not understood comes first, since that is what a reader would regret."""
+    ordered = sorted(taken, key=lambda each: not (each.replaces or each.unread_status))[:limit]
     rows = [Row(t("imports.entry", entry=each), note=t("imports.entry_note", entry=each)) for each in ordered]
-    left = [Row(t("imports.entry", entry=each), note=t.phrase(each.why)) for each in skipped[:limit]]
     return Document(
         t("imports.done" if done else "imports.preview", count=len(taken)),
         [
             Section(None, [Row(tally(t, taken))] if taken else []),
             Section(None, day.capped(t, rows, len(rows), len(taken))),
-            Section(t("imports.skipped", count=len(skipped)), day.capped(t, left, len(left), len(skipped))),
+            *left_out(t, skipped, limit),
         ],
     )

@@ -29,14 +29,15 @@ FILES = [
 def test_each_form_gives_the_same_links_and_statuses(text):
     entries, skipped = seen.read(text)
 
-    assert [(each.url, each.status) for each in entries] == [(A, "watch"), (B, "applied")] and skipped == []
+    assert [(each.url, each.status) for each in entries] == [(A, "watch"), (B, "applied")]
+    assert [each.text for each in skipped] == (["stars"] if "stars" in text else [])
 
 
 def test_an_unclear_entry_is_left_out_with_its_reason():
     entries, skipped = seen.read(f"title,url,status\nA,{A},watch\nAgain,{A}/,applied\nB,{B},maybe\nC,,watch\n")
 
-    assert [each.title for each in entries] == ["A"]
-    assert [each.why.key for each in skipped] == ["imports.two_statuses", "imports.bad_status", "imports.no_link"]
+    assert [each.title for each in entries] == ["A", "B"]
+    assert [each.why.key for each in skipped] == ["imports.two_statuses", "imports.no_link"]
 
 
 MEMORIES = """---
