@@ -50,6 +50,8 @@ class Conversation:
 class TurnOptions:
     conversation: Conversation | None = None
     """Without one there is no history and no shortcut, and only the trace is stored."""
+    audience: int | None = None
+    """Of the trace, where there is no conversation. The viewer unless given."""
     images: Sequence[Image] = ()
     offer: Callable[[DeskTool], bool] = lambda tool: True
     """Narrows the tools. A question whose place is `background` has none that write in any case."""
@@ -119,7 +121,7 @@ class _Run:
         conversation = options.conversation
         channel = conversation.channel if conversation else None
         turn = Turn(question=question.text, viewer=question.viewer, channel=channel)
-        audience = conversation.audience if conversation else question.viewer
+        audience = conversation.audience if conversation else options.audience or question.viewer
         self._trace = Trace(at=desk.now(), user=question.actor.id, session=None, turn=turn, audience=audience)
 
     async def begin(self) -> None:
@@ -145,7 +147,10 @@ class _Run:
             return
         pack = await build_pack(desk, question)
         self._note(pack=pack)
-        writes = WriteTools(self._trace, options.attended, may_act=not (options.images or question.actor.agent))
+        # A change may carry words from a restricted channel to the whole team, so there it waits for a click.
+        restricted = desk.is_team and self._trace.audience != question.viewer
+        may_act = not (options.images or question.actor.agent or restricted)
+        writes = WriteTools(self._trace, options.attended, may_act=may_act)
         shared = Shared(writes, options.offer)
         self._call = Call.of(desk, question, pack, shared)
         box, name = self._toolbox(self._call, writes), options.model or desk.settings.model.name

@@ -16,6 +16,7 @@ from dawnpost.bot import command_list, failures
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.delivery import Courier
 from dawnpost.bot.interactions import Interactions
+from dawnpost.bot.lookout import Lookout
 from dawnpost.bot.pinned import PinnedDashboard
 from dawnpost.bot.routes import all_routes
 from dawnpost.bot.talk.messages import Messages
@@ -59,6 +60,8 @@ class Bot(discord.Client):
         self._handling: set[asyncio.Task[Any]] = set()
         self._dashboard = PinnedDashboard(desk, self)
         self._courier = Courier(desk, self)
+        self._lookout = desk.kept(Lookout)
+        self._lookout.client = self
         self._logged_in = False
         self._commands_synced = False
         self._held_back: dict[str, tuple[int, datetime]] = {}
@@ -146,11 +149,25 @@ class Bot(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._track()
+        self._note_person(interaction.user, interaction.guild_id)
         await self._interactions.handle(interaction)
 
     async def on_message(self, message: discord.Message) -> None:
         self._track()
+        self._note_person(message.author, message.guild.id if message.guild else None)
         await self._messages.handle(message, self.user.id if self.user else 0)
+
+    def _note_person(self, person: discord.User | discord.Member, guild: int | None) -> None:
+        """Discord's own message that someone has joined has that person as its author."""
+        if self._lookout.note(self._desk, person, guild):
+            self._wake()
+
+    async def _on_readers_changed(self, *_: object) -> None:
+        self._wake()
+
+    on_guild_available = on_guild_update = on_resumed = on_thread_join = on_thread_create = _on_readers_changed
+    on_guild_channel_create = on_guild_channel_update = on_guild_channel_delete = _on_readers_changed
+    on_guild_role_create = on_guild_role_update = on_guild_role_delete = _on_readers_changed
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._on_deleted({event.message_id})
@@ -163,6 +180,10 @@ class Bot(discord.Client):
             self._dashboard.doubt()
             self._wake()
 
+    async def look(self) -> None:
+        """Finds out who can read the channels."""
+        await self._try("readers", partial(self._lookout.look, self._desk))
+
     async def deliver(self) -> None:
         if self._logged_in:
             await self._courier.flush()
@@ -171,6 +192,7 @@ class Bot(discord.Client):
         """Brings the commands, the pinned dashboard and the rest of `bot.upkeep` up to date."""
         if self._logged_in:
             await self._sync_commands()
+            await self.look()
             for name, module in self._upkeep.items():
                 await self._try(name, partial(module.work, self._desk, self))
             await self._try("dashboard", self._dashboard.sync, self._dashboard.channel)
@@ -181,7 +203,7 @@ class Bot(discord.Client):
                 "commands", lambda: command_list.sync(self._desk, self, self._routes)
             )
 
-    async def _try(self, topic: str, work: Callable[[], Awaitable[None]], channel: int | None = None) -> bool:
+    async def _try(self, topic: str, work: Callable[[], Awaitable[object]], channel: int | None = None) -> bool:
         """Whether it worked. After a failure it holds back for a while, and warns if the operator must act."""
         now = self._desk.now()
         attempts, not_before = self._held_back.get(topic, (0, now))

@@ -7,6 +7,7 @@ import discord
 from msgspec.structs import replace
 
 from dawnpost.bot import failures, layout, posting
+from dawnpost.bot.lookout import Lookout
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
@@ -61,6 +62,14 @@ class Courier:
     async def _deliver(self, message: Outgoing) -> bool:
         """Whether it is done with, one way or another."""
         try:
+            if message.channel and message.audience != DESK:
+                async with asyncio.timeout(failures.CALL_SECONDS):
+                    viewer = await self._desk.kept(Lookout).viewer_now(self._desk, message.channel)
+                if viewer is None:
+                    return False
+                if viewer != message.audience:
+                    await self._redirect(message)
+                    return True
             await self._finish(message, await self._send(message))
         except failures.CALL_ERRORS as error:
             failure = failures.sort(error, self._channel_id(message))
@@ -76,6 +85,13 @@ class Courier:
             log.exception("a message cannot be laid out")
             await self._finish(message, "failed", Phrase.of("jobs.crashed", error=type(error).__name__))
         return True
+
+    async def _redirect(self, message: Outgoing) -> None:
+        """A private view goes by DM when others have come to read its channel since it was written."""
+        why = self._desk.texts("discord.redirected", channel=message.channel)
+        async with self._desk.db.transaction() as sql:
+            if current := await outbox.if_pending(sql, message):
+                await outbox.redirect(sql, current, current.document.with_notice(why))
 
     async def _send(self, message: Outgoing) -> DeliveryStatus:
         db, now = self._desk.db, self._desk.now()
@@ -111,4 +127,4 @@ class Courier:
                 await outbox.add(sql, replace(notice, pings=(message.audience,)), self._desk.now())
             await outbox.finish(sql, message, status, error)
             if error:
-                await incidents.add(sql, Incident(self._desk.now(), "delivery", error, message.audience))
+                await incidents.add(sql, Incident(self._desk.now(), "delivery", error, message.owner))

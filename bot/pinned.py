@@ -10,9 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.bot import layout, posting
+from dawnpost.bot.lookout import Lookout
 from dawnpost.core import codec
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
+from dawnpost.core.people import DESK
 from dawnpost.desk import dashboard, health
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.dashboard import draw
@@ -56,6 +58,9 @@ class PinnedDashboard:
         self._checked = False
 
     async def sync(self) -> None:
+        desk = self._desk
+        if desk.viewer_of(self.channel) != DESK and not await desk.kept(Lookout).look(desk):
+            return  # Until the gateway is back, nobody knows who can read the channel.
         document = draw(self._desk.texts, dashboard.read(await dashboard.publish(self._desk)))
         digest = hashlib.sha256(codec.encode(document)).hexdigest()
         posted = self._posted or await marks.get(self._desk.db.read, _MARK, Posted)

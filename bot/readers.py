@@ -13,19 +13,46 @@ def is_restricted(channel: object) -> bool:
     return hidden_from_some or not channel.permissions_for(channel.guild.default_role).view_channel
 
 
-def others_can_read(channel: discord.abc.GuildChannel, user: int, bot: int, member_count: int | None) -> bool:
-    """Whether the server has anyone but that user and the bot, and the channel is open to a role or to one of them."""
-    if member_count is not None and member_count <= 2:
+def is_like(channel: object, other: object, bot: int) -> bool:
+    """Whether it has the same readers as `other`, as two channels that are private to one team have."""
+    if isinstance(channel, discord.Thread):
+        return not channel.is_private() and is_like(channel.parent, other, bot)
+    if not (isinstance(channel, discord.abc.GuildChannel) and isinstance(other, discord.abc.GuildChannel)):
         return False
-    guild = channel.guild
-    roles = (role for role in guild.roles if not (role.tags and role.tags.bot_id == bot))
-    invited = (
-        target.id
+    rules = _rules(channel, bot)
+    return rules == _rules(other, bot) and (not rules or any(rules.values()))
+
+
+def _rules(channel: discord.abc.GuildChannel, bot: int) -> dict[int, bool]:
+    """The roles and users, but for the bot, that the channel lets in or keeps out."""
+    own = {bot, *(role.id for role in channel.guild.roles if _bot_of(role) == bot)}
+    return {
+        target.id: overwrite.view_channel
         for target, overwrite in channel.overwrites.items()
-        if overwrite.view_channel and not guild.get_role(target.id)
-    )
+        if overwrite.view_channel is not None and target.id not in own
+    }
+
+
+def _bot_of(role: discord.Role) -> int | None:
+    return role.tags.bot_id if role.tags else None
+
+
+def has_one_person(guild: discord.Guild, user: int, bot: int, member_count: int | None) -> bool:
+    """Whether that user is the only person in the server. Another bot is known by the role that came with it."""
+    bots = {bot, *filter(None, map(_bot_of, guild.roles))}
+    return guild.owner_id == user and member_count is not None and member_count - len(bots) <= 1
+
+
+def lets_others_in(channel: discord.abc.GuildChannel, user: int, bot: int) -> bool:
+    """Whether it is open to a role, or to anyone but that user and the bot."""
+    guild = channel.guild
+    invited = (each for each, allowed in _rules(channel, bot).items() if allowed and not guild.get_role(each))
     return (
         guild.owner_id != user
-        or any(channel.permissions_for(role).view_channel for role in roles)
-        or any(person not in (user, bot) for person in invited)
+        or any(channel.permissions_for(role).view_channel for role in guild.roles if _bot_of(role) != bot)
+        or any(person != user for person in invited)
     )
+
+
+def others_can_read(channel: discord.abc.GuildChannel, user: int, bot: int, member_count: int | None) -> bool:
+    return lets_others_in(channel, user, bot) and not has_one_person(channel.guild, user, bot, member_count)

@@ -11,7 +11,7 @@ from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.runs import Run
 from dawnpost.core.settings import Job
-from dawnpost.desk import jobs, quiet
+from dawnpost.desk import channels, jobs, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged
 from dawnpost.desk.memory import unsent
@@ -31,6 +31,8 @@ MOST_STARTS = 20
 TELL_AFTER = 2
 """How many scheduled runs fail in a row before someone is told."""
 
+_SAME_IN_EVERY_VIEW = ("command", "reminder", "ticket", "watch")
+
 BOT, COMMAND_LINE = "bot", "cli"
 """Holders of a lease. There is one bot for a data folder, so a lease of the bot's that it finds is a dead one's."""
 
@@ -42,24 +44,36 @@ async def work(desk: Desk, job: Job | None, ready: list[Run]) -> None:
         async with desk.db.transaction() as sql:
             now = desk.now()
             too_late = waiting.slot not in (None, latest) or (waiting.expires_at and waiting.expires_at <= now)
-            if job is None or too_late or waiting.audience not in (DESK, jobs.audience_of(desk, job)):
+            if job is None or too_late or not _is_for(desk, job, waiting):
                 await runs.finish(sql, waiting, "missed", now)
                 continue
-            run = await runs.claim(sql, waiting, BOT, now + LEASE)
-        if run:
-            await _attempt(JobRequest(jobs.desk_of(desk, job), job, run))
+            request = await _claim(desk, sql, job, waiting, BOT)
+        if request:
+            await _attempt(request)
+
+
+def _is_for(desk: Desk, job: Job, run: Run) -> bool:
+    """Not when the job has passed to someone else since the run was queued."""
+    return run.audience in (DESK, job.user or channels.author_of(desk, job), desk.settings.discord.sole_user)
+
+
+async def _claim(desk: Desk, sql: Sql, job: Job, waiting: Run, holder: str) -> JobRequest | None:
+    """Who can read the job's channel may have changed while the run waited, so its audience is settled now."""
+    owner, viewer = await channels.owner_of(desk, job), jobs.viewer_of(desk, job)
+    run = await runs.claim(sql, waiting, holder, desk.now() + LEASE, owner or viewer)
+    return run and JobRequest(jobs.desk_of(desk, job), job, run, viewer, owner)
 
 
 async def run_now(desk: Desk, actor: Actor, name: str) -> Run:
     """Runs it in this process. Its message waits in the outbox for the bot."""
     job = await jobs.find_own(desk, actor, name)
-    audience = jobs.audience_of(desk, job)
+    audience = await jobs.audience_of(desk, job)
     async with desk.db.transaction() as sql:
         queued = await runs.get(sql, audience, await runs.queue(sql, name, audience, desk.now()) or 0)
-        run = queued and await runs.claim(sql, queued, COMMAND_LINE, desk.now() + LEASE)
-    assert run
-    await _attempt(JobRequest(jobs.desk_of(desk, job), job, run))
-    return await runs.get(desk.db.read, audience, run.id) or run
+        request = queued and await _claim(desk, sql, job, queued, COMMAND_LINE)
+    assert request
+    await _attempt(request)
+    return await runs.get(desk.db.read, request.run.audience, request.run.id) or request.run
 
 
 async def _attempt(request: JobRequest) -> None:
@@ -69,6 +83,8 @@ async def _attempt(request: JobRequest) -> None:
     try:
         if request.run.attempts > MOST_STARTS:
             raise Refused("jobs.cut_short", count=MOST_STARTS)
+        if await _awaits_first_look(request):
+            raise NotYet
         async with limit:
             result = await request.desk.plugins.jobs[job.kind].run(job.options, request)
         if isinstance(result, Outcome) and not result.error and request.fingerprint is None:
@@ -86,6 +102,14 @@ async def _attempt(request: JobRequest) -> None:
         else:
             log.exception("job %s raised", job.name)
             await _give_up_or_retry(request, Phrase.of("jobs.crashed", error=type(error).__name__))
+
+
+async def _awaits_first_look(request: JobRequest) -> bool:
+    """A run that is caught up at the very first start gives the bot a moment to see who can read its channel."""
+    desk, job = request.desk, request.job
+    matters = channels.posts_elsewhere(desk, job) or (desk.settings.discord.sole_user and not job.user)
+    first_of_several = request.run.attempts == 1 < desk.plugins.jobs[job.kind].attempts
+    return bool(matters and request.late and first_of_several and await channels.last_seen(desk) is None)
 
 
 async def _is_member(request: JobRequest) -> bool:
@@ -114,11 +138,13 @@ async def _fail(request: JobRequest, sql: Sql, error: Phrase, text: str = "") ->
     if not (await runs.finish(sql, run, "failed", desk.now(), text, error) and run.slot):
         return
     if await runs.count_failures(sql, job.name, failed=True) == (1 if job.at else TELL_AFTER):
-        t, told = (desk if job.user else desk.common).texts, (job.user,) if job.user else desk.settings.discord.owners
+        owner, settings = request.owner, desk.settings.discord
+        t, told = (desk if owner else desk.common).texts, (owner,) if owner else settings.owners
         words = t("jobs.keeps_failing", job=job, error=error, people=told)
         notice = Document.saying(words, Button(t.plain("jobs.do.history"), "job", (job.name,)), tone="bad")
         held_until = await quiet.held_until(desk, *told)
-        await outbox.add(sql, replace(notice, pings=told), desk.now(), audience=job.user or DESK, held_until=held_until)
+        notice, channel = replace(notice, pings=told), None if owner else settings.channel
+        await outbox.add(sql, notice, desk.now(), channel=channel, audience=run.audience, held_until=held_until)
 
 
 async def _store(request: JobRequest, result: Outcome | Commit | None) -> None:
@@ -146,15 +172,18 @@ async def _send(request: JobRequest, sql: Sql, outcome: Outcome) -> None:
         await runs.set_fingerprint(sql, run, request.fingerprint)
     if run.slot:
         await outbox.supersede(sql, job.name, desk.now())
+    document = outcome.document
+    if job.kind not in _SAME_IN_EVERY_VIEW and not channels.posts_elsewhere(desk, job):
+        document = channels.with_left_out(desk, document, request.viewer)
     can_wait = run.slot and not (job.urgent or desk.plugins.jobs[job.kind].punctual)
     await outbox.add(
         sql,
-        outcome.document,
+        document,
         desk.now(),
         channel=None if job.user else job.channel or desk.settings.discord.channel,
-        audience=job.user or run.audience,
+        audience=request.viewer,
         told=outcome.told,
         run=run.id,
         expires_at=run.expires_at,
-        held_until=await quiet.held_until(desk, run.audience) if can_wait else None,
+        held_until=await quiet.held_until(desk, request.viewer) if can_wait else None,
     )

@@ -54,7 +54,7 @@ async def _queue_due(desk: Desk, job: Job, state: JobState) -> None:
     now = desk.now()
     if (slots := due_slots(job, desk.zone, state.cursor, now)) is None:
         return
-    audience = jobs.audience_of(desk, job)
+    audience = await jobs.audience_of(desk, job)
     until = desk.plugins.jobs[job.kind].worth_until(slots.latest, job.zone(desk.zone))
     async with desk.db.transaction() as sql:
         if (await runs.job_states(sql)).get(job.name) != state:  # It was paused or deleted just now.

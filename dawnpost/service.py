@@ -36,7 +36,8 @@ class Service:
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
         self._listening = Pump("listener", self._listener.sync)
         settings = Pump("settings", self._reload)
-        self._pumps = [settings, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
+        readers = Pump("readers", self.bot.look)
+        self._pumps = [settings, readers, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
         self._alarmed = False
         desk.db.on_commit.append(self._delivery.kick)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
-from dawnpost.desk import added_sources
+from dawnpost.desk import added_sources, channels
 from dawnpost.desk.desk import Desk, Plugins
 from dawnpost.plugins.kinds import Kinds
 from dawnpost.plugins.outside.catalog import Outside
@@ -44,4 +44,5 @@ async def open_desk(settings: Settings, clock: Clock = system_clock) -> AsyncIte
     async with open_database(settings.data_dir) as db:
         desk = Desk(settings, db, clock, plugins_in(settings.plugin_dir))
         await added_sources.load(desk)
+        await channels.load(desk)
         yield desk

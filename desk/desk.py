@@ -31,6 +31,13 @@ class Plugins(Struct, frozen=True):
 
 
 @dataclass
+class OwnChannels:
+    """The channels that the bot has confirmed only one user can read, each with that user."""
+
+    users: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass
 class Desk:
     settings: Settings
     db: Database
@@ -83,6 +90,10 @@ class Desk:
         return moment.astimezone(self.zone).date()
 
     def viewer_of(self, channel: int | None) -> int:
-        """Whose view a message in that channel may show; None is the desk's own channel."""
+        """Whose view a message in that channel may show; None is the desk's own channel.
+
+        It is the shared view, unless the desk has one user and the bot has confirmed that nobody else can read there.
+        """
         discord = self.settings.discord
-        return (discord.sole_user or DESK) if channel in (None, discord.channel) else DESK
+        reader = self.kept(OwnChannels).users.get(channel or discord.channel or 0)
+        return reader if reader and reader == discord.sole_user else DESK

@@ -40,12 +40,11 @@ class JobRequest(Struct):
     desk: Desk
     job: Job
     run: Run
+    viewer: int
+    """Whose view the job's message may show."""
+    owner: int
+    """Whose the job is, and so the audience of whatever it stores."""
     fingerprint: str | None = None
-
-    @property
-    def viewer(self) -> int:
-        """Whose view the job's message may show."""
-        return self.run.audience
 
     @property
     def late(self) -> bool:

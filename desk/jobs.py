@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.people import Actor
+from dawnpost.core.people import DESK, Actor
 from dawnpost.core.runs import Run
 from dawnpost.core.settings import Job
 from dawnpost.core.tables import nearest
-from dawnpost.desk import people
+from dawnpost.desk import channels, people
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import read_entry
 from dawnpost.state import added_jobs, preferences, runs
@@ -58,17 +58,26 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
     written = desk.settings.jobs
     taken = {word for job in written for word in (job.name, job.kind)}
     tables = {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
-    jobs = [job for job in written if job.enabled and (viewer is None or job.user in (None, viewer))]
+    jobs = [job for job in written if job.enabled]
     jobs += (_default(desk, kind) for kind in DEFAULT_JOBS if kind not in taken and kind not in tables)
     jobs += (
         read(desk, name, entry)
         for name, entry in tables.items()
         if name not in taken and entry["kind"] in desk.plugins.jobs
     )
+    if viewer is not None:
+        owners = await channels.owners_of(desk, jobs)
+        jobs = [job for job in jobs if owners[job.name] in (DESK, viewer)]
     if not any(job.user for job in jobs):
         return jobs
     everyone = await preferences.everyone(desk.db.read)
     return [personalised(job, everyone.get(job.user or 0)) for job in jobs]
+
+
+async def hidden_from(desk: Desk, viewer: int) -> list[str]:
+    """The names of others' jobs. Runs from before a job was found to be someone's may still be stored as shared."""
+    owners = await channels.owners_of(desk, await listed(desk, None))
+    return [name for name, owner in owners.items() if owner not in (DESK, viewer)]
 
 
 async def find(desk: Desk, actor: Actor, name: str) -> Job:
@@ -89,8 +98,14 @@ async def find_own(desk: Desk, actor: Actor, name: str) -> Job:
     return job
 
 
-def audience_of(desk: Desk, job: Job) -> int:
+def viewer_of(desk: Desk, job: Job) -> int:
+    """Whose view its messages may show."""
     return job.user or desk.viewer_of(job.channel)
+
+
+async def audience_of(desk: Desk, job: Job) -> int:
+    """Who may read its runs."""
+    return await channels.owner_of(desk, job) or viewer_of(desk, job)
 
 
 def desk_of(desk: Desk, job: Job) -> Desk:
@@ -160,7 +175,7 @@ async def request_run(desk: Desk, actor: Actor, name: str) -> None:
     async with desk.db.transaction() as sql:
         if await runs.is_waiting(sql, name, desk.now()):
             raise Refused("jobs.already_waiting", name=name)
-        await runs.queue(sql, name, audience_of(desk, job), desk.now())
+        await runs.queue(sql, name, await audience_of(desk, job), desk.now())
 
 
 async def set_paused(desk: Desk, actor: Actor, name: str, paused: bool) -> None:

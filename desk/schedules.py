@@ -157,7 +157,7 @@ async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job
     again = (desk.now() + timedelta(minutes=min(max(minutes, 1), 1440))).replace(microsecond=0)
     async with desk.db.transaction() as sql:
         await runs.drop_queued(sql, name)
-        await runs.queue(sql, name, jobs.audience_of(desk, job), again, again)
+        await runs.queue(sql, name, await jobs.audience_of(desk, job), again, again)
     return job, again
 
 

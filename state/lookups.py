@@ -70,11 +70,13 @@ async def _named(sql: Sql, rows: str, viewer: int, words: Sequence[str], limit: 
     return [row[0] for row in await sql.rows(query, viewer, RECENT, limit, *(f"%{word}%" for word in words))]
 
 
-async def delivered(sql: Sql, viewer: int, since: datetime, until: datetime, limit: int) -> list[Run]:
+async def delivered(
+    sql: Sql, viewer: int, hidden: Sequence[str], since: datetime, until: datetime, limit: int
+) -> list[Run]:
     """Each job's last run of the period whose message arrived, or is on its way. The latest first."""
     query = """SELECT *, max(id) FROM (
             SELECT *, (SELECT status FROM outbox WHERE run = recent.id ORDER BY id DESC) AS delivery
             FROM (SELECT * FROM runs WHERE audience IN (0, ?) ORDER BY id DESC LIMIT 200) AS recent
-            WHERE text != '' AND finished_at BETWEEN ? AND ?
+            WHERE text != '' AND finished_at BETWEEN ? AND ? AND job NOT IN (SELECT value FROM json_each(?))
         ) WHERE delivery IN ('sent', 'pending') GROUP BY job ORDER BY id DESC LIMIT ?"""
-    return await sql.all(Run, query, viewer, since, until, limit)
+    return await sql.all(Run, query, viewer, since, until, among(hidden), limit)

@@ -13,7 +13,9 @@ from dawnpost.core.runs import DeliveryStatus
 from dawnpost.state import told as told_rows
 from dawnpost.state.sql import Sql, among
 
-_OUTGOING = "SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent FROM outbox"
+_OWNER = "coalesce(nullif(audience, 0), (SELECT audience FROM runs WHERE runs.id = run), 0)"
+_OUTGOING = f"""SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent, {_OWNER} AS owner
+    FROM outbox"""
 
 
 class Outgoing(Struct, frozen=True, kw_only=True):
@@ -30,6 +32,9 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     retry_at: datetime | None
     parts_sent: int
     audience: int
+    """Whose view it shows."""
+    owner: int
+    """Who may know of it: its audience, or else that of its run."""
 
 
 class Backlog(Struct, frozen=True):
@@ -105,6 +110,13 @@ async def rewrite(sql: Sql, message: Outgoing, document: Document) -> None:
     await sql.update("outbox", message.id, {"document": document})
 
 
+async def redirect(sql: Sql, message: Outgoing, document: Document) -> None:
+    """To its audience's DM, where it begins again."""
+    await sql.rows("DELETE FROM outbox_parts WHERE outbox = ?", message.id)
+    fresh = {"channel": None, "document": document, "nonce": os.urandom(9).hex(), "first_tried_at": None}
+    await sql.update("outbox", message.id, fresh)
+
+
 async def begin(sql: Sql, message: Outgoing, now: datetime) -> None:
     await sql.update("outbox", message.id, {"first_tried_at": now})
 
@@ -138,8 +150,8 @@ async def oldest_pending(sql: Sql) -> datetime | None:
 
 
 async def backlog(sql: Sql, viewer: int) -> Backlog:
-    query = """SELECT count(*) AS count, min(created_at) AS oldest, error FROM outbox
-        WHERE status = 'pending' AND audience IN (0, ?)"""
+    query = f"""SELECT count(*) AS count, min(created_at) AS oldest, error FROM outbox
+        WHERE status = 'pending' AND {_OWNER} IN (0, ?)"""
     return await sql.one(Backlog, query, viewer) or Backlog(0, None, None)
 
 

@@ -94,11 +94,11 @@ async def ready(sql: Sql, now: datetime, holder: str) -> list[Run]:
     return await sql.all(Run, query, now, holder)
 
 
-async def claim(sql: Sql, run: Run, holder: str, lease_until: datetime) -> Run | None:
+async def claim(sql: Sql, run: Run, holder: str, lease_until: datetime, audience: int) -> Run | None:
     """Only one claimant finds the attempt count unchanged. While it runs, `due_at` is the end of the lease."""
-    query = f"""UPDATE runs SET status = 'running', attempts = attempts + 1, holder = ?, due_at = ?
+    query = f"""UPDATE runs SET status = 'running', attempts = attempts + 1, holder = ?, due_at = ?, audience = ?
         WHERE id = ? AND attempts = ? AND {_WAITING} RETURNING *"""
-    return await sql.one(Run, query, holder, lease_until, run.id, run.attempts)
+    return await sql.one(Run, query, holder, lease_until, audience, run.id, run.attempts)
 
 
 async def put_back(sql: Sql, run: Run, due_at: datetime, error: Phrase | None) -> None:

@@ -14,7 +14,7 @@ from dawnpost.agent.context.items import tickets as ticket_items
 from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.desk import briefing, sources
+from dawnpost.desk import briefing, jobs, sources
 from dawnpost.desk.candidates import changes_since
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.state import candidates, lookups, runs, ticket_search, tickets
@@ -110,7 +110,7 @@ async def find_candidates(query: CandidateQuery, call: Call) -> ToolResult:
 async def job_runs(query: JobQuery, call: Call) -> ToolResult:
     desk = call.desk
     history = await runs.history(desk.db.read, call.viewer, query.job, _RUNS + 1)
-    if not history:
+    if not history or query.job in await jobs.hidden_from(desk, call.viewer):
         note = Phrase("tools.no_runs") if query.job else None
         return ToolResult(await job_items.standings(desk, call.viewer), note=note)
     written = [run for run in history if run.text][:1]

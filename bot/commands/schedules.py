@@ -4,7 +4,7 @@ from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.zones import suggest_zones
-from dawnpost.desk import jobs, preferences, quiet, schedules
+from dawnpost.desk import channels, jobs, preferences, quiet, schedules
 from dawnpost.desk.panels import jobs as panels
 from dawnpost.desk.schedules import Kind, Wish
 from dawnpost.templates.texts import LANGUAGES
@@ -49,7 +49,10 @@ async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
         Button(t.plain("schedules.do.save"), "schedule.save", (draft.id,), "good"),
         Button(t.plain("schedules.do.cancel"), "schedule.cancel"),
     ]
-    return Document(t("schedules.preview", kind=kind), [*panels.about(desk, t, job), controls(buttons)])
+    sections = panels.about(desk, t, job)
+    if wish.shared and await channels.owner_of(desk, job):
+        sections.append(Section(None, [Row(t("discord.restricted_job"), quiet=True)]))
+    return Document(t("schedules.preview", kind=kind), [*sections, controls(buttons)])
 
 
 @routes.action("schedule.save")

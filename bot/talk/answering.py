@@ -18,8 +18,9 @@ from dawnpost.bot import failures, layout
 from dawnpost.bot.talk import surroundings
 from dawnpost.core import citations
 from dawnpost.core.documents import Button, Document, Row, Section
+from dawnpost.core.people import DESK
 from dawnpost.core.traces import Trace
-from dawnpost.desk import quiet, sessions, spending
+from dawnpost.desk import channels, quiet, sessions, spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import unsent
 from dawnpost.desk.panels import answer
@@ -84,7 +85,7 @@ class Answering:
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), EDIT_SECONDS)
                 return
-            if (draft := self._draft(progress)) != shown:
+            if not self._is_exposed() and (draft := self._draft(progress)) != shown:
                 with suppress(*failures.CALL_ERRORS):
                     await asyncio.wait_for(self.sheet.show(shown := draft), failures.CALL_SECONDS)
 
@@ -97,6 +98,12 @@ class Answering:
             text = text[: len(text) // 2]
         return draft
 
+    def _is_exposed(self) -> bool:
+        """Whether a private view was being answered in the open, and others have come to read there."""
+        channel, viewer = self.conversation.channel, self.question.viewer
+        parent = self.channel.parent_id if isinstance(self.channel, discord.Thread) else channel
+        return channel is not None and viewer not in (DESK, self.desk.viewer_of(parent))
+
     def _headed(self, document: Document) -> Document:
         if not self.by_command:
             return document
@@ -107,16 +114,25 @@ class Answering:
         """What Discord will not take now goes to the outbox, since the answer is paid for and may hold a receipt."""
         desk, t = self.desk, self.desk.texts
         share = [Button(t.plain("assistant.share"), "ask.share", (trace.id,))]
-        documents = [self._headed(answer.reply(t, trace, *(share if self.shareable and trace.turn.reply else ())))]
+        reply = answer.reply(t, trace, *(share if self.shareable and trace.turn.reply else ()))
+        documents = [self._headed(channels.with_left_out(desk, reply, trace.turn.viewer))]
         if changes := await proposals.of_trace(desk, trace):
             documents.append(answer.changes(t, changes))
+        if self._is_exposed():
+            await self._post(trace, *documents)
+            await self.sheet.show(Document.saying(t("discord.answered_by_dm")))
+            return
         for write, document in zip((self.sheet.show, self.sheet.follow), documents, strict=False):
             try:
                 await asyncio.wait_for(write(document), failures.CALL_SECONDS)
             except failures.CALL_ERRORS as error:
                 log.warning("an answer goes to the outbox: %s", type(error).__name__)
-                channel = self.conversation.channel
-                audience = trace.turn.viewer if channel else trace.user
-                async with desk.db.transaction() as sql:
-                    if not await unsent.is_overtaken(sql, document):
-                        await outbox.add(sql, document, desk.now(), channel=channel, audience=audience)
+                await self._post(trace, document)
+
+    async def _post(self, trace: Trace, *documents: Document) -> None:
+        desk, channel = self.desk, self.conversation.channel
+        audience = trace.turn.viewer if channel else trace.user
+        async with desk.db.transaction() as sql:
+            for document in documents:
+                if not await unsent.is_overtaken(sql, document):
+                    await outbox.add(sql, document, desk.now(), channel=channel, audience=audience)

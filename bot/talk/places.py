@@ -1,18 +1,23 @@
 """Where a question is asked decides whose rows the answer may show, and which conversation it continues."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import discord
 
 from dawnpost.agent.context.question import Place
-from dawnpost.bot import readers
+from dawnpost.bot import failures, readers
+from dawnpost.bot.lookout import Lookout
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
 
 if TYPE_CHECKING:
     from dawnpost.agent.turn import Conversation
+
+CONFIRM_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,15 @@ def named_in(channels: tuple[int, ...], channel: object) -> bool:
     return getattr(channel, "id", None) in channels or getattr(channel, "parent_id", None) in channels
 
 
+async def _open_viewer(desk: Desk, channel: int) -> int:
+    """The shared view, unless it can be confirmed right now that the channel is one user's own."""
+    if desk.viewer_of(channel) != DESK:
+        with suppress(*failures.CALL_ERRORS):
+            async with asyncio.timeout(CONFIRM_SECONDS):
+                return await desk.kept(Lookout).viewer_now(desk, channel) or DESK
+    return DESK
+
+
 async def spot_of(desk: Desk, actor: Actor, channel_id: int, channel: object, *, dm: bool, private: bool) -> Spot:
     """`private` is for an answer that only the asker is shown."""
     from dawnpost.agent.turn import Conversation
@@ -35,7 +49,7 @@ async def spot_of(desk: Desk, actor: Actor, channel_id: int, channel: object, *,
         return Spot("dm", actor.id, Conversation("dm", actor.id))
     thread = channel if isinstance(channel, discord.Thread) else None
     place: Place = "thread" if thread else "channel"
-    viewer = actor.id if private else desk.viewer_of(thread.parent_id if thread else channel_id)
+    viewer = actor.id if private else await _open_viewer(desk, thread.parent_id if thread else channel_id)
     ticket = await tickets.of_thread(desk.db.read, viewer, channel_id)
     name = f"ticket:{ticket.id}" if ticket else f"channel:{channel_id}"
     audience = viewer

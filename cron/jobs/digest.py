@@ -15,17 +15,22 @@ class DigestOptions(Options):
 
 async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     from dawnpost.cron import readings
-    from dawnpost.desk import digests
+    from dawnpost.desk import digests, sources
     from dawnpost.desk.panels.digest import draw
 
     desk = request.desk
-    wanted, gone = digests.remaining(desk, request.viewer, options.sources)
+    own = sources.names(desk, desk.settings.discord.sole_user or request.viewer)
+    left_out = set(own) - set(sources.names(desk, request.viewer))  # Even their names are private.
+    named = [name for name in options.sources if name not in left_out]
+    if options.sources and not named:
+        return None
+    wanted, gone = digests.remaining(desk, request.viewer, named)
     await readings.refresh(request, wanted)
     digest = await digests.gather(desk, request.viewer, wanted, gone, await readings.own_record(request))
     same = await request.same_as_last_time(digest.tiles, [(gap.source, gap.status) for gap in digest.gaps])
     if same and not (digest.new or digest.changed or digest.errors):
         return None
-    return Outcome(draw(desk.texts, digest, ", ".join(options.sources), options.limit), digest.told)
+    return Outcome(draw(desk.texts, digest, ", ".join(named), options.limit), digest.told)
 
 
 plugin = JobKind("digest", DigestOptions, run)

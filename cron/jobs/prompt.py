@@ -27,7 +27,8 @@ async def run(options: PromptOptions, request: JobRequest) -> Outcome:
     await readings.stop_if_desk_unchanged(request, before, options.prompt)
     told = (await candidates.news(desk, viewer, before)).told
     question = Question(actor=await request.actor(), viewer=viewer, text=options.prompt, place="background")
-    trace = await turn.run_turn(desk, question, turn.TurnOptions(attended=False, model=options.model))
+    how = turn.TurnOptions(attended=False, model=options.model, audience=request.run.audience)
+    trace = await turn.run_turn(desk, question, how)
     if trace.turn.problem:
         raise Refused(trace.turn.problem)
     reply = answer.reply(desk.texts, trace)

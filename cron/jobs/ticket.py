@@ -12,6 +12,7 @@ from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Id
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
+from dawnpost.desk import people
 from dawnpost.desk.job_kind import Commit, JobKind, JobRequest, Outcome, lasting
 from dawnpost.state import marks
 from dawnpost.state.sql import Sql
@@ -34,7 +35,11 @@ class TicketOptions(Options):
 
 
 async def run(options: TicketOptions, request: JobRequest) -> Commit:
-    return partial(_open, options, request, await request.actor())
+    """In a restricted channel the ticket is private: to its assignee if it has one, or else to the job's author."""
+    actor = await request.actor()
+    if request.owner and request.job.channel and options.assignee:
+        actor = await people.admit_by_id(request.desk, options.assignee)
+    return partial(_open, options, request, actor)
 
 
 async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: Sql) -> Outcome | None:
@@ -43,7 +48,8 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
     from dawnpost.state import tickets as ticket_rows
 
     desk, key = request.desk, f"ticket:{request.job.name}"
-    last = await ticket_rows.get(sql, request.viewer, await marks.get(sql, key, int) or 0)
+    audience = actor.id if request.owner else DESK
+    last = await ticket_rows.get(sql, audience or request.viewer, await marks.get(sql, key, int) or 0)
     if last and last.active and not options.pile_up:
         still_open = Document.saying(desk.texts("report.ticket.still_open", ticket=last), open_button(desk, last))
         return None if request.job.only_changes else Outcome(still_open)
@@ -57,7 +63,7 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
         assignee=options.assignee,
         due=UNSET if options.due_days is None else (day + timedelta(days=options.due_days)).isoformat(),
     )
-    ticket = await tickets.open_within(desk, sql, actor, draft, request.job.user or DESK)
+    ticket = await tickets.open_within(desk, sql, actor, draft, audience)
     await marks.put(sql, key, ticket.id)
     return Outcome(Document.saying(desk.texts("report.ticket.opened", ticket=ticket), open_button(desk, ticket)))
 

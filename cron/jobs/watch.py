@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dawnpost.core import markup
 from dawnpost.core.checks import CheckResult
 from dawnpost.core.documents import Document, Row, Section, controls
-from dawnpost.core.people import DESK, Actor
+from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Ticket
 from dawnpost.desk.job_kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
@@ -54,7 +54,7 @@ async def _record(
 
     desk, t, key = request.desk, request.desk.texts, f"watch:{request.job.name}"
     before = await marks.get(sql, key, Watched) or Watched()
-    ticket = await tickets.get(sql, request.viewer, before.ticket or 0)
+    ticket = await tickets.get(sql, request.run.audience, before.ticket or 0)
     ticket = ticket if ticket and ticket.active else None
     failures = 0 if result.passed else before.failures + 1
     failing = failures >= options.failures or (before.announced and not result.passed)
@@ -88,7 +88,7 @@ async def _open_ticket(
         priority="high",
         checks=[options.check],
     )
-    return await tickets.open_within(request.desk, sql, actor, draft, request.job.user or DESK)
+    return await tickets.open_within(request.desk, sql, actor, draft, request.owner)
 
 
 plugin = JobKind("watch", WatchOptions, run, lasting(days=7))

@@ -92,6 +92,16 @@ async def add_waiting_events(sql: Sql) -> None:
         await marks.put(sql, _MARK, items[-1].id)
 
 
+async def reshelve(sql: Sql, session: int, audience: int) -> None:
+    """Indexes a conversation's events again, for their new audience."""
+    indexed = "FROM session_events WHERE session = ? AND id <= ?"
+    values = session, await marks.get(sql, _MARK, int) or 0
+    await sql.rows(f"DELETE FROM search_items WHERE kind = 'event' AND item IN (SELECT id {indexed})", *values)
+    rows, place = await sql.rows(f"SELECT id, at, text, name {indexed} ORDER BY id", *values), shelf("event", audience)
+    events = [Item(event, session, place, datetime.fromisoformat(at), text, name) for event, at, text, name in rows]
+    await add(sql, "event", events)
+
+
 async def purge(sql: Sql) -> None:
     """FTS5 only marks a deleted term until its segments are merged."""
     await sql.rows("INSERT INTO search_postings (search_postings) VALUES ('optimize')")

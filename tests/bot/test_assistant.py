@@ -40,6 +40,7 @@ async def test_on_a_team_ask_is_private_until_it_is_shared_once(service, discord
 
 
 async def test_on_a_desk_of_one_ask_answers_in_its_own_channel_only(start_bot, discord, model):
+    discord.world.make_private(CHANNEL)
     await start_bot(model.table(), team=False)
 
     here = await finished(discord, discord.slash("ask", question="hello"))

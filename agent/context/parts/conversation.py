@@ -19,7 +19,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     say, now = desk.texts.plain, desk.now().astimezone(desk.zone)
     pointed_at = {"replied_to": question.replied_to, "about": question.about}
     talk = [replace(each, text=markup.shorten(each.text, _TALK_LIMIT)) for each in reversed(question.talk)]
-    shared = desk.is_team and question.viewer == DESK
+    shared = question.viewer == DESK and bool(desk.settings.discord.owners)
     return [
         Part(
             priority=Priority.POINTED_AT,

@@ -7,6 +7,7 @@ from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
 from dawnpost.core.pack import LeftOut, Route
+from dawnpost.desk import jobs
 from dawnpost.desk.desk import Desk
 from dawnpost.state import incidents, lookups
 
@@ -23,7 +24,8 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     if route.risk_level != "low" and {"candidates", GENERAL}.isdisjoint(route.domains):
         return [Part(compartment="working_state", items=await items.standings(desk, viewer))] if routed else []
     limit = 3000 if routed or GENERAL in route.domains else 900
-    runs = await lookups.delivered(sql, viewer, now - timedelta(days=_DAYS), now, _DELIVERIES)
+    hidden = await jobs.hidden_from(desk, viewer)
+    runs = await lookups.delivered(sql, viewer, hidden, now - timedelta(days=_DAYS), now, _DELIVERIES)
     deliveries = Part(
         priority=Priority.ROUTED if routed else Priority.BACKGROUND,
         compartment="artifact_context",

@@ -79,7 +79,11 @@ class Gateway:
             contents = {
                 "unavailable": False,
                 "channels": world.channels_of_type(0),
-                "threads": world.channels_of_type(PUBLIC_THREAD, PRIVATE_THREAD),
+                "threads": [
+                    each
+                    for each in world.channels_of_type(PUBLIC_THREAD, PRIVATE_THREAD)
+                    if not each["thread_metadata"]["archived"]
+                ],
                 "members": [world.members[BOT]],
                 "member_count": len(world.members),
             }
@@ -96,7 +100,7 @@ class Gateway:
                 self._live.frames.put_nowait(self._events[-1])
 
     def _allowed(self, event, data):
-        if event.startswith(("GUILD_CREATE", "CHANNEL_", "THREAD_")):
+        if event.startswith(("GUILD_CREATE", "GUILD_ROLE_", "CHANNEL_", "THREAD_")):
             return data if self.intents & GUILDS else None
         if not event.startswith("MESSAGE_"):
             return data

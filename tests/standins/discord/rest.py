@@ -75,7 +75,8 @@ class Rest:
 
     def guild(self, request):
         self._in_guild(request)
-        return self.world.guild()
+        counted = request.query.get("with_counts", "").lower() in ("1", "true")
+        return self.world.guild() | ({"approximate_member_count": len(self.world.members)} if counted else {})
 
     def channels(self, request):
         self._in_guild(request)

@@ -78,7 +78,7 @@ class World:
         self._changed = asyncio.Event()
         self.add_role(GUILD, "@everyone", Permission.VIEW | Permission.SEND | Permission.HISTORY)
         self.add_role(ROLE, "team")
-        self.add_role(BOT_ROLE, "dawnpost", INVITE_PERMISSIONS)
+        self.add_role(BOT_ROLE, "dawnpost", INVITE_PERMISSIONS, bot=BOT)
         self.add_user(OWNER, "owner")
         self.add_user(MEMBER, "member")
         self.add_user(STRANGER, "stranger")
@@ -101,12 +101,24 @@ class World:
         self._last_id = max(self._last_id + 1, (int(self.clock().timestamp() * 1000) - EPOCH_MS) << 22)
         return self._last_id
 
-    def add_role(self, id, name, permissions=0):
+    def add_role(self, id, name, permissions=0, bot=None):
+        """Or changes it. `bot` is the bot that it came with."""
+        event = "GUILD_ROLE_UPDATE" if id in self.roles else "GUILD_ROLE_CREATE"
         self.roles[id] = {
             "id": str(id), "name": name, "permissions": str(int(permissions)), "position": len(self.roles),
-            "color": 0, "colors": {"primary_color": 0}, "hoist": False, "managed": id == BOT_ROLE,
-            "mentionable": True, "flags": 0,
+            "color": 0, "colors": {"primary_color": 0}, "hoist": False, "managed": bool(bot),
+            "mentionable": True, "flags": 0, **({"tags": {"bot_id": str(bot)}} if bot else {}),
         }  # fmt: skip
+        self.dispatch(event, {"guild_id": str(GUILD), "role": self.roles[id]})
+
+    def keep_only(self, *users):
+        """Everyone else but the bot leaves the server, of which no event tells without the members intent."""
+        self.members = {id: member for id, member in self.members.items() if id in (*users, BOT)}
+
+    def make_private(self, channel, *readers):
+        for reader in (BOT, *readers):
+            self.overwrite(channel, reader, allow=Permission.VIEW)
+        self.overwrite(channel, GUILD, deny=Permission.VIEW)
 
     def add_user(self, id, name, roles=(), bot=False):
         self.users[id] = {

@@ -1,0 +1,126 @@
+"""Keeps the desk's record of who can read each channel up to date.
+
+Changes of channels and roles arrive as events. That someone has joined does not, without a privileged intent, so the
+server's members are counted for as long as a private view depends on nobody else being there.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+import discord
+
+from dawnpost.bot import failures, readers
+from dawnpost.desk import channels, jobs
+from dawnpost.desk.channels import Seen
+from dawnpost.desk.desk import Desk
+
+COUNT_WHILE_ALONE = timedelta(seconds=15)
+COUNT_IN_COMPANY = timedelta(hours=6)
+
+
+@dataclass
+class _Connection:
+    """What has been learned since the gateway last sent the whole server."""
+
+    guild: discord.Guild
+    members: int | None
+    counted_at: datetime
+    threads: dict[int, object] = field(default_factory=dict)
+    """Those that jobs post in. The gateway leaves out the archived ones."""
+
+
+class Lookout:
+    """There is one for a desk: `desk.kept(Lookout)`. The bot gives it its client."""
+
+    def __init__(self) -> None:
+        self.client: discord.Client | None = None
+        self._turn = asyncio.Lock()
+        self._known: _Connection | None = None
+        self._visitor: int | None = None
+
+    def note(self, desk: Desk, person: discord.User | discord.Member, guild: int | None) -> bool:
+        """Takes a sign of someone else in the server, since Discord's count may lag. Gives whether that is news."""
+        settings = desk.settings.discord
+        if self._visitor or person.bot or guild != settings.guild or settings.sole_user in (None, person.id):
+            return False
+        self._visitor = person.id
+        return True
+
+    async def look(self, desk: Desk, *, afresh: bool = False) -> bool:
+        """False while the gateway is away, when nothing can be confirmed. `afresh` is for just before a post."""
+        async with self._turn:
+            client = self.client
+            if not (client and client.is_ready() and client.ws and client.ws.open and client.user):
+                return False
+            if (guild := client.get_guild(desk.settings.discord.guild or 0)) is None or guild.unavailable:
+                return False
+            if self._known is None or self._known.guild is not guild:
+                self._known = _Connection(guild, guild.member_count, desk.now())
+            known, bot, listed = self._known, client.user.id, await jobs.listed(desk, None)
+            for channel in {job.channel for job in listed if job.channel}:
+                if thread := guild.get_thread(channel):
+                    known.threads[channel] = thread
+                elif not (guild.get_channel(channel) or channel in known.threads):
+                    known.threads[channel] = await _fetch(guild, channel)
+            own = await self._own(desk, client, known, bot, afresh)
+            home = guild.get_channel(desk.settings.discord.channel or 0) if desk.is_team else None
+            places = known.threads | {each.id: each for each in (*guild.channels, *guild.threads)}
+            restricted = {
+                each
+                for each, place in places.items()
+                if place and each != desk.settings.discord.channel and readers.is_restricted(place)
+                if not readers.is_like(place, home, bot)
+            }
+            shared = {each for each, place in places.items() if place} - restricted
+            await channels.record(desk, Seen(tuple(sorted(shared)), tuple(sorted(restricted)), own), listed)
+            return True
+
+    async def _own(
+        self, desk: Desk, client: discord.Client, known: _Connection, bot: int, afresh: bool
+    ) -> dict[int, int]:
+        settings = desk.settings.discord
+        if not (user := settings.sole_user):
+            return {}
+        named = (known.guild.get_channel(each or 0) for each in (settings.channel, settings.dashboard_channel))
+        exposed = {each.id: readers.lets_others_in(each, user, bot) for each in named if each}
+        alone = any(exposed.values()) and await self._is_alone(desk, client, known, user, bot, afresh)
+        return {channel: user for channel, is_exposed in exposed.items() if alone or not is_exposed}
+
+    async def _is_alone(
+        self, desk: Desk, client: discord.Client, known: _Connection, user: int, bot: int, afresh: bool
+    ) -> bool:
+        def alone() -> bool:
+            return not self._visitor and readers.has_one_person(known.guild, user, bot, known.members)
+
+        age = abs(desk.now() - known.counted_at)
+        if alone() and (afresh or age >= COUNT_WHILE_ALONE):
+            await self._count(desk, client, known)
+        elif age >= COUNT_IN_COMPANY:
+            known.counted_at = desk.now()
+            with suppress(*failures.CALL_ERRORS):  # The last count holds, and it is the safe one.
+                await self._count(desk, client, known)
+        return alone()
+
+    async def _count(self, desk: Desk, client: discord.Client, known: _Connection) -> None:
+        counted = await client.fetch_guild(known.guild.id, with_counts=True)
+        known.members, known.counted_at = counted.approximate_member_count or known.members, desk.now()
+        if self._visitor:
+            try:
+                await known.guild.fetch_member(self._visitor)
+            except discord.NotFound:
+                self._visitor = None
+
+    async def viewer_now(self, desk: Desk, channel: int) -> int | None:
+        """Whose view that channel or thread may show at this moment. None when that cannot be told yet."""
+        if not (self.client and await self.look(desk, afresh=True)):
+            return None
+        place = self.client.get_channel(channel)
+        return desk.viewer_of(place.parent_id if isinstance(place, discord.Thread) else channel)
+
+
+async def _fetch(guild: discord.Guild, channel: int) -> object:
+    with suppress(discord.NotFound, discord.Forbidden, discord.InvalidData):
+        return await guild.fetch_channel(channel)
+    return None

@@ -1,0 +1,34 @@
+"""Gives the shared rows that came from a channel to single users, once that channel is found to be restricted."""
+
+from collections.abc import Iterable
+
+from dawnpost.state.search import items
+from dawnpost.state.sql import Sql, among
+
+
+async def give_job(sql: Sql, job: str, prompt: str | None, user: int) -> None:
+    """Its runs and, if it has a prompt, the traces of the answers."""
+    await sql.rows("UPDATE runs SET audience = ? WHERE job = ? AND audience = 0", user, job)
+    query = """UPDATE traces SET audience = ? WHERE audience = 0 AND session IS NULL
+        AND json_extract(CAST(turn AS TEXT), '$.question') = ?"""
+    await sql.rows(query, user, prompt)
+
+
+async def give_runs(sql: Sql, channels: Iterable[int], user: int) -> None:
+    """Those that were posted there, also by a job that has since been moved or removed."""
+    query = """UPDATE runs SET audience = ? WHERE audience = 0
+        AND id IN (SELECT run FROM outbox WHERE channel IN (SELECT value FROM json_each(?)))"""
+    await sql.rows(query, user, among(channels))
+
+
+async def give_conversations(sql: Sql, channels: Iterable[int]) -> None:
+    """Each to the user who held it. It ends, since the next question there begins a restricted one."""
+    query = """UPDATE sessions SET audience = user, place = replace(place, 'channel:', 'restricted:'),
+        ended_at = coalesce(ended_at, last_at)
+        WHERE audience = 0 AND place IN (SELECT 'channel:' || value FROM json_each(?)) RETURNING id, user"""
+    for session, user in await sql.rows(query, among(channels)):
+        for table in ("session_events", "traces"):
+            await sql.rows(f"UPDATE {table} SET audience = ? WHERE session = ?", user, session)
+        proposals = "UPDATE proposals SET audience = ? WHERE trace IN (SELECT id FROM traces WHERE session = ?)"
+        await sql.rows(proposals, user, session)
+        await items.reshelve(sql, session, user)
