@@ -18,6 +18,7 @@ from dawnpost.core import markup
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.errors import Refused
 from dawnpost.core.secrets import redact
+from dawnpost.core.settings import Model
 from dawnpost.desk.desk import Desk
 
 ANTHROPIC = "https://api.anthropic.com"
@@ -44,9 +45,10 @@ class Connection:
     def __init__(self, desk: Desk) -> None:
         """The address and the key are always given, so that the SDK looks for neither in the environment."""
         self.settings = settings = desk.settings
-        key = settings.model_key.reveal() if settings.model_key else "none"
+        secret = settings.model.key_to_send(settings.model_key)
+        key = secret.reveal() if secret else "none"
         if not (key.isascii() and key.isprintable()):
-            raise Refused("model.bad_key")
+            raise _bad_key(settings.model)
         self._client = anthropic.AsyncAnthropic(
             api_key=key,
             base_url=(settings.model.base_url or ANTHROPIC).rstrip("/").removesuffix("/v1"),
@@ -55,6 +57,8 @@ class Connection:
             # The key would follow a redirect too.
             http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False, verify=desk.kept(_Tls).context),
         )
+        if not settings.model.is_anthropic:  # The SDK has no switch for ANTHROPIC_CUSTOM_HEADERS, which may hold a key.
+            self._client._custom_headers = {}
         self.messages = self._client.messages
 
     def request(self, body: Mapping[str, Any]) -> "Response":
@@ -144,7 +148,7 @@ class Response:
     def _refusal(self, error: anthropic.APIStatusError) -> Refused:
         status = error.status_code
         if status in (401, 403):
-            return Refused("model.bad_key")
+            return _bad_key(self._connection.settings.model)
         if status == 404:
             return Refused("model.not_found", name=self._body["model"])
         if status in (200, 408, 429) or status >= 500:  # An error in mid-stream comes with 200.
@@ -153,6 +157,10 @@ class Response:
         detail = markup.one_line(str(inner.get("message", ""))[:2000]) if isinstance(inner, dict) else ""
         detail = redact_secrets(redact(detail, self._connection.settings.secrets))
         return Refused("model.rejected", status=status, detail=markup.shorten(detail, 200))
+
+
+def _bad_key(model: Model) -> Refused:
+    return Refused("model.bad_key" if model.is_anthropic and not model.key else "model.bad_server_key")
 
 
 def schema_of(kind: type) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The `[model]` table."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
 
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import is_link
+from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 
 Dollars = Annotated[float, Meta(ge=0)]
@@ -23,6 +25,8 @@ class Model(Options):
     name: str = "claude-sonnet-5-6"
     small: str | None = None
     base_url: str | None = None
+    key: Secret | None = None
+    """For `base_url`."""
     daily_budget_usd: Dollars = 1.0
     prices: dict[str, Price] = {}
     max_tokens: Annotated[int, Meta(ge=16, le=64000)] = 4096
@@ -35,6 +39,16 @@ class Model(Options):
     def __post_init__(self) -> None:
         if self.base_url is not None and not is_link(self.base_url):
             raise BadInput("model.bad_address")
+        if self.key and not self.base_url:
+            raise BadInput("model.key_alone")
+
+    @property
+    def is_anthropic(self) -> bool:
+        """Whether requests go to Anthropic's own host over HTTPS, the one place for Anthropic's credentials."""
+        return not self.base_url or bool(re.fullmatch(r"(?ai)https://api\.anthropic\.com(:443)?(/.*)?", self.base_url))
+
+    def key_to_send(self, anthropic_key: Secret | None) -> Secret | None:
+        return self.key or (anthropic_key if self.is_anthropic else None)
 
     @property
     def small_name(self) -> str:
