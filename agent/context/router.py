@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from dawnpost.agent.context import words
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.skills import Skill
@@ -38,6 +40,9 @@ _SHARED_WORDS = 3
 
 def route(question: Question, settings: Assistant, skills: Sequence[Skill] = ()) -> Route:
     text = words.fold(question.text)
+    # The route is shown, and must not confirm the name of a workspace that is someone else's.
+    usable = tuple(each for each in settings.workspaces if each.serves(question.actor, question.viewer))
+    settings = replace(settings, workspaces=usable)
     own = [(term, met) for term in settings.terms if (met := words.found(tuple(map(words.fold, term.words)), text))]
     hits = _built_in(text, settings)
     tickets = [question.ticket] if question.ticket else []

@@ -13,7 +13,6 @@ from dawnpost.core import markup
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.errors import Phrase, Refused, SourceError
 from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.people import DESK
 from dawnpost.core.secrets import redact
 from dawnpost.plugins.child import Children
 from dawnpost.plugins.tools import workspace
@@ -44,7 +43,8 @@ class Reading(Arguments):
 
 
 def tools(call: Call) -> list[DeskTool]:
-    names = ", ".join(each.name for each in call.desk.settings.assistant.workspaces if _may_see(call, each.audience))
+    workspaces = call.desk.settings.assistant.workspaces
+    names = ", ".join(each.name for each in workspaces if each.serves(call.actor, call.viewer))
     if not names:
         return []
     return [
@@ -104,10 +104,6 @@ def read_from(call: Call, folder: Folder, path: Path, start: int) -> ToolResult:
     return ToolResult([_item(call, folder.shown(path), shown)], cut=cut if narrowed or last < len(lines) else None)
 
 
-def _may_see(call: Call, audience: int) -> bool:
-    return audience in (DESK, call.viewer)
-
-
 def _places(call: Call, written: str) -> list[tuple[Folder, Path]]:
     """A path starts with its workspace's name, which may be left out when there is only one. No path is all of them."""
     folders = _folders(call)
@@ -129,9 +125,9 @@ def _folders(call: Call) -> dict[str, Folder]:
     workspaces = settings.assistant.workspaces
     # A calendar's file also has the events that the desk shows only as "Busy".
     others = [path for each in settings.sources if isinstance(path := getattr(each.options, "path", None), Path)]
-    others += [each.path for each in workspaces if not _may_see(call, each.audience)]
+    others += [each.path for each in workspaces if not each.serves(call.actor, call.viewer)]
     barred = tuple(path.resolve() for path in (settings.path, settings.data_dir, *others))
-    roots = [(each, each.path.resolve()) for each in workspaces if _may_see(call, each.audience)]
+    roots = [(each, each.path.resolve()) for each in workspaces if each.serves(call.actor, call.viewer)]
     return {
         each.name: Folder(each.name, root, each.hide, tuple(path for path in barred if path not in root.parents))
         for each, root in roots

@@ -1,12 +1,9 @@
 """`mcp_tools` and `mcp_call`: two tools for all MCP servers, whose own tools are loaded only when asked for."""
 
-import re
-from collections.abc import Iterator
-
 import msgspec
 from msgspec.structs import replace
 
-from dawnpost.agent import servers
+from dawnpost.agent import addresses, servers
 from dawnpost.agent.changes.mcp import KIND
 from dawnpost.agent.servers import ServerCall
 from dawnpost.agent.toolbox import Call, DeskTool
@@ -20,8 +17,6 @@ from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 RESULT_CHARACTERS = 12_000
 LISTED_CHARACTERS = 600
 """Of all servers' descriptions together."""
-
-_ADDRESS = re.compile(r"(?i)(?:\b[a-z][a-z0-9+.-]{0,30}://|\bwww\.)\S+")
 
 
 class Loading(Arguments):
@@ -71,7 +66,7 @@ async def mcp_call(asked: ServerCall, call: Call) -> ToolResult:
     server = servers.named(_usable(call), asked.server)
     servers.check(call.desk, server, asked)
     # A tool that reads an address of the model's making would carry whatever is written into that address.
-    if asked.tool in server.read_only and set(_addresses(asked.arguments)) <= call.links:
+    if asked.tool in server.read_only and addresses.are_supplied(asked.arguments, call):
         answer = await servers.run(call.desk, server, asked)
         note = Phrase("servers.reported_error") if answer.failed else None
         return _claim(call, f"{server.name}/{asked.tool}", answer.text, note)
@@ -79,14 +74,6 @@ async def mcp_call(asked: ServerCall, call: Call) -> ToolResult:
     if not (writes and may_propose and call.shared.offer(replace(_CALLING, writes=True))):
         raise Refused("servers.no_proposals")
     return await writes.request(KIND, asked, call)
-
-
-def _addresses(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from _ADDRESS.findall(value)
-    elif isinstance(value, dict | list | tuple):
-        for each in value.items() if isinstance(value, dict) else value:
-            yield from _addresses(each)
 
 
 def _claim(call: Call, origin: str, text: str, note: Phrase | None = None) -> ToolResult:

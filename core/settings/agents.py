@@ -10,7 +10,7 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import is_link
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings.entries import NAME_LIMIT, Id, require_distinct
+from dawnpost.core.settings.entries import NAME_LIMIT, Id, UsedBy, may_use, require_distinct
 from dawnpost.core.tables import Options
 
 Seconds = Annotated[float, Meta(gt=0, le=600)]
@@ -23,7 +23,7 @@ class Peer(Options, kw_only=True):
     token: Secret | None = None
     headers: dict[str, Secret] = {}
     timeout_seconds: Seconds = 30
-    used_by: Literal["owners", "members"] | None = None
+    used_by: UsedBy | None = None
     private_to: Id | None = None
 
     def __post_init__(self) -> None:
@@ -44,9 +44,7 @@ class Peer(Options, kw_only=True):
         return True
 
     def serves(self, actor: Actor, viewer: int) -> bool:
-        if self.private_to:
-            return actor.id == viewer == self.private_to
-        return actor.is_owner or (self.used_by == "members" if self.used_by else not self.is_outside)
+        return may_use(actor, viewer, self.used_by or ("owners" if self.is_outside else "members"), self.private_to)
 
     def _refuse_keys(self, needed: str, *keys: str) -> None:
         if given := [key for key in keys if getattr(self, key)]:

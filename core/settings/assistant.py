@@ -7,8 +7,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.errors import BadInput
-from dawnpost.core.people import DESK
-from dawnpost.core.settings.entries import Id
+from dawnpost.core.people import Actor
+from dawnpost.core.settings.entries import Id, UsedBy, may_use
 from dawnpost.core.tables import Options
 
 
@@ -33,11 +33,11 @@ class Workspace(Options):
     path: Path
     hide: tuple[str, ...] = ()
     """Patterns for more files to keep from it, beside the secret ones."""
+    used_by: UsedBy = "owners"
     private_to: Id | None = None
 
-    @property
-    def audience(self) -> int:
-        return self.private_to or DESK
+    def serves(self, actor: Actor, viewer: int) -> bool:
+        return may_use(actor, viewer, self.used_by, self.private_to)
 
 
 class Assistant(Options):

@@ -7,10 +7,12 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from dawnpost.core.errors import BadInput
+from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Language = Literal["en", "ko"]
+UsedBy = Literal["owners", "members"]
 NAME_LIMIT = 40
 
 
@@ -24,6 +26,13 @@ class Entry(Options):
         # A name travels in a button's custom_id, which holds 100 characters.
         if not re.fullmatch(rf"[^\s:%|][^\n:%|]{{0,{NAME_LIMIT - 1}}}", self.name):
             raise BadInput("settings.bad_name", limit=NAME_LIMIT)
+
+
+def may_use(actor: Actor, viewer: int, used_by: UsedBy, private_to: int | None) -> bool:
+    """Whether a workspace, server or specialist is offered. One that is not every member's serves no shared answer."""
+    if private_to:
+        return actor.id == viewer == private_to
+    return used_by == "members" or (actor.is_owner and viewer == actor.id)
 
 
 def require_distinct(names: Sequence[str], family: str) -> None:

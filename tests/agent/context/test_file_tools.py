@@ -2,10 +2,14 @@ import unicodedata
 
 import pytest
 
+from dawnpost.agent.context.question import Question
+from dawnpost.agent.context.router import route
 from dawnpost.agent.tools import files
 from dawnpost.core.people import DESK
 from tests.support.desks import A_MEMBER, THE_OWNER, entry
 from tests.support.packs import toolbox
+
+SHARED = 'used_by = "members"'
 
 
 def workspace(name="docs", path="docs", keys=""):
@@ -95,12 +99,22 @@ async def test_a_secret_inside_an_ordinary_file_is_neither_shown_nor_guessable(b
 async def test_a_workspace_around_the_desk_shows_neither_its_files_nor_anothers_workspace(make_desk, write, tmp_path):
     (tmp_path / "own.ics").write_text("x")
     (tmp_path / "open.md").write_text("x")
-    tables = workspace("all", ".") + workspace(keys=f"private_to = {THE_OWNER.id}")
+    tables = workspace("all", ".", SHARED) + workspace(keys=f"private_to = {THE_OWNER.id}")
     desk = await make_desk(entry("sources", "own", "calendar", path="own.ics") + tables)
     listed = await (await toolbox(desk, "which files?", actor=A_MEMBER)).run("list_files", {})
     assert listed.items[0].text == "all/open.md"
 
 
 async def test_a_shared_workspace_inside_a_private_one_is_readable(make_desk, write):
-    desk = await make_desk(workspace() + workspace("all", ".", f"private_to = {THE_OWNER.id}"))
+    desk = await make_desk(workspace(keys=SHARED) + workspace("all", ".", f"private_to = {THE_OWNER.id}"))
     assert not (await (await toolbox(desk, actor=A_MEMBER)).run("read_file", {"path": "docs/guide.md"})).failed
+
+
+@pytest.mark.parametrize(("keys", "wanted"), [("", [True, False, False]), (SHARED, [True, True, True])])
+async def test_a_workspace_is_for_an_owners_private_answers_unless_members_use_it(make_desk, write, keys, wanted):
+    desk = await make_desk(workspace("acquisition", keys=keys))
+    boxes = await toolbox(desk), await toolbox(desk, actor=A_MEMBER), await toolbox(desk, viewer=DESK)
+    assert ["grep" in each.offered for each in boxes] == wanted
+
+    asked = route(Question(actor=A_MEMBER, viewer=A_MEMBER.id, text="acquisition"), desk.settings.assistant)
+    assert ("acquisition" in asked.terms) == wanted[1]

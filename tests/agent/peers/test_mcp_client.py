@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from dawnpost.agent import proposals
+from dawnpost.agent import addresses, proposals
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.turn import TurnOptions, run_turn
+from dawnpost.agent.toolbox import Call
+from dawnpost.agent.turn import TurnOptions, preview, run_turn
 from dawnpost.core import markup
 from dawnpost.core.people import DESK
 from tests.standins.model import KEY, Calls, Says
@@ -62,7 +63,7 @@ async def test_a_read_only_tool_runs_at_once_and_gives_an_external_claim(make_de
 
 
 async def test_any_other_tool_waits_for_a_click_whatever_the_server_says(start_bot, discord, model, notes):
-    await start_bot(model.table() + notes.table())
+    await start_bot(model.table() + notes.table(used_by="members"))
     model.script(call("write", text="Buy milk\u200b"))
 
     await said(discord, "what about milk?")
@@ -100,7 +101,7 @@ async def test_a_confirmed_call_that_gets_no_answer_may_have_happened(make_desk,
     ("place", "options"), [("background", TurnOptions()), ("thread", TurnOptions(offer=lambda tool: not tool.writes))]
 )
 async def test_where_nothing_may_be_proposed_only_reading_works(make_desk, model, notes, place, options):
-    desk = await make_desk(model.table() + notes.table())
+    desk = await make_desk(model.table() + notes.table(used_by="members"))
     model.script(call("write", text="x"), call("search", query="x"))
 
     trace = await run_turn(desk, Question(actor=THE_OWNER, viewer=DESK, text="hello", place=place), options)
@@ -138,6 +139,8 @@ async def test_a_bad_call_sends_nothing(make_desk, model, notes, step, why):
     ("keys", "actor", "viewer", "may"),
     [
         ({}, A_MEMBER, None, False),
+        ({}, THE_OWNER, DESK, False),
+        ({"used_by": "members"}, THE_OWNER, DESK, True),
         ({"used_by": "members"}, A_MEMBER, None, True),
         ({"private_to": A_MEMBER.id}, A_MEMBER, None, True),
         ({"private_to": A_MEMBER.id}, A_MEMBER, DESK, False),
@@ -226,7 +229,7 @@ async def test_without_the_extra_the_error_says_what_to_install(make_desk, model
 
 
 async def test_long_proposals_are_shown_whole_before_the_click(start_bot, discord, model, notes):
-    await start_bot(model.table() + notes.table())
+    await start_bot(model.table() + notes.table(used_by="members"))
     texts = [f"{'a_b* ' * 590}END{number}" for number in range(3)]
     model.script(Says(calls=[step for text in texts for step in call("write", text=text).calls]))
 
@@ -235,3 +238,33 @@ async def test_long_proposals_are_shown_whole_before_the_click(start_bot, discor
 
     shown = "".join(each.text for each in discord.messages(last.channel_id))
     assert shown.count("a_b*") == 3 * 590 and all(f"END{number}" in shown for number in range(3))
+
+
+async def test_a_bare_host_that_nobody_supplied_is_a_proposal(make_desk, model, notes):
+    model.script(call("search", query="docs.example.org"), call("search", query="dentist.example.org"))
+
+    desk = await make_desk(model.table() + notes.table())
+
+    trace = await ask(desk, "docs.example.org에 뭐가 있어?")
+
+    assert notes.calls == [("search", "docs.example.org")] and len(await proposals.of_trace(desk, trace)) == 1
+
+
+async def test_what_counts_as_an_address_of_the_models_making(desk):
+    made = ["example.net", "//example.net/x", "see EXAMPLE.net.", "example.org/a?diary=1", "diary.example.org"]
+    made += [
+        "diary@example.org",
+        "192.0.2.1:80/x",
+        "[2001:db8::1]",
+        "localhost",
+        "예시.한국",
+        "example。net",
+        "plan.md",
+    ]
+    made += ["www.example.net", "a.txt.example.net", "https://example.org/b", "wiki:8080/x", "url:example.net"]
+    plain = ["the plan. Next", "v2.7.1", "notes.txt", "docs/plan.md", "09:30", "e.g. this", "회의록"]
+    given = ["example.org", "Example.org/a", "https://example.org/a", "wiki.example.com"]
+    question = Question(actor=THE_OWNER, viewer=THE_OWNER.id, text="https://example.org/a, or wiki.example.com?")
+    turn = Call.of(desk, question, await preview(desk, question))
+
+    assert [text for text in made + plain + given if not addresses.are_supplied({"in": [text]}, turn)] == made
