@@ -7,6 +7,7 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from dawnpost.core.emails import without_emails
 from dawnpost.core.facts import LoggedError, Tile, TileState
 from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
@@ -72,6 +73,7 @@ async def errors(desk: Desk, viewer: int, since: datetime) -> list[ErrorGroup]:
     ]
     groups: dict[tuple[str, str], ErrorGroup] = {}
     for source, error in found:
-        key = source, error.group or error.text
-        groups[key] = ErrorGroup(source, error.text, error.count + (groups[key].count if key in groups else 0))
+        text = without_emails(error.text)
+        key = source, error.group or text
+        groups[key] = ErrorGroup(source, text, error.count + (groups[key].count if key in groups else 0))
     return sorted(groups.values(), key=lambda group: -group.count)

@@ -9,6 +9,7 @@ from datetime import date, datetime
 from hashlib import sha256
 
 from dawnpost.core.credentials import redact_secrets
+from dawnpost.core.emails import without_emails
 from dawnpost.core.encodings import without_colours
 from dawnpost.core.facts import LoggedError
 from dawnpost.core.markup import one_line, shorten
@@ -48,6 +49,7 @@ def errors_in(
         message = _ADDRESS.sub(r"\1\2", " — ".join(filter(None, (record.message, record.exception))))
         if not (message and words.passes(f"{record.line} {record.exception}")):
             continue
+        message = without_emails(message)
         group = _VARYING.sub("#", message)
         if group not in groups and len(groups) >= MOST_GROUPS:
             group = message = "…"
