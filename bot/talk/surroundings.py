@@ -9,7 +9,7 @@ import discord
 
 from dawnpost.agent import attachments
 from dawnpost.agent.context.question import Said
-from dawnpost.bot import failures, markdown
+from dawnpost.bot import failures, markdown, uploads
 from dawnpost.bot.talk.places import named_in
 from dawnpost.core.documents import File
 from dawnpost.core.errors import Refused
@@ -49,11 +49,12 @@ async def recent_talk(desk: Desk, channel: object, bot: int, but: int = 0) -> tu
 
 
 async def download(files: Sequence[discord.Attachment]) -> list[File]:
-    attachments.check_sizes([(each.filename, each.size) for each in files])
+    named = [(uploads.real_name(each.filename, each.title), each) for each in files]
+    attachments.check_sizes([(name, each.size) for name, each in named])
     read = []
-    for each in files:
+    for name, each in named:
         try:
-            read.append(File(each.filename, await asyncio.wait_for(each.read(), failures.CALL_SECONDS)))
+            read.append(File(name, await asyncio.wait_for(each.read(), failures.CALL_SECONDS)))
         except failures.CALL_ERRORS:
-            raise Refused("assistant.file.unavailable", name=each.filename) from None
+            raise Refused("assistant.file.unavailable", name=name) from None
     return read

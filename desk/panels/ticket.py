@@ -191,9 +191,8 @@ def artifact(desk: Desk, shown: Artifact, copy: bytes | None) -> Document:
         Row(t("ledger.artifact", artifact=shown, room=200)),
         Row(t("ledger.provenance", artifact=shown), quiet=True),
     ]
-    # A file in a message is addressed by its name, in which Discord keeps only these characters.
-    name = re.sub(r"[^A-Za-z0-9_.-]+", "_", shown.name)[-80:]
-    files = () if copy is None else (File(f"{shown.id}-{name}", copy),)
+    name = re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]+', "_", shown.name)[-200:]  # No file's name can hold these.
+    files = () if copy is None else (File(name, copy),)
     return Document(None, [Section(None, rows), controls(buttons)], files=files)
 
 
