@@ -10,16 +10,19 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from dawnpost.core.errors import BadInput, SourceError
+from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.redaction import public_base, public_page, without_keys
 from dawnpost.plugins.source_kind import SourceRequest
-from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address
+from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address, same_site
+
+MOST_PAGES = 20
 
 _VALIDATORS = (("etag", "if-none-match"), ("last-modified", "if-modified-since"))
 
@@ -49,16 +52,19 @@ class Payload:
     modified: datetime | None = None
     page: str = ""
     """The same with the document's own name, which a link such as `?id=3` needs."""
-    has_more: bool = False
-    """The server named a next page."""
+    following: tuple["Payload", ...] = ()
+    """The next pages, for a source that reads them."""
+    cut: Phrase | None = None
+    """Why a further page that the server named was not read."""
 
 
 async def read_located(
-    options: Located, request: SourceRequest, parser: str, *args: object, dated: bool = False
+    options: Located, request: SourceRequest, parser: str, *args: object, dated: bool = False, paged: bool = False
 ) -> Harvest | None:
     """`parser` is "module:function", called as `function(payload, *args) -> Harvest` in a child process.
 
     With `dated`, the payload has the document's time, and a new time alone is a change.
+    With `paged`, it has the next pages that the server names in its `Link` header.
     """
     known = request.memo if request.conditional else {}
     validators: dict[str, str] = {}
@@ -73,15 +79,13 @@ async def read_located(
         if reply.status == 304 and conditions:
             return None
         modified = _time_of(reply) if dated else None
-        payload = Payload(
-            reply.check().data,
-            reply.charset,
-            public_base(reply.url),
-            modified,
-            public_page(reply.url),
-            bool(reply.next_url),
-        )
-        validators = {name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()}
+        following, cut = await _next_pages(reply.check(), request) if paged else ((), None)
+        base, page = public_base(reply.url), public_page(reply.url)
+        payload = Payload(reply.check().data, reply.charset, base, modified, page, following, cut)
+        if not (following or cut):  # An unchanged first page says nothing of the others.
+            validators = {
+                name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()
+            }
         addresses = [_address(options.url), reply.url]
     harvest = await read_payload(payload, request, parser, *args)
     return harvest and replace(without_keys(harvest, addresses), memo=harvest.memo | validators)
@@ -89,11 +93,35 @@ async def read_located(
 
 async def read_payload(payload: Payload, request: SourceRequest, parser: str, *args: object) -> Harvest | None:
     """Parses it, unless it is what was parsed last time."""
-    digest = (await asyncio.to_thread(sha256, payload.data)).hexdigest() + str(payload.modified or "")
+    data = b"\0".join(each.data for each in (payload, *payload.following))
+    digest = (await asyncio.to_thread(sha256, data)).hexdigest() + str(payload.modified or "") + str(payload.cut or "")
     if request.conditional and digest == request.memo.get("digest"):
         return None
     harvest = await request.web.children.call(parser, payload, *args, returns=Harvest)
     return replace(harvest, memo=harvest.memo | {"digest": digest})
+
+
+async def _next_pages(first: Reply, request: SourceRequest) -> tuple[tuple[Payload, ...], Phrase | None]:
+    """As many as can be read from the first one's site, within the size of one answer, and why there are no more."""
+    pages: list[Payload] = []
+    url, room, seen = first.next_url, SIZE_LIMIT - len(first.data), {first.url}
+    try:
+        while url:
+            if not same_site(first.url, url):
+                raise SourceError("web.moved_away")
+            if login := urlsplit(first.url).netloc.rpartition("@")[0]:
+                url = urlsplit(url)._replace(netloc=f"{login}@{urlsplit(url).netloc.rpartition('@')[2]}").geturl()
+            if url in seen:
+                break
+            if len(pages) + 1 >= MOST_PAGES:
+                raise SourceError("web.too_many_pages", count=MOST_PAGES)
+            seen.add(url)
+            reply = (await request.web.request("GET", url, limit=room)).check()
+            pages.append(Payload(reply.data, reply.charset))
+            url, room = reply.next_url, room - len(reply.data)
+    except SourceError as error:
+        return tuple(pages), error.phrase
+    return tuple(pages), None
 
 
 @contextmanager

@@ -31,6 +31,8 @@ class SourceRequest(Struct, frozen=True, kw_only=True):
     web: Web
     folder: Path = Path()
     """Where the settings file is."""
+    private: bool = False
+    """Whether the source is one user's alone."""
 
 
 class SourceKind(Struct, Generic[OptionsT], frozen=True):

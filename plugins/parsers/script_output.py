@@ -5,6 +5,7 @@ import re
 import unicodedata
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
@@ -25,6 +26,10 @@ TEXT_LENGTH = 300
 _YEAR_FIRST = re.compile(r"^(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?(?!\d)")
 _LISTS = ("candidates", "events", "deadlines", "tiles")
 _KEYS = (*_LISTS, "captured_at")
+_MARKS = ("private", "privacy", "confidential", "secret", "sensitive", "비공개")
+_LEVELS = ("public", "visibility", "class", "sensitivity", "access")
+"""Keys that make a record private only with certain values."""
+_NO = ("false", "0", "no", "n", "off", "아니오", "아니요")
 
 
 class _Titled(Struct, kw_only=True):
@@ -61,8 +66,10 @@ class _Tile(_Titled, kw_only=True):
     text: str = ""
 
 
-def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Harvest:
-    document, zone, records = _document(payload), ZoneInfo(zone_name), Records()
+def parse(payload: Payload, first_day: str, last_day: str, zone_name: str, private: bool = False) -> Harvest:
+    """Unless the source is `private`, a private record is left out; an event stays, since it can be shown as "Busy"."""
+    (pages, cut), zone, records = _pages(payload), ZoneInfo(zone_name), Records()
+    document, held_back = pages[0], list[object]()
     first, last = date.fromisoformat(first_day), date.fromisoformat(last_day)
 
     def event(given: _Event) -> Event | None:
@@ -81,20 +88,62 @@ def parse(payload: Payload, first_day: str, last_day: str, zone_name: str) -> Ha
         return work if day <= last and (day >= first or work.is_open) else None
 
     def listed(key: str) -> list[Any]:
-        value = document.get(key)
-        items = value if isinstance(value, list) else [] if value is None else [value]
+        items = [item for page in pages for item in _records(page, key)]
         if len(items) > (limit := MOST_TILES if key == "tiles" else MOST_RECORDS):
             raise SourceError("script.too_many", name=key, limit=limit)
-        return items
+        if private or key == "events":
+            return items
+        held_back.extend(item for item in items if isinstance(item, dict) and item["private"])
+        return [item for item in items if not (isinstance(item, dict) and item["private"])]
 
     return Harvest(
         findings=records.read(listed("candidates"), _Candidate, _finding, "candidates"),
         events=records.read(listed("events"), _Event, event, "events"),
         deadlines=records.read(listed("deadlines"), _Deadline, deadline, "deadlines"),
         tiles=records.read(listed("tiles"), _Tile, _tile, "tiles"),
-        problems=records.problems() + _misspellings(document) + [Phrase.of("script.more_pages")] * payload.has_more,
+        problems=records.problems()
+        + _misspellings(document)
+        + cut
+        + [Phrase.of("script.held_back", count=len(held_back))] * bool(held_back),
         captured_at=_captured_at(document.get("captured_at"), zone) or payload.modified,
     )
+
+
+def _pages(payload: Payload) -> tuple[list[dict[str, Any]], list[Phrase]]:
+    """The pages up to the first that cannot be read, and why that is so."""
+    pages, why = [_document(payload)], payload.cut
+    try:
+        for each in payload.following:
+            pages.append(_document(each))
+    except SourceError as error:
+        why = error.phrase
+    return pages, [Phrase.of("script.more_pages", number=len(pages) + 1, why=why)] if why else []
+
+
+def _records(page: dict[str, Any], key: str) -> list[Any]:
+    """Each with `private` as a plain boolean, which a mark on the whole page sets too."""
+    value, whole = page.get(key), _is_private(page)
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    return [item | {"private": whole or _is_private(item)} if isinstance(item, dict) else item for item in items]
+
+
+def _is_private(record: dict[str, Any]) -> bool:
+    """In doubt it is: a key need only be near one of the marks, and any value but a plain no counts."""
+
+    def says_so(mark: str, value: str) -> bool:
+        if mark == "public":
+            return value in _NO
+        if mark in _LEVELS:
+            return value in _MARKS
+        return value not in (*_NO, "", "none", "public", "default", "공개")
+
+    return any(says_so(mark, str(value).strip().lower()) for key, value in record.items() if (mark := _mark(key)))
+
+
+@lru_cache(maxsize=1000)
+def _mark(key: str) -> str:
+    word = re.sub(r"^is|[\W_]", "", unicodedata.normalize("NFKC", key[:40]).strip().lower())
+    return word if word in _LEVELS else next(iter(get_close_matches(word, _MARKS, 1, 0.8)), "")
 
 
 def _document(payload: Payload) -> dict[str, Any]:

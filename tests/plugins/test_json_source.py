@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 from dawnpost.core import codec
 from dawnpost.core.errors import SourceError
 from dawnpost.core.facts import Harvest
+from dawnpost.desk import sources
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.script_output import parse
 from dawnpost.plugins.sources.json import plugin
-from tests.standins.site import Answer
+from tests.standins.site import Answer, Site
+from tests.support.desks import entry
 from tests.support.failures import fails_saying, sentence
 
 EVERYTHING = {
@@ -129,10 +131,70 @@ async def test_an_address_is_as_old_as_its_server_says(site, read_source):
     assert (await read_source(plugin, url=url)).captured_at == datetime(2026, 3, 1, tzinfo=UTC)
 
 
-async def test_an_address_with_more_pages_admits_it(site, read_source):
-    url = site.serve("/crawl", Answer([{"title": "One"}], headers={"Link": '</crawl?page=2>; rel="next"'}))
-    harvest = await read_source(plugin, url=url)
-    assert len(harvest.findings) == 1 and "only the first" in sentence(harvest.problems[0])
+def page(title, following=None, **headers):
+    return Answer([{"title": title}], headers=headers | ({"Link": f'<{following}>; rel="next"'} if following else {}))
+
+
+async def test_next_pages_are_read_and_a_change_on_one_is_seen(site, read_source):
+    url = site.serve("/1", page("One", "/2", ETag='"same"'))
+    site.serve("/2", page("Two", f"{site.url}/3"))
+    site.serve("/3", page("Three", "/1"))
+    first = await read_source(plugin, url=url)
+    assert ([each.title for each in first.findings], first.problems) == (["One", "Two", "Three"], [])
+    assert await read_source(plugin, first, url=url) is None
+
+    site.serve("/3", page("Third"))
+    assert (await read_source(plugin, first, url=url)).findings[-1].title == "Third"
+
+
+@pytest.mark.parametrize(("second", "words"), [(Answer([], 503), "503"), (Answer("<html>"), "not JSON")])
+async def test_a_next_page_that_fails_is_admitted(site, read_source, second, words):
+    site.serve("/2", second)
+    harvest = await read_source(plugin, url=site.serve("/1", page("One", "/2")))
+    assert len(harvest.findings) == 1 and "page 2" in (said := sentence(harvest.problems[0])) and words in said
+
+
+async def test_pages_stay_on_their_site_and_are_bounded(site, read_source):
+    async with Site() as other:
+        away = await read_source(plugin, url=site.serve("/away", page("One", other.serve("/2", page("Two")))))
+    urls = [site.serve(f"/{number}", page(f"Page {number}", f"/{number + 1}")) for number in range(25)]
+    endless = await read_source(plugin, url=urls[0])
+
+    assert len(away.findings) == 1 and "another site" in sentence(away.problems[0])
+    assert len(endless.findings) == 20 and "more than 20 pages" in sentence(endless.problems[0])
+
+
+TALK = {"title": "Talk", "start": "2026-03-09"}
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        *({key: True} for key in ("private", "Private", "PRIVATE ", "is_private", "isPrivate", "privte", "비공개")),
+        *({"private": value} for value in ("True", "yes", 1, "예")),
+        {"private": False, "Confidential": True},
+        {"visibility": "Private"},
+        {"public": False},
+    ],
+    ids=str,
+)
+def test_a_private_mark_counts_however_it_is_spelt(mark):
+    harvest = parsed({"events": [TALK | mark], "candidates": [{"title": "Offer"} | mark, {"title": "News"}]})
+    assert harvest.events[0].private and parsed({"events": [TALK]} | mark).events[0].private
+    assert [each.title for each in harvest.findings] == ["News"] and "private_to" in sentence(harvest.problems[0])
+
+
+@pytest.mark.parametrize("mark", [{"Private": "no"}, {"private": None}, {"privacy": "public"}, {"price": 3}], ids=str)
+def test_what_is_not_marked_private_is_not(mark):
+    harvest = parsed({"events": [TALK | mark]})
+    assert not harvest.events[0].private and not harvest.problems
+
+
+async def test_a_private_source_keeps_its_private_records(make_desk, tmp_path):
+    (tmp_path / "own.json").write_text('[{"title": "Offer", "Private": true}]')
+    desk = await make_desk(entry("sources", "own", "json", path="own.json", private_to=300))
+    [(state, harvest)] = await sources.read_once(desk, desk.settings.sources, sources.stored_days(desk))
+    assert (state.status, len(harvest.findings)) == ("ok", 1)
 
 
 @pytest.mark.parametrize(("status", "words"), [(401, "token"), (429, "too many requests")])
