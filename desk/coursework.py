@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dawnpost.core import coursework
 from dawnpost.core.facts import Deadline, Event
+from dawnpost.core.people import DESK
 from dawnpost.core.time import day_end, day_start
 from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
@@ -36,7 +37,8 @@ async def deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Deadlin
         deadline = coursework.as_deadline(entry.fact)
         if deadline and deadline.due.day(zone) >= today and not _is_among(entry.fact, found, zone):
             # Moodle's timeline drops what was handed in, and its calendar does not.
-            settled = (entry.audience, coursework.moodle_of(deadline)) in timelines
+            site = coursework.moodle_of(deadline)
+            settled = any(site == address and entry.audience in (DESK, audience) for audience, address in timelines)
             found.append(Sourced(entry.source, replace(deadline, settled=settled), entry.audience))
     within = (
         each for each in found if (day := each.fact.due.day(zone)) <= last and (day >= first or each.fact.is_open)

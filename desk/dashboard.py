@@ -4,12 +4,13 @@ from datetime import date, datetime
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from dawnpost.core import codec
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import id_text
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.core.tickets import ACTIVE, Status
 from dawnpost.desk import briefing, health, jobs, outlook
 from dawnpost.desk.desk import Desk
@@ -54,7 +55,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
     today = await outlook.gather(desk, viewer, desk.today(), last_told.at, most=LISTED)
     return DashboardState(
         day=today.day,
-        needs=today.duties.now[:LISTED],
+        needs=[replace(duty, source=shown_name(duty.source)) for duty in today.duties.now[:LISTED]],
         needs_count=today.duties.now_count,
         long_overdue=today.duties.long_overdue,
         hidden=len(today.duties.hidden),
@@ -69,7 +70,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
             JobLine(each.job.name, each.paused, health.has_failed(each), each.next_run)
             for each in await jobs.standings(desk, viewer)
         ],
-        gaps=today.gaps,
+        gaps=[replace(gap, source=shown_name(gap.source)) for gap in today.gaps],
         warnings=await health.warnings(desk),
         panels=sorted(desk.plugins.outside.panels_if_loaded()),
     )

@@ -31,19 +31,18 @@ def chosen(desk: Desk, viewer: int, names: Sequence[str]) -> list[Source]:
     """All that the viewer may see, when none is named."""
     found, gone = remaining(desk, viewer, names)
     if gone:
-        name, known = gone[0].source, sources.names(desk, viewer)
+        name, known = gone[0].source, [each.label for each in sources.visible(desk, viewer)]
         raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, known))
     return found
 
 
 def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
     """As `chosen`, for a job that may have outlived a source: one that is gone is a gap."""
-    visible = {source.name: source for source in sources.visible(desk, viewer)}
-    named = dict.fromkeys(names or visible)
-    gone = [
-        Gap(name, "failed", Phrase("report.digest.gone"), None, blind=True) for name in named if name not in visible
-    ]
-    return [visible[name] for name in named if name in visible], gone
+    visible = sources.visible(desk, viewer)
+    known = dict.fromkeys(source.label for source in visible)
+    named = dict.fromkeys(names or known)
+    gone = [Gap(name, "failed", Phrase("report.digest.gone"), None, blind=True) for name in named if name not in known]
+    return [source for name in named for source in visible if source.label == name], gone
 
 
 async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: Told) -> Digest:

@@ -1,20 +1,22 @@
 """Adding and removing sources with no file to edit."""
 
 from collections.abc import Iterable
+from copy import copy
 from itertools import count
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.facts import Harvest
-from dawnpost.core.people import Actor
+from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Source
 from dawnpost.core.settings.entries import NAME_LIMIT
-from dawnpost.core.settings.sources import AddedSource
+from dawnpost.core.settings.sources import AddedSource, shown_name
 from dawnpost.desk import sources
-from dawnpost.desk.added_sources import load, read
+from dawnpost.desk.added_sources import load, read, unused_name
 from dawnpost.desk.desk import Desk
 from dawnpost.state import added_sources
 from dawnpost.state.added_sources import Added
@@ -44,8 +46,7 @@ async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
     """What would be added, without reading it. Raises when that is not allowed."""
     keys = _keys(actor, draft)
     rows = await added_sources.every(desk.db.read)
-    taken = {each.name for each in desk.settings.sources} | {row.name for row in rows}
-    source = read(desk, " ".join(draft.name.split()) or _free_name(keys, taken), keys)
+    source = read(desk, " ".join(draft.name.split()) or _free_name(keys, _names_seen(desk, actor.id, rows)), keys)
     _check_room(desk, source, rows)
     return source
 
@@ -57,10 +58,12 @@ async def add(desk: Desk, actor: Actor, draft: Draft) -> Tried:
     if state.status == "failed":
         raise Refused("sources.not_added", problem=state.problems[0])
     async with desk.db.transaction() as sql:
-        _check_room(desk, source, await added_sources.every(sql))
-        await added_sources.add(sql, Added(source.name, _keys(actor, draft), actor.id, source.audience))
-        await sources.forget(sql, source.name)
-        await sources.store(desk, sql, source, state, harvest)
+        rows, stored = await added_sources.every(sql), copy(source)
+        _check_room(desk, source, rows)
+        stored.name = unused_name(desk, source.name, rows)
+        await added_sources.add(sql, Added(stored.name, _keys(actor, draft), actor.id, source.audience))
+        await sources.forget(sql, stored.name)
+        await sources.store(desk, sql, stored, replace(state, name=stored.name), harvest)
     await load(desk)
     return Tried(source, state, harvest)
 
@@ -76,11 +79,14 @@ def may_remove(actor: Actor, source: Source) -> bool:
 
 async def remove(desk: Desk, actor: Actor, name: str) -> Source:
     await load(desk)
-    source = next((each for each in sources.visible(desk, actor.id) if name.strip() in (each.name, handle(each))), None)
-    if source is None:
+    found = [each for each in sources.visible(desk, actor.id) if name.strip() in (each.label, handle(each))]
+    if not found:
         raise Refused("sources.not_found")
+    if sum(may_remove(actor, each) for each in found) > 1:
+        raise Refused("sources.two_named", name=found[0].label)
+    source = max(found, key=lambda each: may_remove(actor, each))
     if not may_remove(actor, source):
-        raise Refused("sources.not_yours" if isinstance(source, AddedSource) else "sources.in_file", name=source.name)
+        raise Refused("sources.not_yours" if isinstance(source, AddedSource) else "sources.in_file", name=source.label)
     async with desk.db.transaction() as sql:
         await added_sources.remove(sql, source.name)
         await sources.forget(sql, source.name)
@@ -117,11 +123,17 @@ def _free_name(keys: dict[str, Any], taken: Iterable[str]) -> str:
     return next(name for number in count(1) if (name := stem if number == 1 else f"{stem} {number}") not in taken)
 
 
+def _names_seen(desk: Desk, user: int, rows: list[Added]) -> set[str]:
+    """Only these are taken: a refusal or a number after the name would confirm someone else's private source."""
+    stored = {shown_name(row.name) for row in rows if row.audience in (DESK, user)}
+    return stored | {each.label for each in sources.visible(desk, user)}
+
+
 def _check_room(desk: Desk, source: AddedSource, rows: list[Added]) -> None:
     for other in sources.visible(desk, source.added_by):
         if (other.kind, other.options, other.audience) == (source.kind, source.options, source.audience):
-            raise Refused("sources.already", name="" if other.private_to else other.name)
-    if sources.named(desk, source.name) or any(row.name == source.name for row in rows):
+            raise Refused("sources.already", name="" if other.private_to else other.label)
+    if source.name in _names_seen(desk, source.added_by, rows):
         raise Refused("sources.name_taken", name=source.name)
     if sum(row.added_by == source.added_by for row in rows) >= MOST_EACH:
         raise Refused("sources.too_many", limit=MOST_EACH)

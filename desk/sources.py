@@ -200,6 +200,7 @@ async def _read(
         conditional=conditional,
         web=web,
         folder=desk.settings.path.parent,
+        private=source.audience != DESK,
     )
     try:
         async with asyncio.timeout(source.timeout_seconds):
@@ -237,4 +238,4 @@ def fingerprint(source: Source, zone: str = "") -> str:
     def spell(value: object) -> str:
         return value.reveal() if isinstance(value, Secret) else str(value)
 
-    return hashlib.sha256(msgspec.json.encode((source, zone), enc_hook=spell)).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((replace(source, name=source.label), zone), enc_hook=spell)).hexdigest()

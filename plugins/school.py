@@ -13,6 +13,8 @@ class SchoolOptions(Options, kw_only=True):
     url: str
     """The school's site, which is no secret: every assignment's link starts with it."""
     token: Secret
+    shared: bool = False
+    """Whether the whole desk sees the token holder's work."""
 
     def __post_init__(self) -> None:
         if not is_web_address(self.url.strip()):

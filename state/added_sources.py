@@ -29,3 +29,7 @@ async def add(sql: Sql, added: Added) -> None:
 
 async def remove(sql: Sql, name: str) -> None:
     await sql.rows("DELETE FROM added_sources WHERE name = ?", name)
+
+
+async def rename(sql: Sql, name: str, new: str) -> None:
+    await sql.rows("UPDATE added_sources SET name = ? WHERE name = ?", new, name)

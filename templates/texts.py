@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.core.time import Clock, When, day_end, day_start
 
 if TYPE_CHECKING:
@@ -137,6 +138,7 @@ class Texts:
             line=markup.one_line,
             plain=markup.plain,
             user=markup.user,
+            source=shown_name,
             channel=lambda number: Markup(f"<channel>{number:d}</channel>"),
             day=self.day,
             long_day=self.long_day,

@@ -11,7 +11,7 @@ routes = Routes("sources")
 
 async def _suggest(call: Call, typed: str) -> list[tuple[str, str | int]]:
     own = (each for each in sources.visible(call.desk, call.actor.id) if source_edits.may_remove(call.actor, each))
-    return [(each.name, each.name) for each in own if typed.casefold() in each.name.casefold()]
+    return [(each.label, each.label) for each in own if typed.casefold() in each.label.casefold()]
 
 
 @routes.command(
@@ -36,4 +36,4 @@ async def show_list(call: Call) -> Document:
 @routes.action("source.remove")
 async def remove(call: Call) -> Document:
     removed = await source_edits.remove(call.desk, call.actor, call.values.get("source") or call.text(0))
-    return (await panels.panel(call.desk, call.actor)).with_notice(call.t("sources.removed", name=removed.name))
+    return (await panels.panel(call.desk, call.actor)).with_notice(call.t("sources.removed", name=removed.label))

@@ -60,3 +60,7 @@ class Settings(Tables, kw_only=True):
     """What they were read with in place of the process's environment, as the demo's are."""
     secrets: tuple[Secret, ...]
     """Every token and source URL, so that logs and prompts can be cleaned of them."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.sources = tuple(each.kept_private(next(iter(self.discord.owners), None)) for each in self.sources)

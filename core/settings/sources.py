@@ -3,9 +3,17 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from dawnpost.core.people import DESK
 from dawnpost.core.settings.entries import Entry, Id
+
+_COURSEWORK = ("canvas", "moodle")
+
+
+def shown_name(name: str) -> str:
+    """A source's name as people see it. One whose namesake is hidden from its user is stored as `name|2`."""
+    return name.partition("|")[0]
 
 
 class Source(Entry, kw_only=True):
@@ -14,11 +22,22 @@ class Source(Entry, kw_only=True):
     stale_after_hours: Annotated[float, Meta(gt=0, le=24 * 366)] = 24
     private_to: Id | None = None
     owner: Id | None = None
-    """Whose calendar it is, when others see it too."""
+    """Whose coursework it is; or whose calendar, when others see it too."""
 
     @property
     def audience(self) -> int:
         return self.private_to or DESK
+
+    @property
+    def label(self) -> str:
+        return shown_name(self.name)
+
+    def kept_private(self, first_owner: int | None) -> "Source":
+        """Coursework is private to its owner, unless it says that it is shared."""
+        if self.private_to or self.kind not in _COURSEWORK:
+            return self
+        owner = self.owner or first_owner
+        return replace(self, owner=owner, private_to=None if self.options.shared else owner)
 
 
 class AddedSource(Source, kw_only=True):

@@ -9,6 +9,7 @@ from dawnpost.core.facts import Deadline
 from dawnpost.core.ledger import Artifact
 from dawnpost.core.people import id_text
 from dawnpost.core.runs import Run
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.core.tickets import LINE_LIMIT, TicketEvent
 from dawnpost.state.snapshots import Snapshot, Sourced
 from dawnpost.templates.texts import Texts
@@ -26,30 +27,30 @@ def _fields(record: object, names: str) -> Shape:
 def event(each: Sourced[Appointment]) -> Shape:
     fact = each.fact
     shown = {"title": fact.title, "start": fact.start, "end": fact.end, "location": fact.location, "url": fact.url}
-    return {**shown, "source": each.source, "clash": fact.clash, "moved_from": fact.moved_from}
+    return {**shown, "source": shown_name(each.source), "clash": fact.clash, "moved_from": fact.moved_from}
 
 
 def shift(each: Sourced[Shift]) -> Shape:
     event, to = each.fact.event, each.fact.to
     change = "moved" if to else "cancelled"
-    return {"title": event.title, "change": change, "was": event.start, "now": to, "source": each.source}
+    return {"title": event.title, "change": change, "was": event.start, "now": to, "source": shown_name(each.source)}
 
 
 def deadline(each: Sourced[Deadline]) -> Shape:
-    return _fields(each.fact, "title due submission settled course url") | {"source": each.source}
+    return _fields(each.fact, "title due submission settled course url") | {"source": shown_name(each.source)}
 
 
 def task(each: "Duty") -> Shape:
-    return {"title": each.title, "url": each.url, "source": each.source}
+    return {"title": each.title, "url": each.url, "source": shown_name(each.source)}
 
 
 def source(t: Texts, state: Snapshot) -> Shape:
     error = "; ".join(t.plain_phrase(problem) for problem in state.problems)
-    return {"name": state.name, "status": state.status, "as_of": state.as_of, "error": error or None}
+    return {"name": shown_name(state.name), "status": state.status, "as_of": state.as_of, "error": error or None}
 
 
 def candidate(each: Candidate) -> Shape:
-    return _fields(each, "id title url status summary source found_at ticket")
+    return _fields(each, "id title url status summary found_at ticket") | {"source": shown_name(each.source)}
 
 
 def run(t: Texts, each: Run) -> Shape:

@@ -6,6 +6,7 @@ from datetime import date
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.documents import Choice, Menu, Row
 from dawnpost.core.markup import plain
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.desk.duties import Duty
 from dawnpost.desk.outlook import Gap
 from dawnpost.desk.signals import ErrorGroup, ShownTile
@@ -94,7 +95,7 @@ def gap_rows(t: Texts, gaps: Sequence[Gap], limit: int | None = None) -> list[Ro
     """Past the limit, the sources are still named."""
     rows = [Row(t("sources.gap", gap=gap)) for gap in gaps[:limit]]
     if rest := gaps[len(rows) :]:
-        rows.append(Row(t("sources.more_gaps", names=", ".join(gap.source for gap in rest))))
+        rows.append(Row(t("sources.more_gaps", names=", ".join(shown_name(gap.source) for gap in rest))))
     return rows
 
 

@@ -21,7 +21,7 @@ def row(t: Texts, source: Source, state: Snapshot, *buttons: Button) -> Row:
     """It is given no options, which may hold the address."""
     by = source.added_by if isinstance(source, AddedSource) else None
     note = t("sources.note", kind=source.kind, private=bool(source.private_to), by=by, state=state)
-    return Row(t("common.verbatim", text=source.name), buttons, note=note)
+    return Row(t("common.verbatim", text=source.label), buttons, note=note)
 
 
 async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dawnpost.agent.context import freshness
 from dawnpost.core.candidates import Candidate, Change, Told
 from dawnpost.core.evidence import EvidenceItem, UseAs
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
 
@@ -24,7 +25,7 @@ async def of(desk: Desk, viewer: int, found: Sequence[Candidate], told: Told, ch
             text=desk.texts.plain(
                 "evidence.candidate", candidate=each, standing=standing, changes=changes.get(each.id, ())
             ),
-            origin=each.source or desk.texts.plain("context.origin.by_hand"),
+            origin=shown_name(each.source) or desk.texts.plain("context.origin.by_hand"),
             captured_at=state.as_of if state else each.found_at,
             source="web",
             freshness=freshness.of_source(desk, state) if state else "unknown",

@@ -9,6 +9,7 @@ from dawnpost.agent.context import freshness
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline
+from dawnpost.core.settings.sources import shown_name
 from dawnpost.desk import agenda, coursework, sources
 from dawnpost.desk.desk import Desk
 from dawnpost.state.snapshots import Snapshot, Sourced
@@ -27,7 +28,7 @@ def of_source(desk: Desk, state: Snapshot, text: str, links: Iterable[str] = ())
     trouble = desk.texts.plain("evidence.source_trouble", state=state) if state.status != "ok" else ""
     return EvidenceItem(
         text="\n".join(filter(None, (text, trouble))) or desk.texts.plain("evidence.source_old"),
-        origin=state.name,
+        origin=shown_name(state.name),
         captured_at=state.as_of,
         source="web",
         freshness=freshness.of_source(desk, state),

@@ -55,4 +55,4 @@ async def add(desk: Desk, actor: Actor, kind: Kind, address: str, name: str, pri
 async def remove(desk: Desk, actor: Actor, name: str) -> Output:
     """Remove a source that was added."""
     removed = await source_edits.remove(desk, actor, name)
-    return Output({"name": removed.name}, lambda: Document.saying(desk.texts("sources.removed", name=removed.name)))
+    return Output({"name": removed.label}, lambda: Document.saying(desk.texts("sources.removed", name=removed.label)))
