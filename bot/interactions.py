@@ -123,7 +123,8 @@ class Interactions:
         if key := typed and self._drafts.keep_as_typed(interaction.user.id, data["custom_id"], typed):
             sections.append(controls([Button(t.plain("discord.edit_again"), "draft", (key,), "primary")]))
         else:
-            echo = [Row(t("common.verbatim", text=text)) for text in (*typed.values(), *self._prose(data)) if text]
+            words = (*dict(_typed(data, picks=False)).values(), *self._prose(data))
+            echo = [Row(t("common.verbatim", text=text)) for text in words if text]
             sections.append(Section(t("discord.you_typed"), echo))
         return Document(None, sections, "bad")
 
@@ -144,9 +145,9 @@ class Interactions:
         await health.record_incident(self._desk, "interaction", Phrase.of("discord.failed", what=what, cause=cause))
 
 
-def _typed(data: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """The fields of a submitted form."""
+def _typed(data: Mapping[str, Any], *, picks: bool = True) -> Iterator[tuple[str, str]]:
+    """The fields of a submitted form, with or without what was picked in its menus."""
     for wrapper in data.get("components", ()):
         for box in wrapper.get("components") or [wrapper.get("component", {})]:
-            if "custom_id" in box:
-                yield box["custom_id"], box.get("value") or ""
+            if "custom_id" in box and (picks or "values" not in box):
+                yield box["custom_id"], box.get("value") or "".join(box.get("values", ()))

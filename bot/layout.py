@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from dawnpost.bot import custom_ids, markdown
 from dawnpost.bot.markdown import clip, length
-from dawnpost.core.documents import Button, Control, Document, File, Form, Menu, Row
+from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row
 
 COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
@@ -219,17 +219,28 @@ def _control(control: Control, custom_id: str) -> Payload:
     return {"type": _Kind.select.value, **menu, "min_values": 1, "required": True, "options": options}
 
 
+def _box(field: Field) -> ui.Item[ui.Modal]:
+    if field.choices:
+        options = [
+            discord.SelectOption(label=clip(each.label, 100), value=each.value, default=each.value == field.value)
+            for each in field.choices
+        ]
+        return ui.Select(custom_id=field.name, options=options, required=True)
+    return ui.TextInput(
+        custom_id=field.name,
+        style=discord.TextStyle.long if field.long else discord.TextStyle.short,
+        default=clip(field.value, TEXT_LIMIT) or None,
+        placeholder=clip(field.hint, 100) or None,
+        required=field.required,
+        max_length=min(max(field.limit, length(field.value)), TEXT_LIMIT),
+    )
+
+
 def modal(form: Form) -> ui.Modal:
     shown = ui.Modal(title=clip(form.title, 45), custom_id=custom_ids.pack(form.action, form.args), timeout=None)
     for each in form.fields:
-        box: ui.TextInput[ui.Modal] = ui.TextInput(
-            custom_id=each.name,
-            style=discord.TextStyle.long if each.long else discord.TextStyle.short,
-            default=clip(each.value, TEXT_LIMIT) or None,
-            placeholder=clip(each.hint, 100) or None,
-            required=each.required,
-            max_length=min(max(each.limit, length(each.value)), TEXT_LIMIT),
+        shown.add_item(
+            ui.Label(text=clip(each.label, 45), description=clip(each.note, 100) or None, component=_box(each))
         )
-        shown.add_item(ui.Label(text=clip(each.label, 45), component=box))
     shown.stop()
     return shown

@@ -116,10 +116,14 @@ class Field(Struct, frozen=True):
     long: bool = False
     required: bool = False
     hint: str = ""
+    choices: tuple[Choice, ...] = ()
+    """With these it is a menu, and `value` is the one that is picked."""
+    note: str = ""
+    """Shown under the label."""
 
 
 class Form(Struct, frozen=True):
-    """Up to five fields to type into. Submitting it runs `action`."""
+    """Up to five fields to fill in. Submitting it runs `action`."""
 
     title: str
     action: str

@@ -124,7 +124,9 @@ async def mark(desk: Desk, actor: Actor, candidate_id: int, status: Status) -> C
     return replace(candidate, status=status)
 
 
-async def add(desk: Desk, actor: Actor, title: str, url: str = "", summary: str = "") -> Candidate:
+async def add(
+    desk: Desk, actor: Actor, title: str, url: str = "", summary: str = "", *, private: bool = False
+) -> Candidate:
     """A link that the desk already knows gives the candidate that has it, which is then never pruned."""
     title, url = clean_line(title, "title", required=True), url.strip().strip("<>")
     if url and not (markup.is_link(url) and len(url) <= URL_LIMIT):
@@ -132,7 +134,7 @@ async def add(desk: Desk, actor: Actor, title: str, url: str = "", summary: str 
     source = f"agent:{actor.agent}" if actor.agent else ""
     identified = rules.identify(source, [Finding(title=title, url=url, summary=summary)])
     async with desk.db.transaction() as sql:
-        [candidate_id] = await find_or_add(desk, sql, identified, source, 0, DESK)
+        [candidate_id] = await find_or_add(desk, sql, identified, source, 0, actor.id if private else DESK)
         await candidates.update(sql, candidate_id, by_hand=True)
         return await get(desk, actor, candidate_id, sql)
 

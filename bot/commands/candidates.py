@@ -54,7 +54,8 @@ async def ask_for_one(call: Call) -> Form:
 @routes.command("candidates add", Option("title", required=True), Option("url"))
 @routes.action("candidate.add.submit")
 async def add(call: Call) -> Document:
-    candidate = await candidates.add(call.desk, call.actor, call.values.get("title", ""), call.values.get("url", ""))
+    title, url, private = call.values.get("title", ""), call.values.get("url", ""), call.values.get("audience") == "me"
+    candidate = await candidates.add(call.desk, call.actor, title, url, private=private)
     return panels.detail(call.t, candidate).with_notice(call.t("candidates.did.add"))
 
 

@@ -9,6 +9,7 @@ from dawnpost.core.documents import Button, Document, Form
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.records import Provenance, Status
+from dawnpost.core.people import DESK
 from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.memory import forgetting, memories, promotion, questions, retrieval
 from dawnpost.desk.panels import dreaming
@@ -39,7 +40,7 @@ async def remember(call: Call) -> Document:
         change = await memories.remember(call.desk, call.actor, text, for_desk=scope == "desk", anyway=_insists(call))
     except memories.NotAMemory as refused:
         move = None
-        if form := await panels.better_place(call.desk, call.actor.id, refused.refusal, text):
+        if form := await panels.better_place(call.desk, call.actor.id, refused.refusal, text, private=scope != "desk"):
             move = Button(form.title, "draft", (call.drafts.keep(call.actor.id, form),), "primary")
         return panels.refusal(call.t, refused, text, move, _anyway(call, refused, "add", scope, text))
     return panels.receipt(call.t, change)
@@ -78,9 +79,11 @@ async def remember_anyway(call: Call) -> Document:
 
 @routes.action("memory.move")
 async def move(call: Call) -> Form:
-    _, request = await _request(call)
-    refusal = promotion.judge(request.text)
-    if refusal and (form := await panels.better_place(call.desk, call.actor.id, refusal, request.text)):
+    said, request = await _request(call)
+    refusal, private = promotion.judge(request.text), said.audience != DESK
+    if refusal and (
+        form := await panels.better_place(call.desk, call.actor.id, refusal, request.text, private=private)
+    ):
         return form
     raise Refused("memory.not_said")
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import discord
+
 from dawnpost.bot import readers
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached
-from dawnpost.core.documents import Button, Document, Form
+from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_label, read_number
 from dawnpost.desk import checks, tickets
@@ -79,7 +81,7 @@ _AT_OPENING = (
     Option("thread", "boolean"),
 )
 _REASON = Option("reason", prose=True)
-_CARRIED = ("assignee", "private", "thread")
+_CARRIED = ("assignee", "thread")
 """The options that the form has no field for, and carries in its arguments."""
 
 
@@ -110,7 +112,19 @@ async def open_ticket(call: Call) -> Document | Form:
     if "title" in values or (template and template.title):
         return await receipt(call, await tickets.open_ticket(call.desk, call.actor, _draft(values)), "open")
     typed = {name: values.get(name, "") for name in ("details", "due", "labels", "check", "commit")}
-    return forms.new_form(call.t, *_carried(values), _short(template.name) if template else "", **typed)
+    for_others = values.get("thread") or int(values.get("assignee", call.actor.id)) != call.actor.id
+    private = values.get("private", _in_private(call) and not for_others)
+    return forms.new_form(
+        call.t, *_carried(values), _short(template.name) if template else "", private=private, **typed
+    )
+
+
+def _in_private(call: Call) -> bool:
+    """Whether it was called in a DM, or anywhere else that some of the desk may not be able to read."""
+    channel = call.interaction.client.get_channel(call.interaction.channel_id or 0)
+    home = channel.parent_id if isinstance(channel, discord.Thread) and not channel.is_private() else None
+    at_the_desk = (home or call.interaction.channel_id) == call.desk.settings.discord.channel
+    return not at_the_desk and readers.is_restricted(channel)
 
 
 def _short(template: str) -> str:
@@ -120,34 +134,28 @@ def _short(template: str) -> str:
 
 @routes.action("ticket.new.submit")
 async def submit_new(call: Call) -> Document:
-    assignee, private, thread = (call.number(place, 0) for place, _ in enumerate(_CARRIED, 1))
-    carried: dict[str, object] = {"assignee": assignee, "private": bool(private), "thread": bool(thread)}
+    assignee, thread = (call.number(place, 0) for place, _ in enumerate(_CARRIED, 1))
+    private = forms.picked_private(call.values)
+    carried: dict[str, object] = {"assignee": assignee, "private": private, "thread": bool(thread)}
     if call.text(0, ""):
         carried["priority"] = call.word(0, PRIORITIES)
-    if call.text(4, ""):
+    if call.text(3, ""):
         templates = {_short(each.name): each.name for each in call.desk.settings.ticket_templates}
-        carried["template"] = templates[call.word(4, list(templates))]
+        carried["template"] = templates[call.word(3, list(templates))]
     draft = _draft(call.values | carried)
     return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
 
 
 @routes.command("from_message", on_message=True)
-async def from_message(call: Call) -> Document | Form:
+async def from_message(call: Call) -> Form:
     data: Mapping[str, Any] = call.interaction.data or {}
     message, channel = data["resolved"]["messages"][data["target_id"]], call.interaction.channel_id or 0
-    link = f"https://discord.com/channels/{call.interaction.guild_id}/{channel}/{message['id']}"
+    link = f"https://discord.com/channels/{call.interaction.guild_id or '@me'}/{channel}/{message['id']}"
     text = message.get("content", "").strip()
     title = markup.shorten(text.partition("\n")[0], LINE_LIMIT)
     details = f"{markup.shorten(text, TEXT_LIMIT - 200)}\n\n{link}".strip()
-    form = forms.new_form(call.t, title=title, details=details)
-    if channel == call.desk.settings.discord.channel or not readers.is_restricted(
-        call.interaction.client.get_channel(channel)
-    ):
-        return form
-    anyway = Button(call.t.plain("tickets.copy_anyway"), "draft", (call.drafts.keep(call.actor.id, form),), "danger")
-    hidden = forms.new_form(call.t, *_carried({"private": True}), title=title, details=details)
-    privately = Button(call.t.plain("tickets.copy_privately"), "draft", (call.drafts.keep(call.actor.id, hidden),))
-    return Document.saying(call.t("tickets.restricted", channel=channel), privately, anyway, tone="warning")
+    ephemeral = bool(message.get("flags", 0) & discord.MessageFlags.ephemeral.flag)
+    return forms.new_form(call.t, private=ephemeral or _in_private(call), title=title, details=details)
 
 
 async def _move(call: Call, ticket_id: int, how: Move, text: str = "") -> Document:
@@ -200,6 +208,17 @@ async def submit_text(call: Call) -> Document:
 async def _write(call: Call, ticket_id: int, what: str, text: str) -> Document:
     ticket = await tickets.note(call.desk, call.actor, ticket_id, text, decision=what == "decision")
     return await receipt(call, ticket, what)
+
+
+@routes.action("ticket.note.submit")
+async def submit_moved_note(call: Call) -> Document:
+    """Words that are to stay private become a ticket of their own, since all who see a ticket see its notes."""
+    ticket, text = await named_ticket(call), call.values.get("note", "").strip()
+    if not forms.picked_private(call.values):
+        return await _write(call, ticket.id, "note", text)
+    title = markup.shorten(markup.one_line(text), LINE_LIMIT)
+    draft = Draft(title=title, details="" if title == text else text, private=True)
+    return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
 
 
 def _add_text_command(name: str, what: str) -> None:

@@ -8,6 +8,7 @@ from dawnpost.desk.candidates import URL_LIMIT
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.ticket_forms import audience_field
 from dawnpost.state import candidates
 from dawnpost.templates.texts import Texts
 
@@ -57,9 +58,10 @@ def detail(t: Texts, candidate: Candidate) -> Document:
     return Document(None, [text, controls(mark_buttons(t, candidate), [ticket, back])])
 
 
-def add_form(t: Texts) -> Form:
+def add_form(t: Texts, *, private: bool = False) -> Form:
     fields = (
         Field("title", t.plain("tickets.field.title"), limit=LINE_LIMIT, required=True),
         Field("url", t.plain("candidates.link"), limit=URL_LIMIT, hint="https://"),
+        audience_field(t, private=private),
     )
     return Form(t.plain("candidates.add_title"), "candidate.add.submit", (), fields)

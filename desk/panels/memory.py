@@ -151,20 +151,23 @@ def refusal(t: Texts, refused: memories.NotAMemory, text: str, *offers: Button |
     return Document(None, [Section(None, [Row(t.phrase(refused.phrase)), *offer])], "warning")
 
 
-async def better_place(desk: Desk, viewer: int, refusal: Refusal, text: str) -> Form | None:
-    """The form for where the text belongs, filled in with it. A secret or a passing moment belongs in none."""
+async def better_place(desk: Desk, viewer: int, refusal: Refusal, text: str, *, private: bool = True) -> Form | None:
+    """The form for where the text belongs, filled in with it. A secret or a passing moment belongs in none.
+
+    With `private`, sending the form as it is shows the text to nobody else.
+    """
     t = desk.texts
     if refusal.reason in ("secret", "moment"):
         return None
     if ticket := await tickets.get(desk.db.read, viewer, refusal.ticket or 0):
-        form = ticket_forms.text_form(t, ticket, "note")
+        form = ticket_forms.moved_note_form(t, ticket, private=private)
     elif refusal.reason == "personal":
         form = text_form(t, "add", "mine")
     elif refusal.reason == "candidate":
-        form = add_form(t)
+        form = add_form(t, private=private)
     else:
         text = re.sub(r"(?i)^(?:remind me )?to ", "", text)  # As it follows "remember".
-        form = ticket_forms.new_form(t, details=text if len(text) > LINE_LIMIT else "")
+        form = ticket_forms.new_form(t, private=private, details=text if len(text) > LINE_LIMIT else "")
     first, *rest = form.fields
     return replace(form, fields=(replace(first, value=text[: first.limit]), *rest))
 

@@ -1,11 +1,12 @@
 """The forms for a ticket's longer text."""
 
 import zlib
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from dawnpost.core import tickets as rules
-from dawnpost.core.documents import Field, Form
+from dawnpost.core.documents import Choice, Field, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
@@ -40,13 +41,32 @@ def _fields(t: Texts, title: str, details: str, due: str, criteria: str, labels:
     )
 
 
-def new_form(t: Texts, *args: str | int, **typed: str) -> Form:
-    """A check or a commit that was typed takes the place of the last empty field, since a form has room for five."""
+def audience_field(t: Texts, *, private: bool, ticket: Ticket | None = None) -> Field:
+    """The choice of who sees what a form makes. With a shared `ticket`, sharing it is a note on that one."""
+    values = {"id": ticket.id if ticket else None}
+    choices = tuple(Choice(t.plain(f"tickets.audience.{each}", **values), each) for each in ("me", "desk"))
+    return Field("audience", t.plain("tickets.field.audience"), "me" if private else "desk", choices=choices)
+
+
+def picked_private(values: Mapping[str, object]) -> bool:
+    """What was picked in `audience_field`. Nothing is shared unless that was asked for."""
+    return values.get("audience") != "desk"
+
+
+def _form_of(t: Texts, ticket: Ticket, title: str, action: str, args: tuple[str | int, ...], *fields: Field) -> Form:
+    """A form that adds to a ticket, and says at its top who sees that ticket."""
+    first = replace(fields[0], note=t.plain("tickets.audience.seen_by", ticket=ticket))
+    return Form(title, action, (ticket.id, *args), (first, *fields[1:]))
+
+
+def new_form(t: Texts, *args: str | int, private: bool, **typed: str) -> Form:
+    """A form has room for five fields, so the last empty ones make way for the audience and for what was typed."""
     fields = list(_fields(t, *(typed.get(name, "") for name in ("title", "details", "due", "criteria", "labels"))))
     if check := typed.get("check"):
         fields.append(replace(_field(t, "checks", check, hint=t.plain("tickets.hint.checks", names="")), name="check"))
     if commit := typed.get("commit"):
         fields.append(_field(t, "commit", commit, long=False))
+    fields.insert(1, audience_field(t, private=private))
     for field in reversed(fields[1:]):
         if len(fields) > MOST_FIELDS and not field.value:
             fields.remove(field)
@@ -59,15 +79,15 @@ def fingerprint(name: str, value: str) -> str:
     return f"{zlib.crc32(f'{name}={value}'.encode(errors='replace')):08x}"
 
 
-def _editing(title: str, ticket: Ticket, fields: tuple[Field, ...]) -> Form:
+def _editing(t: Texts, title: str, ticket: Ticket, fields: tuple[Field, ...]) -> Form:
     shown = (fingerprint(field.name, field.value) for field in fields)
-    return Form(title, "ticket.edit.submit", (ticket.id, *shown), fields)
+    return _form_of(t, ticket, title, "ticket.edit.submit", tuple(shown), *fields)
 
 
 def edit_form(t: Texts, ticket: Ticket) -> Form:
     due = ticket.due.iso(t.zone)[:16].replace("T", " ") if ticket.due else ""
     fields = _fields(t, ticket.title, ticket.details, due, "\n".join(ticket.criteria), ", ".join(ticket.labels))
-    return _editing(t.plain("tickets.form.edit", id=ticket.id), ticket, fields)
+    return _editing(t, t.plain("tickets.form.edit", id=ticket.id), ticket, fields)
 
 
 def setup_form(desk: Desk, ticket: Ticket) -> Form:
@@ -79,7 +99,7 @@ def setup_form(desk: Desk, ticket: Ticket) -> Form:
         _field(t, "no_touch", "\n".join(ticket.no_touch)),
         _field(t, "skill", ticket.skill, long=False),
     )
-    return _editing(t.plain("tickets.form.setup", id=ticket.id), ticket, fields)
+    return _editing(t, t.plain("tickets.form.setup", id=ticket.id), ticket, fields)
 
 
 def text_form(t: Texts, ticket: Ticket, what: str) -> Form:
@@ -88,9 +108,18 @@ def text_form(t: Texts, ticket: Ticket, what: str) -> Form:
     if what == "block":
         fields.append(_field(t, "blocked_by", long=False))
     action = "ticket.close" if what in ("close", "override") else "ticket.ask.submit"
-    return Form(t.plain(f"tickets.form.{what}", id=ticket.id), action, (ticket.id, what), tuple(fields))
+    return _form_of(t, ticket, t.plain(f"tickets.form.{what}", id=ticket.id), action, (what,), *fields)
+
+
+def moved_note_form(t: Texts, ticket: Ticket, *, private: bool) -> Form:
+    """A note whose words were meant for somewhere else. If they were private, they need not go on a shared ticket."""
+    form = text_form(t, ticket, "note")
+    if ticket.audience or not private:
+        return form
+    fields = (replace(form.fields[0], note=""), audience_field(t, private=True, ticket=ticket))
+    return Form(form.title, "ticket.note.submit", (ticket.id,), fields)
 
 
 def link_form(t: Texts, ticket: Ticket) -> Form:
     fields = (_field(t, "url", long=False, required=True), _field(t, "sha256", long=False))
-    return Form(t.plain("ledger.do.add_link"), "ticket.link.submit", (ticket.id,), fields)
+    return _form_of(t, ticket, t.plain("ledger.do.add_link"), "ticket.link.submit", (), *fields)

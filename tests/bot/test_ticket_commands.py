@@ -4,7 +4,7 @@ import pytest
 
 from dawnpost.desk import tickets
 from dawnpost.desk.tickets import Draft
-from tests.standins.discord import CHANNEL, MEMBER, OTHER_CHANNEL, OWNER, RESTRICTED_CHANNEL, STRANGER
+from tests.standins.discord import CHANNEL, MEMBER, OTHER_CHANNEL, OWNER, STRANGER
 from tests.support.desks import THE_OWNER
 
 
@@ -142,19 +142,6 @@ async def test_make_a_ticket_copies_a_message_with_its_link(service, discord, ch
     await discord.submit(await discord.context_menu("Make a ticket", message))
     ticket = await stored(service)
     assert ticket.title == "Fix the build" and ticket.details.endswith(f"/{channel}/{message.id}")
-
-
-async def test_make_a_ticket_warns_before_copying_from_a_restricted_channel(service, discord):
-    warning = await discord.context_menu("Make a ticket", discord.say("Salaries", channel=RESTRICTED_CHANNEL))
-    assert warning.modal is None and "Not everyone can read" in warning.text
-    await discord.submit(await discord.click(warning, "Copy anyway"))
-    assert (await stored(service)).title == "Salaries"
-
-
-async def test_a_restricted_message_can_become_a_private_ticket(service, discord):
-    warning = await discord.context_menu("Make a ticket", discord.say("Salaries", channel=RESTRICTED_CHANNEL))
-    await discord.submit(await discord.click(warning, "Private ticket"))
-    assert ((await stored(service)).title, (await stored(service)).audience) == ("Salaries", OWNER)
 
 
 async def test_a_refused_command_gives_back_what_was_typed(service, discord):
