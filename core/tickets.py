@@ -1,7 +1,7 @@
 """A ticket, the moves between its statuses, and the limits on its text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from typing import Any, Literal, TypeVar
 
@@ -142,6 +142,36 @@ def givers(history: Iterable[TicketEvent]) -> dict[tuple[str, str, str], int]:
             values = ((check.name, *item) for check in checks for item in check.values.items())
             given = {value: given.get(value, event.actor) for value in values}
     return given
+
+
+def commit_giver(ticket: Ticket, history: Sequence[TicketEvent]) -> TicketEvent | None:
+    """The event that gave the ticket its commit: the last change of it, else the opening. None if it is not known."""
+    for event in reversed(history):
+        if "commit_hash" in event.detail:
+            return event if event.detail["commit_hash"] == ticket.commit_hash else None
+    return next((event for event in history if event.kind in ("open", "import")), None)
+
+
+def reporter(ticket: Ticket, history: Sequence[TicketEvent]) -> TicketEvent | None:
+    """An event by whoever wrote the ticket's report, or None if it is not known.
+
+    A report with no event of its own is credited only if one person alone can have written it.
+    """
+    start = max((place for place, event in enumerate(history) if event.kind == "reopen"), default=0)
+    tries = []
+    for event in reversed(history[start:]):
+        if event.kind == "report" and event.detail["text"] == ticket.report:
+            return event
+        if (
+            event.kind in ("refused", "waiting")
+            or (event.kind == "close" and event.detail)
+            or event.detail.get("report")
+        ):
+            tries.append(event)
+    imported = history[start].kind == "import" if history else False
+    if imported and not any(event.kind == "close" for event in tries):
+        return None
+    return tries[0] if len({(event.actor, event.agent) for event in tries}) == 1 else None
 
 
 def status_after(ticket: Ticket, move: Move) -> Status:

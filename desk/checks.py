@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from datetime import datetime
 
 from dawnpost.core import checks as rules
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached, CheckResult, Scope
-from dawnpost.core.errors import BadInput, Phrase, Problem
+from dawnpost.core.errors import BadInput, Phrase, Problem, SourceError
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Check
 from dawnpost.core.tables import nearest
@@ -66,7 +67,9 @@ def read_whole(desk: Desk, line: str) -> Attached:
     return Attached(each.name, rules.checked_values(each, parameters(desk, named(desk, each.name)), complete=True))
 
 
-async def run_check(desk: Desk, check: str | Attached, commit: str = "") -> CheckResult:
+async def run_check(
+    desk: Desk, check: str | Attached, commit: str = "", not_before: datetime | None = None
+) -> CheckResult:
     """Runs one check now, and stores nothing. A string is read as `NAME path=…`.
 
     It does not raise: what cannot be run, such as a name that has left the settings, has failed.
@@ -76,7 +79,7 @@ async def run_check(desk: Desk, check: str | Attached, commit: str = "") -> Chec
     try:
         entry = named(desk, attached.name)
         scope = desk.plugins.checks[entry.kind].scope
-        verdict = await _run(desk, entry, attached, commit)
+        verdict = await _run(desk, entry, attached, commit, not_before)
     except Problem as problem:
         verdict = Verdict("failed", problem.phrase)
     except Exception as error:  # A plugin's bug must read as a failure. Its message may hold a token.
@@ -94,7 +97,7 @@ async def run_check(desk: Desk, check: str | Attached, commit: str = "") -> Chec
     )
 
 
-async def _run(desk: Desk, entry: Check, attached: Attached, commit: str) -> Verdict:
+async def _run(desk: Desk, entry: Check, attached: Attached, commit: str, not_before: datetime | None) -> Verdict:
     from dawnpost.plugins.web import Web
 
     kind = desk.plugins.checks[entry.kind]
@@ -105,8 +108,16 @@ async def _run(desk: Desk, entry: Check, attached: Attached, commit: str) -> Ver
     try:
         async with Web(one_site=True) as web, asyncio.timeout(timeout + _GRACE_SECONDS):
             request = CheckRequest(
-                now=desk.now(), folder=folder, timeout=timeout, commit=commit, values=values, web=web
+                now=desk.now(),
+                folder=folder,
+                timeout=timeout,
+                commit=commit,
+                not_before=not_before,
+                values=values,
+                web=web,
             )
             return await kind.run(entry.options, request)
-    except TimeoutError:
+    except (TimeoutError, SourceError) as error:
+        if isinstance(error, SourceError) and error.phrase.key != "web.timeout":
+            raise
         return Verdict("failed", Phrase.of("checks.timeout", seconds=f"{timeout:g}"))

@@ -22,6 +22,8 @@ class CheckRequest(Struct, frozen=True, kw_only=True):
     timeout: float
     commit: str
     """The hash that the ticket records, perhaps abbreviated; empty when there is none."""
+    not_before: datetime | None = None
+    """A commit that was made before this moment is no proof. None when an owner gave the commit."""
     values: Mapping[str, str]
     """A value for each of the kind's `parameters`, already checked against its type."""
     web: Web

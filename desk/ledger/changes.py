@@ -77,7 +77,7 @@ async def move_within(
         changes |= {"report": "", "unverified": False, "override_reason": ""}
     kind, detail = str(how), {"text": text} if text else {}
     if how == "close" and ticket.unverified:
-        kind, detail = "override", {"text": ticket.override_reason, "report": text}
+        kind, detail = "override", {"text": ticket.override_reason}
     ticket = await apply(desk, sql, actor, ticket, kind, detail, changes, notice=notice)
     if not active:
         await ledger.drop_closing(sql, ticket.id)

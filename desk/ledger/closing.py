@@ -11,8 +11,8 @@ from dawnpost.core import tickets as rules
 from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.ledger import Closing
-from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.people import OPERATOR, Actor
+from dawnpost.core.tickets import Ticket, TicketEvent
 from dawnpost.desk import checks, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.ledger.changes import apply, get, move_within, open_button, require_active
@@ -60,11 +60,14 @@ async def close(
     async with desk.db.transaction() as sql:
         ticket = require_active(await get(desk, actor, ticket_id, sql))
         if not ticket.checks:
-            return Checked(await _finish(desk, sql, actor, replace(ticket, report=report or ticket.report)), [])
+            new = "" if report == ticket.report else report
+            return Checked(await _finish(desk, sql, actor, replace(ticket, report=new or ticket.report), said=new), [])
     with check_lock(desk.settings.data_dir, ticket_id):
         async with desk.db.transaction() as sql:
             ticket = require_active(await get(desk, actor, ticket_id, sql))
-            ticket, earlier = replace(ticket, report=report or ticket.report), await ledger.closing(sql, ticket)
+            if report and report != ticket.report:  # It outlives a refusal, and someone else may be the one to close.
+                ticket = await apply(desk, sql, actor, ticket, "report", {"text": report}, {"report": report})
+            earlier = await ledger.closing(sql, ticket)
             request = Closing(
                 ticket=ticket_id, actor=actor.id, override=override or "", next_at=desk.now(), agent=actor.agent
             )
@@ -72,7 +75,6 @@ async def close(
                 request = replace(request, until=desk.now() + timedelta(minutes=wait_minutes))
             elif earlier:
                 request = replace(request, until=earlier.until)
-            await tickets.save(sql, ticket, desk.common.zone)
             await ledger.save_closing(sql, request)
         return await _settle(desk, actor, ticket, await _run(desk, ticket, progress), attended=True)
 
@@ -115,17 +117,30 @@ async def continue_closings(desk: Desk) -> None:
                 await _settle(desk, actor, ticket, await _run(desk, ticket, None), attended=False)
 
 
+def is_vouched_for(desk: Desk, ticket: Ticket, history: Sequence[TicketEvent]) -> bool:
+    """Whether an owner gave its commit in person, so that it is proof even if it is older than the ticket.
+
+    A ticket that was imported with its own opening date had a life before, in which anyone may have given the commit.
+    """
+    given = rules.commit_giver(ticket, history)
+    if given is None or given.agent or (given.kind == "import" and given.at != ticket.opened_at):
+        return False
+    return given.actor in (OPERATOR, *desk.settings.discord.owners)
+
+
 class _Overtaken(Refused):
     """The ticket changed while its checks ran, so their results say nothing about it."""
 
 
 async def _run(desk: Desk, ticket: Ticket, progress: Progress | None) -> list[CheckResult]:
     """In order, since one may build what the next looks for; and all of them, to show how far the work is."""
+    vouched = is_vouched_for(desk, ticket, await tickets.history(desk.db.read, ticket))
+    not_before = None if vouched else ticket.opened_at.replace(microsecond=0)  # Git counts whole seconds.
     results: list[CheckResult] = []
     for attached in ticket.checks:
         if progress:
             await progress(ticket, results)
-        results.append(await checks.run_check(desk, attached, ticket.commit_hash))
+        results.append(await checks.run_check(desk, attached, ticket.commit_hash, not_before))
     return results
 
 
@@ -158,13 +173,18 @@ async def _settle(desk: Desk, actor: Actor, checked: Ticket, results: list[Check
         return Checked(await apply(desk, sql, actor, ticket, "refused", _summary(results), notice=notice), results)
 
 
-async def _finish(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, pings: tuple[int, ...] = ()) -> Ticket:
+async def _finish(
+    desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, pings: tuple[int, ...] = (), said: str = ""
+) -> Ticket:
+    """`said` is a report that comes with this very close, and is not in the history yet."""
     notice = None
     if pings or ticket.thread:
         headline = desk.common.texts("proof.closed_by", ticket=ticket, by=actor.id, agent=actor.agent)
-        report = proof.final_report(desk.common, await ledger.of(sql, ticket))
+        kept = await ledger.of(sql, ticket)
+        kept.history.append(TicketEvent(desk.now(), actor.id, "close", {"text": said} if said else {}, actor.agent))
+        report = proof.final_report(desk.common, kept)
         notice = replace(report.with_notice(headline, open_button(desk, ticket)), pings=pings)
-    return await move_within(desk, sql, actor, ticket, "close", ticket.report, notice=notice)
+    return await move_within(desk, sql, actor, ticket, "close", said, notice=notice)
 
 
 def _summary(results: Sequence[CheckResult]) -> dict[str, object]:

@@ -9,7 +9,7 @@ from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.ledger import Closing, Ledger
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import TEXT_LIMIT, Ticket
+from dawnpost.core.tickets import TEXT_LIMIT, Ticket, reporter
 from dawnpost.desk.desk import Desk
 from dawnpost.templates.texts import Texts
 
@@ -80,6 +80,13 @@ def back(t: Texts, ticket: Ticket) -> Button:
     return Button(t.plain("proof.do.back", id=ticket.id), "ticket", (ticket.id,))
 
 
+def _said(t: Texts, ledger: Ledger, room: int) -> Row:
+    """The closing report, with its author unless that is the closer."""
+    author, closes = reporter(ledger.ticket, ledger.history), ledger.events("close", "override")
+    own = bool(author and closes and (author.actor, author.agent) == (closes[-1].actor, closes[-1].agent))
+    return Row(t("proof.said", text=ledger.ticket.report, room=room, author=author, own=own))
+
+
 def report_sections(t: Texts, ledger: Ledger, room: int, cap: Callable[[list[Row]], list[Row]] = list) -> list[Section]:
     """A tick, an artifact and the closer's words are claims: no check looked at them."""
     ticket = ledger.ticket
@@ -87,7 +94,7 @@ def report_sections(t: Texts, ledger: Ledger, room: int, cap: Callable[[list[Row
     def verified(scope: str) -> list[Row]:
         return [result_row(t, each, room) for each in ledger.results if each.passed and each.scope == scope]
 
-    claims = [Row(t("proof.said", text=ticket.report, room=room * 3))] if ticket.report else []
+    claims = [_said(t, ledger, room * 3)] if ticket.report else []
     claims += [Row(t("tickets.criterion", text=text, met=True, room=room)) for text in ticket.ticked]
     claims += [Row(t("ledger.artifact", artifact=artifact, room=room)) for artifact in ledger.artifacts]
     unticked = [text for text in ticket.criteria if text not in ticket.ticked]

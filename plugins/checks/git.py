@@ -44,6 +44,10 @@ async def run(options: GitOptions, request: CheckRequest) -> Verdict:
     _, commit = await git("rev-parse", "--verify", "--quiet", f"{request.commit}^{{commit}}")
     if not commit.startswith(request.commit):  # Git would take a branch or a tag that is named like a hash.
         return failed("unknown_commit")
+    if request.not_before:
+        _, made = await git("log", "-1", "--no-show-signature", "--format=%ct", commit, "--")
+        if not made.isdecimal() or int(made) < request.not_before.timestamp():
+            return Verdict("failed", Phrase.of("proof.old_commit", commit=commit[:7]))
     if (await git("merge-base", "--is-ancestor", commit, tip))[0]:
         return failed("not_pushed")
     return Verdict("passed", Phrase.of("checks.git.pushed", commit=commit[:7], branch=branch))

@@ -36,11 +36,18 @@ class GitHub:
     """A client for one refresh. Give it the `pages` of an earlier one, and it asks only whether they changed."""
 
     def __init__(
-        self, web: Web, token: Secret | None, api_url: str = API_URL, known: Mapping[str, Page] | None = None
+        self,
+        web: Web,
+        token: Secret | None,
+        api_url: str = API_URL,
+        known: Mapping[str, Page] | None = None,
+        *,
+        timeout: float = DEADLINE,
     ) -> None:
         self.pages: dict[str, Page] = {}
         self._web = web
         self._token = token
+        self._timeout = timeout
         self._root = api_url.rstrip("/")
         self._known = known or {}
         self._stopped: Phrase | None = None
@@ -58,7 +65,7 @@ class GitHub:
         known = self._known.get(purpose + path)
         if known and known.etag:
             headers["if-none-match"] = known.etag
-        reply = await self._web.request("GET", self._root + path, headers=headers, timeout=DEADLINE)
+        reply = await self._web.request("GET", self._root + path, headers=headers, timeout=self._timeout)
         page = known if known and reply.status == 304 else self._page(reply, keep)
         self.pages[purpose + path] = page
         return page
