@@ -61,7 +61,7 @@ async def _claim(desk: Desk, sql: Sql, job: Job, waiting: Run, holder: str) -> J
     """Who can read the job's channel may have changed while the run waited, so its audience is settled now."""
     owner, viewer = await channels.owner_of(desk, job), jobs.viewer_of(desk, job)
     run = await runs.claim(sql, waiting, holder, desk.now() + LEASE, owner or viewer)
-    return run and JobRequest(jobs.desk_of(desk, job), job, run, viewer, owner)
+    return JobRequest(jobs.desk_of(desk, job), job, run, viewer, owner) if run else None
 
 
 async def run_now(desk: Desk, actor: Actor, name: str) -> Run:

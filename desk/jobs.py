@@ -66,8 +66,8 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
         if name not in taken and entry["kind"] in desk.plugins.jobs
     )
     if viewer is not None:
-        owners = await channels.owners_of(desk, jobs)
-        jobs = [job for job in jobs if owners[job.name] in (DESK, viewer)]
+        audiences = await _audiences(desk, jobs)
+        jobs = [job for job in jobs if audiences[job.name] in (DESK, viewer)]
     if not any(job.user for job in jobs):
         return jobs
     everyone = await preferences.everyone(desk.db.read)
@@ -76,8 +76,8 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
 
 async def hidden_from(desk: Desk, viewer: int) -> list[str]:
     """The names of others' jobs. Runs from before a job was found to be someone's may still be stored as shared."""
-    owners = await channels.owners_of(desk, await listed(desk, None))
-    return [name for name, owner in owners.items() if owner not in (DESK, viewer)]
+    audiences = await _audiences(desk, await listed(desk, None))
+    return [name for name, audience in audiences.items() if audience not in (DESK, viewer)]
 
 
 async def find(desk: Desk, actor: Actor, name: str) -> Job:
@@ -104,8 +104,13 @@ def viewer_of(desk: Desk, job: Job) -> int:
 
 
 async def audience_of(desk: Desk, job: Job) -> int:
-    """Who may read its runs."""
-    return await channels.owner_of(desk, job) or viewer_of(desk, job)
+    """Who may know of it and read its runs."""
+    return (await _audiences(desk, [job]))[job.name]
+
+
+async def _audiences(desk: Desk, jobs: list[Job]) -> dict[str, int]:
+    owners = await channels.owners_of(desk, jobs)
+    return {job.name: owners[job.name] or viewer_of(desk, job) for job in jobs}
 
 
 def desk_of(desk: Desk, job: Job) -> Desk:

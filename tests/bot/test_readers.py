@@ -233,6 +233,14 @@ async def test_a_message_of_someone_else_counts_before_the_next_count(solo, disc
     await discord.wait_for(lambda: "dentist" not in discord.pins()[0].text)
 
 
+async def test_a_reminder_in_ones_own_channel_stays_out_of_an_answer_elsewhere(solo, discord, model):
+    discord.world.make_private(CHANNEL)
+    await solo(model.table() + payroll(CHANNEL))
+    for channel in (OTHER_CHANNEL, CHANNEL):
+        await said(discord, "which jobs are scheduled?", channel=channel)
+    assert ["Raise for Ana" in repr(each.prompt) for each in model.requests] == [False, True]
+
+
 async def test_a_dashboard_channel_is_judged_by_itself(solo, discord):
     discord.world.make_private(CHANNEL)
     service = await solo(discord=f"dashboard_channel = {OTHER_CHANNEL}")
