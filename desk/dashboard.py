@@ -78,13 +78,17 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
 
 async def publish(desk: Desk) -> bytes:
     """Brings `dashboard.json` up to date, with what the dashboard's channel may see, and gives its content."""
-    state = await derive(desk, desk.viewer_of(desk.settings.discord.dashboard_channel))
+    content = await as_json(desk, desk.viewer_of(desk.settings.discord.dashboard_channel))
+    dashboard_file.write(desk.settings.data_dir, content)
+    return content
+
+
+async def as_json(desk: Desk, viewer: int) -> bytes:
+    state = await derive(desk, viewer)
     needs = [asdict(duty) | {"responsible": id_text(duty.responsible)} for duty in state.needs]
     for each in needs:
         del each["audience"]
-    content = msgspec.json.format(codec.encode_in_zone(asdict(state) | {"needs": needs}, desk.zone)) + b"\n"
-    dashboard_file.write(desk.settings.data_dir, content)
-    return content
+    return msgspec.json.format(codec.encode_in_zone(asdict(state) | {"needs": needs}, desk.zone)) + b"\n"
 
 
 def read(content: bytes) -> DashboardState:

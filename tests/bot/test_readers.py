@@ -11,7 +11,7 @@ from tests.standins.discord import CHANNEL, GUILD, MEMBER, OTHER_CHANNEL, OWNER,
 from tests.standins.discord.world import PRIVATE_THREAD, Permission
 from tests.standins.model import Calls, Says
 from tests.support.asking import ask, card, finished, open_ticket, said
-from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.desks import A_MEMBER, THE_OWNER, entry, write_settings
 
 BRIEFING = entry("jobs", "morning", "briefing", cron="0 8 * * *")
 
@@ -279,3 +279,10 @@ async def test_a_digest_does_not_name_a_private_source_in_the_open(solo, discord
     service = await solo(tables + entry("jobs", "news", "digest", cron="0 8 * * *", sources=["news", "therapy"]))
     await after(service, clock, minutes=30)
     assert len(discord.messages()) == 3 and all("therapy" not in each.text for each in discord.messages())
+
+
+def test_the_command_line_prints_the_whole_view_but_writes_the_shared_one(cli, tmp_path):
+    write_settings(tmp_path, team=False)
+    cli("ticket", "open", "See the dentist", "--due", "today", "--private")
+    assert "dentist" in cli("dashboard").stdout
+    assert "dentist" not in next(tmp_path.rglob("dashboard.json")).read_text()
