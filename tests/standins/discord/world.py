@@ -1,8 +1,10 @@
 """What the stand-in holds: one guild with its people, channels, permissions and messages."""
 
 import asyncio
+import re
 from datetime import timedelta
 from enum import IntFlag
+from posixpath import splitext
 from urllib.parse import quote
 
 from tests.standins.discord.messages import EPHEMERAL, FILE, LOADING, V2, Message, number, of_type
@@ -259,7 +261,7 @@ class World:
             kept = {str(each["id"]) for each in payload["attachments"]}
             attachments = [each for each in attachments if each["id"] in kept]
         attachments = attachments + [self.attach(name, content) for name, content in files.items()]
-        named = {f"attachment://{each['filename']}": each for each in attachments}
+        named = {f"attachment://{_real_name(each)}": each for each in attachments}
         for part in of_type(payload.get("components"), FILE):
             if not (file := named.get(part["file"]["url"])):
                 raise InvalidPayload(f"{part['file']['url']} was not uploaded")
@@ -271,7 +273,7 @@ class World:
                 data[key] = payload[key] or empty
         number(data["components"])
         data["attachments"] = attachments
-        message.files = {each["filename"]: self.attachments[each["id"]] for each in attachments}
+        message.files = {_real_name(each): self.attachments[each["id"]] for each in attachments}
         message.allowed_mentions = payload.get("allowed_mentions")
         pings = message.pings
         data["mentions"] = [user for id, user in self.users.items() if id in pings]
@@ -281,8 +283,12 @@ class World:
     def attach(self, name, content):
         id = str(self.snowflake())
         self.attachments[id] = content
-        url = f"{self.url}/attachments/{id}/{quote(name, safe='')}"
-        return {"id": id, "filename": name, "size": len(content), "url": url, "proxy_url": url}
+        stem, extension = splitext(name)
+        kept = re.sub(r"[^A-Za-z0-9_.-]", "", stem.replace(" ", "_")).strip("._")
+        filename = (kept or f"{int(id):x}") + extension
+        url = f"{self.url}/attachments/{id}/{quote(filename, safe='')}"
+        title = {"title": stem} if filename != name else {}
+        return {"id": id, "filename": filename, "size": len(content), "url": url, "proxy_url": url} | title
 
     def _announce(self, event, message):
         if not message.ephemeral and self.permissions(BOT, message.channel_id) & Permission.VIEW:
@@ -290,3 +296,10 @@ class World:
             member = {"member": self.members[message.author_id]} if guild else {}
             self.dispatch(event, {**message.data, **guild, **member})
         self.changed()
+
+
+def _real_name(attachment):
+    """What a file is shown and downloaded as. Its `filename` is ASCII, and `title` has the stem that it was given."""
+    return (
+        attachment["title"] + splitext(attachment["filename"])[1] if "title" in attachment else attachment["filename"]
+    )
