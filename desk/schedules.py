@@ -75,7 +75,7 @@ def _options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
         return {}
     if kind == "digest":
         names = source_names(text)
-        return {"sources": [source.name for source in digests.chosen(desk, viewer, names)] if names else []}
+        return {"sources": [source.label for source in digests.chosen(desk, viewer, names)] if names else []}
     if not text:
         raise BadInput(f"schedules.needs.{kind}")
     return {_TEXT_KEYS[kind]: checks.read_whole(desk, text).typed if kind == "watch" else text}

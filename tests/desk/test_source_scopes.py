@@ -9,7 +9,7 @@ from dawnpost.agent.turn import preview
 from dawnpost.cli import shapes
 from dawnpost.core import codec
 from dawnpost.core.people import DESK
-from dawnpost.desk import coursework, dashboard, digests, source_edits, sources
+from dawnpost.desk import coursework, dashboard, digests, schedules, source_edits, sources
 from dawnpost.desk.source_edits import Draft
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
@@ -97,3 +97,21 @@ async def test_a_private_namesake_in_the_settings_does_not_displace_an_added_sou
     await sources.refresh_stale(desk)
     [own] = sources.visible(desk, MEMBER)
     assert (own.label, own.added_by, (await sources.states(desk, [own]))[0].status) == ("news", MEMBER, "ok")
+
+
+async def test_a_digest_names_a_namesake_as_it_is_shown(site, public, make_desk, feed):
+    desk = await make_desk(feed.source("news", private_to=OWNER))
+    await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), name="news"))
+    table = await schedules.understand(desk, A_MEMBER, schedules.Wish(kind="digest", when="0 9 * * *", text="news"))
+    assert table["sources"] == ["news"]
+
+
+async def test_a_private_timeline_settles_the_entry_of_a_shared_calendar(site, make_desk, tmp_path):
+    host = site.url.partition("://")[2]
+    due = event("DTSTART:20260309T145900Z", "DTEND:20260309T145900Z", uid=f"7@{host}", title="HW 3 is due")
+    (tmp_path / "school.ics").write_text(calendar(due), encoding="utf-8")
+    Moodle(site)
+    timetable = entry("sources", "timetable", "calendar", path="school.ics")
+    desk = await make_desk(timetable + entry("sources", "school", "moodle", url=site.url, token="school-token"))
+    await sources.refresh_stale(desk)
+    assert [each.fact.settled for each in await coursework.deadlines(desk, OWNER, desk.today())] == [True]
