@@ -21,10 +21,10 @@ def tools(call: Call) -> list[DeskTool]:
 
 async def recall(query: Recall, call: Call) -> ToolResult:
     desk = call.desk
-    found = await retrieval.search_memories(desk, call.viewer, query.search, _MEMORIES)
-    said = await retrieval.search_history(desk, call.actor.id, call.viewer, query.search, _MESSAGES + 1)
-    said = [event for event in said if event.text != call.question.text][:_MESSAGES]
-    messages = [packs.of_event(event, _MESSAGE_TOKENS) for event in said]
-    return ToolResult(
-        [*(packs.of_memory(desk, each) for each in found), *messages], Phrase("recall.then") if said else None
-    )
+    found = await retrieval.search_memories(desk, call.viewer, query.search, _MEMORIES + 1)
+    said = await retrieval.search_history(desk, call.actor.id, call.viewer, query.search, _MESSAGES + 2)
+    said = [event for event in said if event.text != call.question.text]
+    messages = [packs.of_event(event, _MESSAGE_TOKENS) for event in said[:_MESSAGES]]
+    memories = [packs.of_memory(desk, each) for each in found[:_MEMORIES]]
+    cut = Phrase("recall.cut") if len(found) > _MEMORIES or len(said) > _MESSAGES else None
+    return ToolResult([*memories, *messages], Phrase("recall.then") if said else None, cut)
