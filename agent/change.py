@@ -22,6 +22,8 @@ class Asker:
     """The description and the receipt are shown to this audience, so look rows up as it, not as the actor."""
     channel: int | None
     """Where it was asked, if that was in the open."""
+    in_private: bool = False
+    """It was asked in a DM, in a restricted channel or for the asker's eyes alone, and not at the desk."""
 
     @property
     def reader(self) -> Actor:

@@ -25,7 +25,9 @@ UNDO_LIFE = timedelta(days=1)
 
 
 def asker_of(desk: Desk, actor: Actor, trace: Trace) -> Asker:
-    return Asker(desk, actor, trace.turn.viewer, trace.turn.channel)
+    viewer, channel = trace.turn.viewer, trace.turn.channel
+    at_own_desk = viewer and channel  # A one-person desk's channel has its owner's view.
+    return Asker(desk, actor, viewer, channel, in_private=bool(trace.audience and not at_own_desk))
 
 
 async def make(desk: Desk, trace: Trace, kind: ChangeKind[Any], plan: Plan[Any], life: timedelta) -> Proposal:

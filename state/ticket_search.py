@@ -10,11 +10,17 @@ _PARTICLES = "은는이가을를의에도와과로"
 
 async def index(sql: Sql, ticket: Ticket) -> None:
     query = """SELECT json_extract(CAST(detail AS TEXT), '$.text') FROM ticket_events
-        WHERE ticket = ? AND kind IN ('note', 'decision') ORDER BY id DESC LIMIT 50"""
+        WHERE ticket = ? AND kind IN ('note', 'decision')"""
     written = [row[0] for row in await sql.rows(query, ticket.id)]
     title, body = (ticket.title, *ticket.labels), (ticket.details, ticket.report, *ticket.criteria, *written)
     columns = {name: " ".join(index_terms("\n".join(parts))) for name, parts in (("title", title), ("body", body))}
     await sql.insert("ticket_search", {"rowid": ticket.id, **columns}, replace=True)
+
+
+async def add_words(sql: Sql, ticket: Ticket, text: str) -> None:
+    """For a new note or decision, without reading all the earlier ones again."""
+    query = "UPDATE ticket_search SET body = body || ' ' || ? WHERE rowid = ?"
+    await sql.rows(query, " ".join(index_terms(text)), ticket.id)
 
 
 def _wanted(word: str) -> str:

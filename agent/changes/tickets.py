@@ -25,6 +25,7 @@ class Open(Arguments):
     priority: Priority | None = None
     details: str | None = None
     assignee: int | None = None
+    private: bool | None = None
 
 
 class Edit(Arguments):
@@ -76,22 +77,31 @@ def _tells_someone(asker: Asker, arguments: Open | Edit) -> bool:
 async def _plan_open(asker: Asker, arguments: Open) -> Plan[Open]:
     fields = await _understood(asker.desk, arguments)
     others = _besides_title(fields)
-    description = asker.desk.texts("changes.ticket.open", title=fields["title"], fields=others, team=asker.desk.is_team)
-    # On a team the whole desk reads a new ticket, so what was said in private is shown before it is written there.
-    discloses = asker.desk.is_team and bool(asker.viewer)
-    return Plan(
-        replace(arguments, **fields), description, reversible=not (discloses or _tells_someone(asker, arguments))
+    tells = _tells_someone(asker, arguments)
+    private = asker.in_private and not tells if arguments.private is None else arguments.private
+    if private and tells:
+        raise Refused("tickets.private_assignee")
+    # What was said in private is shown before it is written where the whole desk reads it.
+    discloses = asker.in_private and not private
+    description = asker.desk.texts(
+        "changes.ticket.open",
+        title=fields["title"],
+        fields=others,
+        private=private,
+        team=asker.desk.is_team or discloses,
     )
+    return Plan(replace(arguments, **fields, private=private), description, reversible=not (discloses or tells))
 
 
 async def _open(asker: Asker, arguments: Open) -> Done:
-    ticket = await tickets.open_ticket(asker.desk, asker.actor, tickets.Draft(**_given(arguments)))
+    draft = tickets.Draft(**_given(arguments), private=bool(arguments.private))
+    ticket = await tickets.open_ticket(asker.desk, asker.actor, draft)
     receipt = asker.desk.texts("changes.ticket.opened", ticket=ticket, fields=_besides_title(_given(arguments)))
     return Done(receipt, {"id": ticket.id}, own_words=True)
 
 
 async def _undo_open(asker: Asker, undo: Mapping[str, Any]) -> Markup:
-    ticket = await tickets.get(asker.desk, asker.reader, undo["id"])
+    ticket = await tickets.get(asker.desk, asker.actor, undo["id"])
     if ticket.updated_at != ticket.opened_at:
         raise Refused("changes.moved_on")
     await tickets.move(asker.desk, asker.actor, ticket.id, "cancel")
@@ -104,7 +114,7 @@ async def _plan_edit(asker: Asker, arguments: Edit) -> Plan[Edit]:
         raise Refused("changes.ticket.no_fields")
     description = asker.desk.texts("changes.ticket.edit", ticket=ticket, fields=fields)
     basis = codec.encode((ticket.title, ticket.status, _values(ticket, fields))).decode()
-    discloses = asker.desk.is_team and asker.viewer != ticket.audience and not fields.keys().isdisjoint(_WORDS)
+    discloses = asker.desk.is_team and asker.in_private and not ticket.audience and not fields.keys().isdisjoint(_WORDS)
     return Plan(replace(arguments, **fields), description, basis, not (discloses or _tells_someone(asker, arguments)))
 
 

@@ -47,7 +47,10 @@ async def apply(
     event = TicketEvent(changed.updated_at, actor.id, kind, dict(detail or {}), actor.agent)
     await tickets.save(sql, changed, desk.common.zone)
     await tickets.record(sql, ticket.id, event)
-    await ticket_search.index(sql, changed)
+    if kind in ("note", "decision"):
+        await ticket_search.add_words(sql, changed, event.detail["text"])
+    else:
+        await ticket_search.index(sql, changed)
     if changed.thread and not notice:
         notice = Document.saying(desk.common.texts("tickets.deed", event=event, room=THREAD_ROOM))
     if notice:

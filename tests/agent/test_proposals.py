@@ -4,11 +4,13 @@ import pytest
 
 from dawnpost.agent import proposals
 from dawnpost.core.errors import Refused
+from dawnpost.core.people import DESK
 from dawnpost.desk import candidates, sources, tickets
 from dawnpost.desk.panels import answer
 from dawnpost.state import tickets as ticket_rows
+from tests.standins.discord import CHANNEL, RESTRICTED_CHANNEL
 from tests.standins.model import Calls, Says
-from tests.support.asking import ask, open_ticket
+from tests.support.asking import answer_to, ask, open_ticket
 from tests.support.desks import A_MEMBER, THE_OWNER
 
 CLOSE = Calls("ticket_move", id=1, do="close")
@@ -92,9 +94,33 @@ async def test_a_change_that_was_not_asked_for_or_is_unattended_waits(desk, mode
     assert await statuses(desk, unasked) == await statuses(desk, unattended) == ["pending"]
 
 
-async def test_what_was_said_in_private_is_shown_before_a_team_can_read_it(make_desk, model):
+@pytest.mark.parametrize("team", [True, False])
+async def test_a_ticket_asked_for_in_private_is_private_and_says_so(make_desk, model, team):
+    desk = await make_desk(model.table(), team=team)
+    model.script(Calls("ticket_open", title="Dentist"))
+
+    trace = await ask(desk, "open a ticket")
+
+    shown = answer.changes(desk.texts, await proposals.of_trace(desk, trace)).as_text()
+    assert (await first(desk)).audience == THE_OWNER.id and "only you see it" in shown
+
+
+@pytest.mark.parametrize(("channel", "audience"), [(CHANNEL, DESK), (RESTRICTED_CHANNEL, THE_OWNER.id)])
+async def test_a_ticket_asked_for_in_a_channel_is_shared_only_if_the_channel_is(
+    start_bot, discord, model, channel, audience
+):
+    service = await start_bot(model.table())
+    model.script(Calls("ticket_open", title="Salaries"))
+
+    await answer_to(discord, discord.say("open a ticket", channel=channel, mention=True))
+
+    assert (await first(service.desk)).audience == audience
+
+
+@pytest.mark.parametrize("sharing", [{"private": False}, {"assignee": A_MEMBER.id}])
+async def test_what_was_said_in_private_is_shown_before_a_team_can_read_it(make_desk, model, sharing):
     desk = await make_desk(model.table())
-    model.script(Calls("ticket_open", title="Renew", details="line one\nline two"))
+    model.script(Calls("ticket_open", title="Renew", details="line one\nline two", **sharing))
 
     trace = await ask(desk, "open a ticket")
 

@@ -74,6 +74,15 @@ async def test_search_reads_both_languages(desk, words, expected):
     assert await found(desk, words) == expected
 
 
+async def test_search_finds_the_first_of_many_notes(desk):
+    await opened(desk, "Apples")
+    for text in ("Registrar", *(f"Note {number}" for number in range(60))):
+        await tickets.note(desk, THE_OWNER, 1, text)
+    assert await found(desk, "registrar") == [1]
+    await tickets.edit(desk, THE_OWNER, 1, Draft(title="Pears"))
+    assert await found(desk, "registrar") == [1]
+
+
 async def test_search_forgets_an_old_title(desk):
     await opened(desk, "Apples")
     await tickets.edit(desk, THE_OWNER, 1, Draft(title="Pears"))
