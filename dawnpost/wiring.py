@@ -9,6 +9,7 @@ from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk import added_sources, channels
 from dawnpost.desk.desk import Desk, Plugins
+from dawnpost.desk.memory import memories
 from dawnpost.plugins.kinds import Kinds
 from dawnpost.plugins.outside.catalog import Outside
 from dawnpost.state.database import open_database
@@ -44,5 +45,6 @@ async def open_desk(settings: Settings, clock: Clock = system_clock) -> AsyncIte
     async with open_database(settings.data_dir) as db:
         desk = Desk(settings, db, clock, plugins_in(settings.plugin_dir))
         await added_sources.load(desk)
+        await memories.reread(desk)
         await channels.load(desk)
         yield desk

@@ -75,6 +75,11 @@ async def visible(sql: Sql, viewer: int) -> list[Memory]:
     return await sql.all(Memory, f"{_VISIBLE} ORDER BY id", viewer)
 
 
+async def stated(sql: Sql) -> list[Memory]:
+    """Everyone's, of every status, without the summaries."""
+    return await sql.all(Memory, "SELECT * FROM memories WHERE form != 'summary'")
+
+
 async def related(sql: Sql, memory: Memory) -> list[Memory]:
     """The others of its scope that have its words or one of its topics."""
     same_scope = "SELECT * FROM memories WHERE audience = ?1 AND session IS ?2 AND id != ?3 AND form != 'summary'"

@@ -13,7 +13,7 @@ from dawnpost.core import markup
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.compaction import own_words
-from dawnpost.core.memory.records import Memory, Provenance
+from dawnpost.core.memory.records import Memory, Provenance, supersedes
 from dawnpost.core.people import Actor
 from dawnpost.core.search.words import overlap
 from dawnpost.core.sessions import Image, Session, SessionEvent
@@ -24,7 +24,6 @@ from dawnpost.state import memories as memory_rows
 from dawnpost.state.sql import Sql
 
 _EVENTS_AT_ONCE = 24
-_FACTS_AT_ONCE = 10
 _KNOWN_SHOWN = 20
 
 
@@ -94,19 +93,19 @@ async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Imag
         return await _ask(desk, events, images)  # The answer may repeat a memory that has been forgotten since.
     said_in, old = dict(zip(ids, events, strict=False)), dict(zip(ids[len(events) :], known, strict=True))
     found = []
-    for fact in answer.facts[:_FACTS_AT_ONCE]:
+    for fact in answer.facts:
         if fact.message in said_in and (source := _grounds(fact, said_in[fact.message], has_images=bool(images))):
-            with suppress(Problem):  # What the policy refuses was never asked for, so nobody is told.
+            with suppress(Problem):  # A secret, or the like, was never asked to be kept.
                 found.append(_linked(_drafted(desk, user, fact.text, source), fact, old))
     return found
 
 
 def _drafted(desk: Desk, user: int, text: str, source: Provenance) -> Memory:
-    """Where the policy may well be wrong, the user decides, in the queue."""
+    """Wherever the policy can be wrong, the user decides, in the queue."""
     try:
         return memories.draft(desk, Actor(user), text, source)
     except memories.NotAMemory as refused:
-        if refused.refusal.certainty != "likely":
+        if refused.refusal.certainty == "final":
             raise
         return replace(memories.draft(desk, Actor(user), text, source, anyway=True), status="proposed")
 
@@ -130,16 +129,14 @@ def _linked(memory: Memory, fact: Fact, old: Mapping[str, Memory]) -> Memory:
         memory = replace(
             memory, link=statements.Link(ends[0], markup.shorten(markup.one_line(fact.relation), 40), ends[1])
         )
-    return replace(memory, replaces=tuple(old[key].id for key in fact.replaces[:2] if key in old))
+    return replace(memory, rivals=tuple(old[key].id for key in fact.replaces[:2] if key in old))
 
 
 async def _store(desk: Desk, sql: Sql, memory: Memory) -> None:
     [source] = memory.provenance
-    others = [*await memory_rows.related(sql, memory), *await memory_rows.by_ids(sql, memory.audience, memory.replaces)]
-    rivals = (each for each in others if each.id in memory.replaces or statements.clash(each.claims, memory.claims))
-    if any(each.confirmed_at > memory.confirmed_at for each in rivals):
-        return
+    related = await memory_rows.related(sql, memory)
+    if any(each.confirmed_at > memory.confirmed_at and supersedes(each, memory) for each in related):
+        return  # The user has said otherwise since.
     # An image may show anyone's words, so what comes from one is always asked about.
     at_once = desk.settings.memory.implicit == "accept" and source.way == "extracted"
-    with suppress(Problem):
-        await memories.consolidate(sql, memory if at_once else replace(memory, status="proposed"))
+    await memories.consolidate(sql, memory if at_once else replace(memory, status="proposed"))

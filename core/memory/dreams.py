@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.memory.statements import clash, gist, sentences
-from dawnpost.core.search.words import overlap, root_of, telling_terms, words
+from dawnpost.core.search.words import root_of, telling_terms, words
 
 T = TypeVar("T")
 
@@ -19,7 +19,9 @@ WEEK = timedelta(days=7)
 REPEATS = 3
 """How many finished tickets make a procedure, or on how many days it was asked for."""
 _WEIGHTLESS = ("i", "am", "m", "is", "s", "are", "my", "very", "that", "나", "저", "내", "제")
-_DENIES = r"(?i)\b(?:not?|never|without)\b|n['’]t\b|(?:^| )[안못] |않|없|아니"
+_JOINING = ("in", "at", "of", *map(root_of, ("where", "what", "which", "who")))
+_TELLING_END = r"(?:ed|ing|에서|로|부터|까지|에게|한테|보다|만)$"
+"""A tense or a direction: "I worked at Acme" is not "I work at Acme", nor is 서울에서 the same as 서울로."""
 
 
 class Tally(Struct, frozen=True, omit_defaults=True):
@@ -30,7 +32,6 @@ class Tally(Struct, frozen=True, omit_defaults=True):
     workflows: tuple[int, ...] = ()
     merged: tuple[int, ...] = ()
     """Those that took in a duplicate."""
-    archived: tuple[int, ...] = ()
     proposed: int = 0
     questions: int = 0
 
@@ -83,22 +84,26 @@ class Walkthrough(Struct, frozen=True):
 
 
 def duplicates(memories: Sequence[Memory]) -> list[list[Memory]]:
-    """Groups, in the order given, that differ only in endings, particles and words such as "am"."""
+    """Groups, in the order given, that differ only in words such as "am", and in endings that change no meaning."""
     groups: dict[tuple[str, ...], list[Memory]] = {}
     for memory in memories:
-        roots = (root_of(word) for word in gist(memory.text).split())
-        groups.setdefault(tuple(root for root in roots if root not in _WEIGHTLESS), []).append(memory)
+        groups.setdefault(_roots(memory), []).append(memory)
     return [group for roots, group in groups.items() if roots and len(group) > 1]
 
 
 def could_be_one(one: Memory, other: Memory) -> bool:
-    """Whether to believe a model that calls them duplicates."""
+    """Whether to believe a model that calls them duplicates: neither may have a word that says more."""
     return (
-        max(overlap(one.text, other.text), overlap(other.text, one.text)) > 0.5
+        set(_roots(one)) ^ set(_roots(other)) <= set(_JOINING)
         and not clash(one.claims, other.claims)
         and re.findall(r"\d+", one.text) == re.findall(r"\d+", other.text)
-        and bool(re.search(_DENIES, one.text)) == bool(re.search(_DENIES, other.text))
     )
+
+
+def _roots(memory: Memory) -> tuple[str, ...]:
+    said = gist(memory.text).split()
+    roots = (word if re.search(_TELLING_END, word) else root_of(word) for word in said)
+    return tuple(root for root in roots if root not in _WEIGHTLESS)
 
 
 def last_needed(memory: Memory) -> datetime:

@@ -1,5 +1,6 @@
 """A memory, where it came from, and what becomes of the others when it is added."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core.memory.statements import PROFILE_TOPICS, TASTES, Link, clash, gist
+from dawnpost.core.memory.statements import PROFILE_TOPICS, TASTES, Link, clash, gist, outdates, read
 from dawnpost.core.people import DESK, id_text
 
 Form = Literal["fact", "profile", "preference", "summary"]
@@ -52,6 +53,8 @@ class Memory(Struct, frozen=True, kw_only=True):
     """Each time that it was said, the first one first."""
     replaces: tuple[int, ...] = ()
     """For one that is proposed, what it would replace."""
+    rivals: tuple[int, ...] = ()
+    """What a model thinks that it makes untrue. The user decides."""
     confirmed_at: datetime
     used_at: datetime | None = None
     audience: int
@@ -99,11 +102,26 @@ def form_of(claims: Mapping[str, str]) -> Form:
 
 
 def repeats(one: Memory, other: Memory) -> bool:
-    """The same words, or the same claims in others: "I live in Busan" and "I moved to Busan"."""
-    # To use a thing and to love it make one claim, but are two facts.
-    if one.claims and one.claims.keys() == other.claims.keys() and form_of(one.claims) != "preference":
-        return not clash(one.claims, other.claims)
-    return gist(one.text) == gist(other.text)
+    """The same words, or the same settled claims in others: "I live in Busan" and "I moved to Busan"."""
+    if gist(one.text) == gist(other.text) or (_setting(one) and _setting(one) == _setting(other)):
+        return True
+    # To use a thing and to love it make one claim, but are two facts. "From Seoul" says more than its claim.
+    if one.claims.keys() != other.claims.keys() or clash(one.claims, other.claims) or one.form == "preference":
+        return False
+    says_more = any(re.search(r"(?i)\bfrom\b|에서 .+로 ", each.text) for each in (one, other))
+    return bool(
+        one.claims and not says_more and (settled := read(one.text).settled) and settled == read(other.text).settled
+    )
+
+
+def supersedes(new: Memory, old: Memory) -> bool:
+    """Whether it is certain that the old one no longer holds."""
+    return clash(_setting(new), _setting(old)) or outdates(new.text, old.text)
+
+
+def _setting(memory: Memory) -> dict[str, str]:
+    """A user has one zone and one language."""
+    return {topic: value for topic, value in memory.claims.items() if topic in ("zone", "language")}
 
 
 def merged(kept: Memory, repeat: Memory) -> Memory:
@@ -112,6 +130,7 @@ def merged(kept: Memory, repeat: Memory) -> Memory:
         kept,
         provenance=(sources[0], *sources[1:][-_SOURCES_KEPT:]),
         replaces=tuple(dict.fromkeys(each for each in (*kept.replaces, *repeat.replaces) if each != kept.id)),
+        rivals=tuple(dict.fromkeys((*kept.rivals, *repeat.rivals))),
         confirmed_at=max(kept.confirmed_at, repeat.confirmed_at),
         used_at=max(filter(None, (kept.used_at, repeat.used_at)), default=None),
     )

@@ -1,7 +1,8 @@
-"""Reads the plain sentences that people say of themselves, so that a new one can replace an old one with no model.
+"""Reads the plain sentences that people say of themselves, with no model.
 
-A sentence makes claims: `I moved to Busan` gives home = Busan. Two sentences clash when they give one topic
-different values. What is not understood makes no claim, and so replaces nothing.
+A sentence makes claims: `I moved to Busan` gives home = Busan. Two sentences clash when they give one topic different
+values, which is a reason to ask the user and no more: `We moved to Slack` clashes with `I live in Seoul` too. Only
+`outdates` is certain. What is not understood makes no claim.
 """
 
 import re
@@ -9,7 +10,9 @@ import unicodedata
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from dawnpost.core.memory.cities import city_named
 from dawnpost.core.search.words import query_terms, words
 
 PROFILE_TOPICS = ("name", "zone", "language")
@@ -27,6 +30,10 @@ class Link(Struct, frozen=True):
 class Reading(Struct, frozen=True):
     claims: dict[str, str] = {}
     link: Link | None = None
+    settled: dict[str, str] = {}
+    """What can have one value only, where the value is plainly of the right kind."""
+    decisive: bool = True
+    """False when it could be meant beside an earlier value: a second job, a second advisor."""
 
 
 class Request(Struct, frozen=True):
@@ -56,13 +63,16 @@ _FILLER = (
 _ME_KO = r"(?:(?:나는|난|저는|전|내가|제가|나|저) )?"
 _MY_KO = r"(?:(?:내|제|나의|저의|우리) )"
 _IS_KO = r"(?:이야|야|입니다|이에요|예요|이다|다|임|이고|(?:으로|로) 바뀌었\S*)?"
-_PLACE = (
-    r"(?!(?:an?|my|our|another|(?-i:the [a-z]+)|linux|mac\w*|windows|ubuntu|\w*vim|emacs|python|rust|android|i?phone"
-    r"|git\w*|postgres\w*|aws|notion|team|vue|react|vs ?code)\b|\S+ v?\d|(?-i:[a-z]+ [a-z]+ [a-z]))(.+)"
-)
 _ME = r"(?:(?:i|we|(?:the )?user)(?:'m| am|'ve| have| has)? )?"
-_NO_PLACE_KO = (
-    r"(?!(?:\S+ )?(?:아파트|원룸|빌라|주택|오피스텔|기숙사|혼자|잘|\d+층|집|카페|도서관|사무실|재택)(?:에|으?로| ))"
+_NAME = r"(?-i:[A-ZÀ-Þ][\w.&-]*(?: [A-ZÀ-Þ\d][\w.&-]*){0,3})"
+_NO_NAME = (
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|asap|any ?time|back|later|maybe|tomorrow|tonight|first|only|never"
+    r"|on|at|in"
+)
+_CHANGE = r"(?i)\b(?:now|current(?:ly)?|new|changed|these days|nowadays)\b|이제|지금은|요즘|(?:^| )새 |바뀌었|이직했"
+_DOUBT = (
+    r"(?i)\b(?:also|too|second|other|another|sometimes|maybe|might)\b|\?"
+    r"|(?:^| )(?:가끔|아마|또|둘째) |싶|예정|려고|았었|했었|했으면|면 좋"
 )
 _ENDED = (
     ("home", r"i (?:don't|do not|no longer) live in (.+)"),
@@ -71,43 +81,55 @@ _ENDED = (
     ("employer", _ME_KO + r"(\S+?)(?:에서|[을를])? (?:퇴사했|그만뒀)\S*"),
 )
 _ABOUT_ME = (
-    ("home", _ME + r"(?:lives? in|living in|based in|(?:moved|relocated)(?: from .+)? to) " + _PLACE),
-    ("home", r"my home is (?:in )?(?-i:(?=[A-Z]))" + _PLACE),
-    ("home", _MY_KO + r"집은 " + _NO_PLACE_KO + r"(\S+?)(?:이야|야|입니다|이에요|예요|에 있\S+)"),
+    ("home", _ME + r"(?:lives? in|living in|based in|(?:moved|relocated)(?: from .+)? to) (.+)"),
+    ("home", r"my home is in (.+)"),
+    ("home", _MY_KO + r"집은 (\S+?)(?:이야|야|입니다|이에요|예요|에 있\S+)"),
     ("address", r"i live at (\d.+)"),
     ("age", r"i(?:'m| am) (\d+) years old"),
     (
         "home",
-        _ME_KO + r"(?:\S+에서 )?" + _NO_PLACE_KO + r"((?:\S+(?<![은는이가]) )?\S+?)(?:에서?|으로|로) "
-        r"(?:살아|살고|산다|삽니|거주|이사)\S*(?: 있\S+| [했왔갔]\S+)?",
+        _ME_KO + r"(?:\S+에서 )?((?:\S+(?<![은는이가도]) )?\S+?)(?:에서?|으로|로) "
+        r"(?:살아요?|살고 있\S+|산다|삽니다|거주(?:해요?|한다|합니다| ?중\S*|하고 있\S+)"
+        r"|이사 ?[했왔갔](?:어요?|다|습니다|음))",
     ),
-    ("home", r"(?:나는|난|저는|전|나|저) " + _NO_PLACE_KO + r"(\S\S+(?<![고서히이게랑])) (?:살아요?|산다|삽니다)"),
-    ("employer", _ME + r"(?:works?|working|started working) (?:at|for) (?!\d|night|home|fun|free|.+ on \w+s$)(.+)"),
-    (
-        "employer",
-        _ME_KO + _NO_PLACE_KO + r"(\S+?)(?:에서 (?:일해|일하|일한|일합|근무)|(?:으로|로) 이직)\S*(?: 있\S+)?",
-    ),
-    ("name", r"(?:call me|i go by|i(?:'m| am) called) (?!(?:at|on|before|after|back|later|maybe|tomorrow)\b)(.+)"),
-    ("name", r"(?:(?:나를|저를|날) )?(.+?)(?:이라고|라고) 불러\S*(?: \S+)?"),
+    ("home", r"(?:나는|난|저는|전|나|저) (\S\S+) (?:살아요?|산다|삽니다)"),
+    ("employer", _ME + r"(?:works?|working|started working) (?:at|for) (.+)"),
+    ("employer", _ME_KO + r"(\S+?)(?:에서 (?:일해|일하|일한|일합|근무)|(?:으로|로) 이직했)\S*(?: 있\S+)?"),
+    ("name", rf"(?:call me|i go by|i(?:'m| am) called) (?!(?:{_NO_NAME})\b)({_NAME}|[가-힣]+)"),
+    ("name", r"(?:(?:나를|저를|날|나|저) )?(\S+?)(?:이라고|라고) 불러(?: ?줘요?| ?주세요)?"),
+    ("called", r"call me (.+)"),
     ("zone", r"i(?:'m| am) (?:in|on) (?:the )?(?!an? )(?!.*\b(?:same|other|wrong|different)\b)(.+) time ?zone"),
     ("language", r"(?:always )?(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)? in (english|korean)"),
-    ("language", r"i prefer (?:(?:answers|replies) in )?(english|korean)"),
-    ("language", r"(?:항상 )?(?:\S+[은는] )?(한국어|영어)로 (?:대답|답|말)\S*(?: \S+)?"),
+    ("language", r"i prefer (?:answers|replies) in (english|korean)"),
+    (
+        "language",
+        r"(?:항상 )?(?:(?:대답|답변|답)은 )?(?:항상 )?(한국어|영어)로 "
+        r"(?:대답|답변|답|말)(?:해|하세요)(?: ?줘요?| ?주세요)?",
+    ),
 )
 _ATTRIBUTE = (
     r"(?:my|our|the) (?:new )?(?P<topic>.{2,40}?) (?:is|are|has changed to|changed to|moved to) (?P<value>.+)",
     r"(?P<value>.{2,40}?) is (?:my|our) (?:new )?(?P<topic>.+)",
-    _MY_KO + r"?(?:새 )?(?P<topic>.{1,30}?)(?<!하)[은는이가] (?P<value>.+?)" + _IS_KO,
+    _MY_KO + r"?(?:[내제]가 )?(?:새 )?(?P<topic>.{1,30}?)(?<!하)[은는이가] (?P<value>.+?)" + _IS_KO,
 )
-# Only these have one value at a time: "my friend is Ana" does not end a friendship with Ben.
-_SINGLE = (
-    r"(?:favou?rite|preferred|default|main|current|primary) .+|(?:제일|가장) 좋아하는 .+|최애 .+|기본 .+"
-    r"|(?:.+ )?(?:name|birthday|address|e-?mail|number|zone|timezone|language|manager|boss|advis[oe]r|supervisor|editor"
-    r"|major|office|employer|job|title|role|username|handle|size|budget|day|time|port|url|city|laptop|phone|landlord"
-    r"|이름|생일|주소|이메일|번호|시간대|언어|팀장|상사|지도 ?교수님?|에디터|전공|사무실|직장|회사"
-    r"|직업|아이디|요일|시간|포트)"
+_FAVOURITE = r"(?:favorite|preferred|default|(?:제일|가장) 좋아하는|최애|기본) .+"
+_ONE_AT_A_TIME = (
+    r"(?:(?:work|home|mobile|office) )?(?:phone|phone number|e-?mail|e-?mail address|address)|birthday|age|employer"
+    r"|manager|boss|advisor|supervisor|landlord|editor|major|username|전화 ?번호|이메일|주소|팀장님?|상사"
+    r"|에디터|전공|아이디"
 )
-_REMARK = r"(?:not|very|too|so|quite|always|usually|often|open|near|(?-i:[a-z]+ed)) .+|(?-i:[a-z]+)"
+_PEOPLES = r"\w+ese|korean|american|british|english|irish|french|german|italian|spanish|mexican|indian|canadian|thai"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_KINDS = {
+    "digits": r"\+?\d[\d ()./-]*",
+    "email": r"[\w.+-]+@[\w.-]+",
+    "day": rf"(?:on )?(?:{_MONTH} \d\d?\w*|\d\d?\w* (?:of )?{_MONTH})|\d\d?월 ?\d\d?일",
+    "colour": "red|orange|yellow|green|blue|purple|violet|pink|brown|black|white|gr[ae]y|navy|teal",
+    "name": rf"(?!(?:{_PEOPLES})$){_NAME}",
+    "noun": "[가-힣]+(?: 교수님?| 님)?",
+    "word": "[a-z]+(?<!ed)",
+}
+"""The kinds of value that can stand for each other. A phone is a Pixel and also 010-1234-5678."""
 _TOPICS = {
     "name": ("이름", "preferred name"),
     "zone": ("time zone", "timezone", "시간대"),
@@ -115,7 +137,7 @@ _TOPICS = {
     "employer": ("직장", "회사"),
     "birthday": ("생일",),
     "advisor": ("adviser", "지도교수", "지도교수님", "지도 교수"),
-    "home": ("city", "home city"),
+    "home": ("city",),
 }
 _LANGUAGES = {"english": "en", "영어": "en", "korean": "ko", "한국어": "ko"}
 _PREFERS = (
@@ -130,6 +152,7 @@ _LIKES = (
     ("yes", r"i (?:like|love|enjoy|drink|eat|use) (.+)"),
     ("yes", _ME_KO + r"(.+?)[을를은는이가]? (?:좋아|마셔|마십)\S*"),
 )
+_VERBS = ("like|love|enjoy|hate|좋아|싫어", "drink|마[셔십시]", "eat|먹", "use|[써씁쓰]")
 _RIVALS = (
     ("tea", "coffee", "차", "커피"),
     ("tabs", "spaces", "탭", "스페이스"),
@@ -137,12 +160,12 @@ _RIVALS = (
     ("celsius", "fahrenheit", "섭씨", "화씨"),
 )
 _MANNERS = (
-    ("short", "brief", "concise", "long", "detailed", "짧은", "간결한", "긴", "자세한"),
-    ("dark", "light", "다크", "라이트"),
-    ("morning", "afternoon", "evening", "아침", "오전", "오후", "저녁"),
-    ("formal", "casual", "informal"),
-    ("window", "aisle", "창가", "통로"),
-    ("hot", "iced", "따뜻한", "아이스"),
+    ("short|brief|concise|짧은|간결한", "long|detailed|긴|자세한"),
+    ("dark|다크", "light|라이트"),
+    ("morning|아침|오전", "afternoon|오후", "evening|저녁"),
+    ("formal", "casual|informal"),
+    ("window|창가", "aisle|통로"),
+    ("hot|따뜻한", "iced|아이스"),
 )
 _OF_ANOTHER = (
     r"(?P<subject>(?:[A-Z][\w.-]* ){1,3})(?P<relation>[a-z]+s(?: (?:at|in|for|on|with|to))?) (?P<object>.+)",
@@ -151,22 +174,28 @@ _OF_ANOTHER = (
 
 
 def read(text: str) -> Reading:
-    sentence = unicodedata.normalize("NFKC", text).replace("’", "'")
-    sentence = " ".join(re.sub(_FILLER, "", sentence, flags=re.IGNORECASE).split()).strip(" .!,")
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    sentence = " ".join(re.sub(_FILLER, "", text, flags=re.IGNORECASE).split()).strip(" .!,")
     if re.search(
-        r"(?i)\b(?:and|but|because|when|if|unless|used to)\b|;|(?<!dr)(?<!prof)(?<!\bm[rs])[.!?] |"
-        r"(?:하고|이고|지만|는데),? ",
+        r"(?i)\b(?:and|but|because|when|if|unless|used to)\b|;|: |(?<!dr)(?<!prof)(?<!\bm[rs])[.!?] |"
+        r"(?:하고|이고|지만|는데),? (?!있)",
         sentence,
     ):
-        # Replacing it for one of its parts would lose the others.
+        # It has several parts, or stands under a label that may name someone else.
         return Reading()
     for topic, pattern in _ENDED:
         if found := _whole(pattern, sentence):
-            return Reading({f"{topic} {gist(found[1])}": "no"})
-    for topic, pattern in _ABOUT_ME:
-        if found := _whole(pattern, sentence):
-            return _stating(topic, found[1])
-    return _taste(sentence) or _attribute(sentence) or _of_another(sentence)
+            ended = {f"{topic} {gist(found[1])}": "no"}
+            return Reading(ended, settled=ended)
+    changed = bool(re.search(_CHANGE, text))
+    reading = _about_me(sentence, changed) or _taste(sentence) or _attribute(sentence, changed) or _of_another(sentence)
+    return replace(reading, settled={}) if re.search(_DOUBT, sentence) else reading
+
+
+def outdates(new: str, old: str) -> bool:
+    """Whether the new sentence certainly makes all of the old one untrue."""
+    later, earlier = read(new), read(old)
+    return later.decisive and clash(later.settled, earlier.settled)
 
 
 def request_in(text: str) -> Request | None:
@@ -205,29 +234,64 @@ def _whole(pattern: str, sentence: str) -> re.Match[str] | None:
     return re.fullmatch(pattern, sentence, re.IGNORECASE)
 
 
+def _about_me(sentence: str, changed: bool) -> Reading | None:
+    for topic, pattern in _ABOUT_ME:
+        if found := _whole(pattern, sentence):
+            reading, value = _stating(topic, found[1]), found[1]
+            if topic == "employer":
+                # One works "for" a person too, and "at" a place.
+                is_firm = _whole(f"{_NAME}|[가-힣]+", value) and " for " not in sentence and not city_named(value)
+                moved = "이직했" in sentence or (changed and sentence.isascii())
+                return replace(reading, settled=reading.settled | ({topic: value} if is_firm else {}), decisive=moved)
+            if topic in ("name", "age"):
+                return replace(reading, settled={"called" if topic == "name" else "age digits": value})
+            return reading
+    return None
+
+
 def _stating(topic: str, value: str) -> Reading:
     if topic == "language":
         # It sets the language of the user's panels, so it is one that the desk speaks.
         topic, value = ("language", known) if (known := _LANGUAGES.get(value.lower())) else ("own language", value)
     # The second claim is the one that "I no longer live in Seoul" ends, while it leaves any other home alone.
     there = {f"{topic} {gist(value)}": "yes"} if topic in dict(_ENDED) else {}
-    return Reading({topic: value} | there, None if topic in PROFILE_TOPICS else Link("", topic, value))
+    if topic in ("name", "called"):
+        # "call me sam" may be a name, and "call me daily" is none: either is only offered in a name's place.
+        return Reading({topic: value, "called": value})
+    city = {topic: name} if topic == "home" and (name := _city_in(value)) else {}
+    return Reading({topic: value} | there, None if topic in PROFILE_TOPICS else Link("", topic, value), there | city)
 
 
-def _attribute(sentence: str) -> Reading | None:
+def _city_in(value: str) -> str:
+    """Of "Busan", "Busan, South Korea" or "부산 해운대구", and not of "Busan on weekends"."""
+    found = _whole(rf"(.+?)(?:, {_NAME}| \S+[구동])?", value)
+    return city_named(found[1]) if found else ""
+
+
+def _attribute(sentence: str, changed: bool) -> Reading | None:
     for pattern in _ATTRIBUTE:
-        if found := _whole(pattern, sentence):
-            topic = found["topic"].lower().replace("favourite", "favorite")
-            is_remark = _whole(_REMARK, found["value"])
-            if _whole(_SINGLE, topic) and (
-                not is_remark
-                or _whole(r"(?:favorite|preferred|default) .+|editor|major|name|time ?zone|language", topic)
-            ):
-                return _stating(
-                    next((name for name, others in _TOPICS.items() if topic in others), topic), found["value"]
-                )
-            if re.match(rf"(?i)my |{_MY_KO}|.+ is my ", sentence):
-                return Reading({}, Link("", topic, found["value"]))
+        if not (found := _whole(pattern, sentence)):
+            continue
+        said, value = found["topic"].lower().replace("favourite", "favorite").removeprefix("current "), found["value"]
+        topic = next((name for name, others in _TOPICS.items() if said in others), said)
+        kind = next((name for name, shape in _KINDS.items() if _whole(shape, value)), "")
+        if kind == "noun" and not re.search(r"(?:야|입니다|에요|예요|이다|바뀌었\S*)$", sentence):
+            kind = ""  # An adjective.
+        is_mine = re.match(rf"(?i)my |{_MY_KO}|.+ is my ", sentence)
+        whose = "our " if re.match(r"(?i)our |the |우리 |.+ is our ", sentence) else ""
+        if topic in PROFILE_TOPICS and whose:
+            return Reading()
+        if topic == "name" and kind not in ("name", "noun"):
+            return _stating("called", value)
+        if not (is_mine or _whole(f"{_FAVOURITE}|{_ONE_AT_A_TIME}|name|zone|language", topic)):
+            continue
+        reading = _stating(topic, value)
+        if not (kind and _whole(f"{_FAVOURITE}|{_ONE_AT_A_TIME}|name", topic)):
+            return reading
+        is_plain = topic == "name" or kind in ("digits", "email", "day")
+        decisive = changed or is_plain or (kind != "word" and bool(_whole(_FAVOURITE, topic)))
+        key = f"{whose}{topic} {'name' if kind == 'noun' else kind}"
+        return replace(reading, settled=reading.settled | {key: value}, decisive=decisive)
     return None
 
 
@@ -238,16 +302,23 @@ def _thing(phrase: str) -> str:
 def _taste(sentence: str) -> Reading | None:
     for pattern in _PREFERS:
         if found := _whole(pattern, sentence):
-            liked = gist(found["liked"])
-            claims = {f"likes {_thing(found['other'])}": "no"} if found["other"] else {}
-            # "Short answers" and "detailed answers" are two values of one topic, and so are tea and coffee.
-            manner, _, thing = liked.partition(" ")
+            liked, other = gist(found["liked"]), gist(found["other"] or "")
+            claims = {f"likes {_thing(other)}": "no"} if other else {}
             claims |= {f"prefers {group[0]}": liked for group in _RIVALS if liked in group}
-            claims |= {f"prefers {group[0]} {_thing(thing)}": manner for group in _MANNERS if manner in group}
-            return Reading(claims | {f"likes {_thing(liked)}": "yes"})
+            settled = {f"prefers of {sorted((liked, other))}": liked} if other else {}
+            # "Short answers" and "detailed answers" are two values of one topic.
+            manner, _, thing = liked.partition(" ")
+            for sides in _MANNERS:
+                for side in (each for each in sides if manner in each.split("|")):
+                    claims[f"prefers {sides[0].partition('|')[0]} {_thing(thing)}"] = manner
+                    settled |= {f"prefers {sides[0]} {thing}": side} if thing and not other else {}
+            return Reading(claims | {f"likes {_thing(liked)}": "yes"}, settled=settled)
     for verdict, pattern in _LIKES:
-        if (found := _whole(pattern, sentence)) and not re.search(r"[은는] ", found[found.lastindex or 1]):
-            return Reading({f"likes {_thing(found[found.lastindex or 1])}": verdict})
+        if (found := _whole(pattern, sentence)) and not re.search(r"[은는] ", thing := found[found.lastindex or 1]):
+            # One can like coffee and not drink it.
+            rest = sentence.replace(thing, "", 1)
+            verb = next((each for each in _VERBS if re.search(each, rest, re.IGNORECASE)), "")
+            return Reading({f"likes {_thing(thing)}": verdict}, settled={f"{verb} {gist(thing)}": verdict})
     return None
 
 
@@ -256,6 +327,8 @@ def _of_another(sentence: str) -> Reading:
         found = re.fullmatch(pattern, sentence)
         if found and found["subject"].split()[0] not in ("I", "My", "Our", "The", "We", "It", "나", "저", "우리"):
             link = Link(found["subject"].strip(), found["relation"], found["object"])
+            topic = f"{link.subject.lower()} {link.relation}"
             single = link.relation in ("lives in", "works at", "works for")
-            return Reading({f"{link.subject.lower()} {link.relation}": link.object} if single else {}, link)
+            city = _city_in(link.object) if link.relation == "lives in" else ""
+            return Reading({topic: link.object} if single else {}, link, {topic: city} if city else {})
     return Reading()

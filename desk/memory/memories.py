@@ -1,32 +1,35 @@
 """Remembering: a sentence is filtered by the policy, and then creates a memory, merges with one or replaces some."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.memory import policy, statements
-from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Profile, Provenance, form_of, merged, repeats
+from dawnpost.core.memory import dreams, policy, statements
+from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Profile, Provenance, form_of, merged, repeats, supersedes
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import redact
+from dawnpost.core.zones import read_zone
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import promotion
-from dawnpost.state import memories
+from dawnpost.state import marks, memories
 from dawnpost.state.sql import Sql
 
 QUEUE_LIMIT = 50
+"""Past this, another agent's suggestion is refused. What the user said is never turned away."""
+_REREAD = "memory.reread"
 
 
 class Change(Struct, frozen=True):
     memory: Memory
     outcome: Literal["created", "merged"]
     replaced: Sequence[Memory] = ()
+    rivals: Sequence[Memory] = ()
+    """Those that it may have outdated, which stay until the user says so."""
 
 
 class NotAMemory(Refused):
@@ -63,7 +66,7 @@ def draft(
         raise NotAMemory(refusal)
     reading = statements.read(text)
     if "zone" in reading.claims and not for_desk:
-        reading = replace(reading, claims={"zone": _zone_meant(desk, reading.claims["zone"])})
+        reading = replace(reading, claims={"zone": _zone_meant(reading.claims["zone"])})
     return Memory(
         text=text,
         form="fact" if for_desk else form_of(reading.claims),
@@ -77,19 +80,11 @@ def draft(
     )
 
 
-def _zone_meant(desk: Desk, said: str) -> str:
-    """The IANA name, also for a city, "KST", "Pacific time" or "UTC+9", since the user's schedules will follow it."""
-    from dawnpost.plugins.parsers.ics.zone_names import named_zone
-
-    # Whoever says EST changes to summer time, which the zone of that name does not.
-    name = {"EST": "Eastern", "MST": "Mountain"}.get(said.upper(), said.removesuffix(" 시간"))
-    zone, certain = named_zone(name, desk.zone, desk.now().year)
-    if certain and isinstance(zone, ZoneInfo):
-        return zone.key
-    hours = (zone.utcoffset(desk.now()) or timedelta()) / timedelta(hours=1)
-    if not (certain and hours in range(-12, 15)):
-        raise Refused("settings.bad_zone", name=said, nearest=desk.zone.key)
-    return f"Etc/GMT{-hours:+.0f}"  # These zones' signs are reversed.
+def _zone_meant(said: str) -> str:
+    try:
+        return read_zone(said).key
+    except BadInput as unknown:
+        raise Refused(unknown.phrase.key, **unknown.phrase.values) from None
 
 
 async def remember(desk: Desk, actor: Actor, text: str, *, for_desk: bool = False, anyway: bool = False) -> Change:
@@ -109,27 +104,67 @@ async def add(desk: Desk, memory: Memory) -> Change:
 
 async def consolidate(sql: Sql, memory: Memory) -> Change:
     """Stores a draft, or a stored memory that has changed, together with what it does to the others."""
-    related = [each for each in await memories.related(sql, memory) if each.status != "superseded"]
-    twins = [each for each in related if repeats(memory, each)]
-    named = await memories.by_ids(sql, memory.audience, memory.replaces)
-    rivals = {each.id: each for each in related if statements.clash(memory.claims, each.claims)}
-    rivals |= {each.id: each for each in named if each.audience == memory.audience and each.status == "active"}
-    outdated = [each for each in rivals.values() if each not in twins and each.id != memory.id]
+    related = await memories.related(sql, memory)
+    if not memory.id and memory.provenance[0].way == "imported":
+        return await _import(sql, memory, related)
+    twins = [each for each in related if each.status != "superseded" and repeats(memory, each)]
+    outdated = [each for each in related if each.status == "active" and each not in twins and supersedes(memory, each)]
     if memory.status == "proposed":
-        return await _queue(sql, memory, twins, [each for each in outdated if each.status == "active"])
+        return await _queue(sql, memory, twins, outdated)
     for twin in twins:
         # The same words with other punctuation may not be understood as they were.
-        wording = _wording(twin if twin.claims and not memory.claims else memory)
+        wording = _wording(
+            twin if (twin.claims and not memory.claims) or twin.form == "profile" != memory.form else memory
+        )
         memory = replace(merged(twin, memory), id=memory.id or twin.id, status="active", **wording)
     await memories.delete(sql, [each.id for each in twins if each.id != memory.id])
-    await memories.delete(sql, [each.id for each in outdated if each.status == "proposed"])
-    replaced = [
-        await memories.save(sql, replace(each, status="superseded")) for each in outdated if each.status != "proposed"
-    ]
+    memory, replaced = await _supersede(sql, memory, outdated)
+    return Change(memory, "merged" if twins else "created", replaced, await rivals(sql, memory))
+
+
+async def _supersede(sql: Sql, memory: Memory, outdated: Sequence[Memory]) -> tuple[Memory, list[Memory]]:
+    """Saves the memory in the place of the outdated ones, which are kept as replaced."""
+    replaced = [await memories.save(sql, replace(each, status="superseded")) for each in outdated]
     if replaced:
         await memories.delete_summary(sql, memory.audience)
-    ids = tuple(dict.fromkeys([*memory.replaces, *(each.id for each in replaced)]))
-    return Change(await memories.save(sql, replace(memory, replaces=ids)), "merged" if twins else "created", replaced)
+    named = await memories.by_ids(sql, memory.audience, [*memory.replaces, *(each.id for each in replaced)])
+    ids = tuple(dict.fromkeys(each.id for each in named if each.status == "superseded" and each.id != memory.id))
+    return await memories.save(sql, replace(memory, replaces=ids)), replaced
+
+
+async def _import(sql: Sql, memory: Memory, related: Sequence[Memory]) -> Change:
+    """A file may be older than anything here, so it changes nothing that is known, was replaced or was archived."""
+    if twins := [each for each in related if each.status != "proposed" and repeats(memory, each)]:
+        return Change(twins[0], "merged")
+    if memory.form == "profile" and any(each.status == "active" and each.form == "profile" for each in related):
+        memory = replace(memory, form="fact", claims={})
+    return Change(await memories.save(sql, memory), "created")
+
+
+async def rivals(sql: Sql, memory: Memory) -> list[Memory]:
+    """The memories in use that this one may have outdated, the latest first."""
+    clashing = [each for each in await memories.related(sql, memory) if statements.clash(memory.claims, each.claims)]
+    found = {each.id: each for each in (*clashing, *await memories.by_ids(sql, memory.audience, memory.rivals))}
+    in_use = [
+        each for each in found.values() if each.status == "active" and each.id not in (memory.id, *memory.replaces)
+    ]
+    return sorted(in_use, key=lambda each: -each.id)
+
+
+async def versions(sql: Sql, memory: Memory) -> list[Memory]:
+    """The memory, and those it replaced that are certainly the same fact or an earlier value of it."""
+    found, ahead = {memory.id: memory}, [memory]
+    while ahead:
+        later = ahead.pop()
+        for each in await memories.by_ids(sql, memory.audience, later.replaces):
+            if each.status == "superseded" and each.id not in found and _is_version(later, each):
+                found[each.id] = each
+                ahead.append(each)
+    return list(found.values())
+
+
+def _is_version(one: Memory, other: Memory) -> bool:
+    return supersedes(one, other) or supersedes(other, one) or dreams.could_be_one(one, other)
 
 
 def _wording(memory: Memory) -> dict[str, object]:
@@ -143,7 +178,7 @@ async def _queue(sql: Sql, memory: Memory, twins: list[Memory], outdated: list[M
             status = "active" if known.status == "archived" else known.status
             known = replace(merged(known, replace(memory, replaces=())), status=status)
         return Change(await memories.save(sql, known), "merged")
-    if await memories.count(sql, memory.audience, "proposed") >= QUEUE_LIMIT:
+    if memory.provenance[0].way == "agent" and await memories.count(sql, memory.audience, "proposed") >= QUEUE_LIMIT:
         raise Refused("memory.queue_full", limit=QUEUE_LIMIT)
     return Change(await memories.save(sql, replace(memory, replaces=tuple(each.id for each in outdated))), "created")
 
@@ -167,10 +202,25 @@ async def accept(desk: Desk, actor: Actor, memory_id: int) -> Change:
     """Says that it is true now: one in the queue, one that was replaced or archived, or one that is active already."""
     async with desk.db.transaction() as sql:
         memory = await get_own(desk, actor, memory_id, sql)
-        if memory.status == "superseded":
-            successors = await memories.successors(sql, memory)
-            memory = replace(memory, replaces=tuple(each.id for each in successors))
-        return await consolidate(sql, replace(memory, status="active", confirmed_at=desk.now()))
+        successors = await memories.successors(sql, memory) if memory.status == "superseded" else []
+        memory, replaced = await _supersede(
+            sql,
+            replace(memory, status="active", confirmed_at=desk.now()),
+            [each for each in successors if _is_version(memory, each)],
+        )
+        change = await consolidate(sql, memory)
+        return replace(change, replaced=[*replaced, *change.replaced])
+
+
+async def replace_with(desk: Desk, actor: Actor, old_id: int, new_id: int) -> Change:
+    """The user says that one memory takes the place of another, which can still be brought back."""
+    async with desk.db.transaction() as sql:
+        old, new = [await get_own(desk, actor, each, sql) for each in (old_id, new_id)]
+        alike = old.id != new.id and old.scope == new.scope and "summary" not in (old.form, new.form)
+        if not (alike and old.status == new.status == "active"):
+            raise Refused("memory.not_replaceable")
+        new, replaced = await _supersede(sql, new, [old])
+        return Change(new, "created", replaced, await rivals(sql, new))
 
 
 async def dismiss(desk: Desk, actor: Actor, memory_id: int) -> Memory:
@@ -214,11 +264,24 @@ async def set_in_profile(desk: Desk, sql: Sql, actor: Actor, topic: str, value: 
     await consolidate(sql, stated)
 
 
+async def reread(desk: Desk) -> None:
+    """Reads and indexes the stored memories anew, when a migration has asked for it."""
+    if not await marks.get(desk.db.read, _REREAD, bool):
+        return
+    async with desk.db.transaction() as sql:
+        for memory in await memories.stated(sql):
+            reading = statements.read(memory.text)
+            if {"zone", "language"}.isdisjoint((*memory.claims, *reading.claims)):
+                form = "fact" if memory.audience == DESK else form_of(reading.claims)
+                memory = replace(memory, form=form, claims=reading.claims, link=reading.link or memory.link)
+            await memories.save(sql, memory)
+        await marks.put(sql, _REREAD, False)
+
+
 async def profile(desk: Desk, user: int, most_preferences: int = -1) -> Profile:
     """With the latest preferences first."""
     sql = desk.db.read
-    stated = {
-        topic: value for each in await memories.with_form(sql, user, "profile") for topic, value in each.claims.items()
-    }
+    latest_last = reversed(await memories.with_form(sql, user, "profile"))
+    stated = {topic: value for each in latest_last for topic, value in each.claims.items()}
     preferences = tuple(each.text for each in await memories.with_form(sql, user, "preference", most_preferences))
     return Profile(stated.get("name"), stated.get("zone"), stated.get("language"), preferences)

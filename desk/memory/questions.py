@@ -19,7 +19,6 @@ from dawnpost.state.sql import Sql
 
 class Overnight(Struct, frozen=True):
     merged: int
-    archived: int
     workflows: int
     proposed: int
     questions: int
@@ -33,12 +32,11 @@ async def overnight(desk: Desk, viewer: int, since: datetime) -> Overnight | Non
     waiting = await dreams.open_questions(desk.db.read, [DESK, viewer], desk.now())
     news = Overnight(
         merged=sum(len(each.merged) for each in tallies),
-        archived=sum(len(each.archived) for each in tallies),
         workflows=sum(len(each.workflows) for each in tallies),
         proposed=min(sum(each.proposed for each in tallies), await memories.count(desk.db.read, viewer, "proposed")),
         questions=sum(question.asked_at > since for question in waiting),
     )
-    return None if news == Overnight(0, 0, 0, 0, 0) else news
+    return None if news == Overnight(0, 0, 0, 0) else news
 
 
 async def waiting_for(desk: Desk, actor: Actor, sql: Sql | None = None) -> list[DreamQuestion]:

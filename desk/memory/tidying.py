@@ -1,4 +1,4 @@
-"""The part of Dreaming that needs no model: duplicates, unused memories, workflows, and the week's few questions."""
+"""The part of Dreaming that needs no model: duplicates, workflows, and the week's few questions."""
 
 import json
 import re
@@ -31,14 +31,6 @@ async def tidy(desk: Desk, sql: Sql, audience: int, since: datetime, alike: Sequ
     """`alike` are groups of duplicates that a model found, beside those that code finds."""
     now = desk.now()
     kept = await _merge(sql, audience, [*alike, *rules.duplicates(await _lasting(sql, audience))])
-    unused_since = now - timedelta(days=desk.settings.memory.archive_days)
-    unused = [
-        each for each in await memories.with_form(sql, audience, "fact") if rules.last_needed(each) < unused_since
-    ]
-    for memory in unused:
-        await memories.save(sql, replace(memory, status="archived"))
-    if unused:
-        await memories.delete_summary(sql, audience)
     closed = await _done(sql, audience, since, now)
     workflows = [workflow for ticket in closed if (workflow := await _workflow(sql, ticket))]
     for workflow in workflows:
@@ -51,7 +43,6 @@ async def tidy(desk: Desk, sql: Sql, audience: int, since: datetime, alike: Sequ
         closed=tuple(ticket.id for ticket in closed),
         workflows=tuple(workflow.ticket for workflow in workflows),
         merged=kept,
-        archived=tuple(memory.id for memory in unused),
         proposed=sum(each.confirmed_at > since for each in await memories.with_status(sql, [audience], "proposed")),
         questions=len(questions),
     )
@@ -114,11 +105,14 @@ async def _workflow(sql: Sql, ticket: Ticket) -> Workflow | None:
 
 
 async def _about_stale(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestion]:
-    """The ones that answers rest on come first."""
+    """Nothing is archived unasked. Those that have long gone unused come first, then those that answers rest on."""
     now = desk.now()
     before = now - timedelta(days=desk.settings.memory.stale_days)
+    unused_since = now - timedelta(days=desk.settings.memory.archive_days)
     asked = {question.memory for question in await dreams.asked_since(sql, audience, before)}
-    stale = [each for each in await _lasting(sql, audience) if each.confirmed_at < before and each.id not in asked]
+    unasked = [each for each in await _lasting(sql, audience) if each.id not in asked]
+    unused = {each.id for each in unasked if each.form == "fact" and rules.last_needed(each) < unused_since}
+    stale = [each for each in unasked if each.confirmed_at < before or each.id in unused]
     return [
         DreamQuestion(
             kind="stale",
@@ -128,7 +122,7 @@ async def _about_stale(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestio
             expires_at=now + rules.WEEK,
             audience=audience,
         )
-        for each in sorted(stale, key=rules.last_needed, reverse=True)
+        for each in sorted(stale, key=lambda each: (each.id in unused, rules.last_needed(each)), reverse=True)
     ]
 
 

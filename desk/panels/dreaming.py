@@ -59,10 +59,9 @@ async def report(desk: Desk, actor: Actor) -> Document:
     for dream in await dreams.since(sql, actor.id, desk.now() - _REPORTED):
         tally = dream.tally
         rows = [Row(t("dreaming.reviewed", tally=tally))]
-        for what, ids in (("merged", tally.merged), ("archived", tally.archived)):
-            named = await memories.by_ids(sql, actor.id, ids[:_NAMED])
-            rows += [Row(t(f"dreaming.{what}", memory=each)) for each in named]
-            rows += [Row(t("common.more", count=len(ids) - _NAMED))] if len(ids) > _NAMED else []
+        named = await memories.by_ids(sql, actor.id, tally.merged[:_NAMED])
+        rows += [Row(t("dreaming.merged", memory=each)) for each in named]
+        rows += [Row(t("common.more", count=len(tally.merged) - _NAMED))] if len(tally.merged) > _NAMED else []
         rows += [
             Row(t("dreaming.workflow", workflow=each))
             for each in await dreams.workflows(sql, actor.id, tally.workflows)

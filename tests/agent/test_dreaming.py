@@ -99,12 +99,37 @@ async def test_three_questions_a_week_which_expire_and_are_not_asked_again(desk,
         await questions.answer(desk, THE_OWNER, first[1].id, yes=True)
 
 
-async def test_an_unused_fact_is_archived_and_the_profile_is_not(desk, clock):
-    await remember(desk, "I play chess", "Call me Sam")
+async def test_an_unused_fact_is_asked_about_and_archived_only_by_the_answer(make_desk, clock):
+    desk = await make_desk("[memory]\nstale_days = 999\n")
+    await remember(desk, "I am allergic to penicillin", "Call me Sam")
 
     await night(desk, clock, 181)
+    assert await texts(desk) == {"Call me Sam", "I am allergic to penicillin"}
+    [question] = await questions.waiting_for(desk, THE_OWNER)
+    await questions.answer(desk, THE_OWNER, question.id, yes=False)
 
-    assert (await texts(desk), await texts(desk, status="archived")) == ({"Call me Sam"}, {"I play chess"})
+    assert await texts(desk, status="archived") == {"I am allergic to penicillin"}
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        ("I am allergic to peanuts", "I am allergic to peanuts and shellfish"),
+        ("My eldest son plays the cello", "My youngest son plays the cello"),
+        ("I teach at Yonsei", "I taught at Yonsei"),
+        ("I volunteer at the zoo", "I volunteered at the zoo"),
+        ("I take my pills before dinner", "I take my pills after dinner"),
+        ("나는 매일 서울에서 출근해", "나는 매일 서울로 출근해"),
+    ],
+)
+async def test_two_facts_are_not_merged_whatever_the_model_says(make_desk, model, clock, facts):
+    desk = await make_desk(model.table(), environ=KEY)
+    behave(model, summary=lambda request: {"summary": "", "duplicates": [list(items_of(request))]})
+    await remember(desk, *facts)
+
+    await night(desk, clock, 0)
+
+    assert await texts(desk) == set(facts)
 
 
 async def test_an_owner_accepts_a_skill_from_repeated_tickets(start_bot, discord, clock):

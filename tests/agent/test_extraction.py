@@ -39,8 +39,8 @@ async def test_what_is_noticed_waits_in_the_queue_with_its_message(with_model, m
 @pytest.mark.parametrize(("implicit", "kept"), [("accept", {"I moved to Busan"}), ("off", set())])
 async def test_the_setting_lets_it_through_or_turns_it_off(with_model, model, clock, implicit, kept):
     desk = await with_model(implicit)
-    behave(model, facts=noticing("I moved to Busan", "the build is failing"))
-    await say(desk, "I moved to Busan. Also the build is failing.")
+    behave(model, facts=noticing("I moved to Busan", "PR #482 is merged"))
+    await say(desk, "I moved to Busan. Also PR #482 is merged.")
 
     await pause(desk, clock)
 
@@ -66,7 +66,7 @@ async def test_nothing_is_learned_from_the_assistant_a_memory_or_thin_air(with_m
     assert (await memories.get(desk, THE_OWNER, known.id)).provenance == known.provenance
 
 
-async def test_the_model_can_say_what_a_fact_replaces(with_model, model, clock):
+async def test_what_the_model_would_replace_is_only_offered(with_model, model, clock):
     desk = await with_model("accept")
     await memories.remember(desk, THE_OWNER, "I commute by bus")
     behave(model, facts=lambda request: {"facts": [fact("e1", "I cycle to work", replaces=list(items_of(request)))]})
@@ -74,7 +74,20 @@ async def test_the_model_can_say_what_a_fact_replaces(with_model, model, clock):
 
     await pause(desk, clock)
 
-    assert await texts(desk) == {"I cycle to work"}
+    assert await texts(desk) == {"I commute by bus", "I cycle to work"}
+    offered = await memories.rivals(desk.db.read, await memories.get(desk, THE_OWNER, 2))
+    assert [each.text for each in offered] == ["I commute by bus"]
+
+
+async def test_a_full_queue_and_a_long_list_lose_nothing_that_was_said(with_model, model, clock):
+    desk = await with_model()
+    said = [f"I own stamp {number}" for number in range(memories.QUEUE_LIMIT + 2)]
+    behave(model, facts=noticing(*said))
+    await say(desk, ". ".join(said))
+
+    await pause(desk, clock)
+
+    assert await texts(desk, status="proposed") == set(said)
 
 
 async def test_an_older_message_does_not_undo_a_newer_memory(with_model, model, clock):
@@ -169,8 +182,9 @@ async def test_an_agent_that_says_remember_is_not_the_user(desk):
     assert (await texts(desk), await texts(desk, status="proposed")) == (set(), set())
 
 
-async def test_what_the_policy_doubts_waits_for_the_user_whatever_the_setting(with_model, model, clock, monkeypatch):
-    monkeypatch.setattr(promotion, "_classifier", lambda: Classifier(likely=-100, clear=100, weights={}))
+@pytest.mark.parametrize("clear", [100, -100])
+async def test_what_the_policy_doubts_waits_whatever_the_setting(with_model, model, clock, monkeypatch, clear):
+    monkeypatch.setattr(promotion, "_classifier", lambda: Classifier(likely=-100, clear=clear, weights={}))
     desk = await with_model("accept")
     behave(model, facts=noticing("I moved to Busan"))
     await say(desk, "I moved to Busan")

@@ -42,13 +42,13 @@ async def test_a_preview_is_imported_once_and_only_by_its_user(start_bot, discor
     assert ["Imported 9" in each.text for each in answers] == [False, True, False]
 
 
-def test_the_command_previews_what_memories_would_replace_and_masks_secrets(cli, tmp_path):
+def test_the_command_previews_memories_and_masks_secrets(cli, tmp_path):
     cli("memory", "add", "I live in Busan.")
     path = tmp_path / "MEMORY.md"
     path.write_bytes("- I live in Seoul.\r\n- My password is hunter2-Xk9q\r\n- 저는 채식을 해요.\r\n".encode("cp949"))
 
     preview = cli("import", "memories", path).stdout
-    assert "replaces “I live in Busan.”" in preview and "Skipped: 1" in preview and "hunter2" not in preview
+    assert "replaces" not in preview and "Skipped: 1" in preview and "hunter2" not in preview
     assert cli("memory", "search", "채식", "--json").json == []
 
     cli("import", "memories", path, "--yes")

@@ -76,7 +76,7 @@ def test_a_memory_file_is_cut_into_statements():
         "Allergic to: peanuts",
         "The lab's server is called atlas.",
         "저는 커피를 마시지 않아요.",
-        "Editor: Vim",
+        "Tools: Editor: Vim",
     ]
     assert [each.text for each in skipped] == ["Buy milk", "make deploy"]
 

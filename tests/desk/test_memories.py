@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.memory.records import Profile
+from dawnpost.core.memory.records import Profile, Provenance
 from dawnpost.core.people import DESK
 from dawnpost.desk.memory import forgetting, memories, retrieval
 from dawnpost.state import preferences
@@ -35,6 +35,44 @@ async def test_a_replaced_memory_can_be_brought_back(desk):
     assert await found(desk, "live") == ["I live in Seoul"]
 
 
+async def test_what_is_not_certain_is_kept_and_offered(desk):
+    [acme] = await remember(desk, "I work at Acme")
+    change = await memories.remember(desk, THE_OWNER, "I work at Globex")
+    assert (change.replaced, change.rivals) == ([], [acme]) and len(await texts(desk)) == 2
+
+    with pytest.raises(Refused, match="not_found"):
+        await memories.replace_with(desk, A_MEMBER, acme.id, change.memory.id)
+    await memories.replace_with(desk, THE_OWNER, acme.id, change.memory.id)
+    assert await texts(desk) == {"I work at Globex"}
+    with pytest.raises(Refused, match="not_replaceable"):
+        await memories.replace_with(desk, THE_OWNER, change.memory.id, acme.id)
+
+    await memories.accept(desk, THE_OWNER, acme.id)
+    assert len(await texts(desk)) == 2
+
+
+async def test_only_an_earlier_value_is_a_version_of_a_memory(desk):
+    seoul, busan, slack = await remember(desk, "I live in Seoul", "I moved to Busan", "We moved to Slack")
+    slack = (await memories.replace_with(desk, THE_OWNER, busan.id, slack.id)).memory
+
+    assert [each.id for each in await memories.versions(desk.db.read, busan)] == [busan.id, seoul.id]
+    assert await memories.versions(desk.db.read, slack) == [slack]
+
+
+async def test_an_import_changes_nothing_that_is_known(desk):
+    await remember(
+        desk, "I live in Daegu", "I moved to Seoul", "Call me Sam", "My time zone is Lisbon", "Answer in English"
+    )
+    before, profile = await texts(desk), await memories.profile(desk, THE_OWNER.id)
+    new = {"I live in Busan", "My name is Ana", "My time zone is Tokyo", "한국어로 답해 줘"}
+
+    for text in [*new, "I live in Daegu", "I live in Seoul"] * 2:
+        await memories.add(desk, memories.draft(desk, THE_OWNER, text, Provenance("imported", desk.now())))
+
+    assert await texts(desk) == before | new and await memories.profile(desk, THE_OWNER.id) == profile
+    assert (await preferences.get(desk.db.read, THE_OWNER.id)).timezone == "Europe/Lisbon"
+
+
 async def test_saying_it_again_confirms_it(desk, clock):
     [first] = await remember(desk, "I have two cats")
     clock.advance(days=3)
@@ -44,7 +82,7 @@ async def test_saying_it_again_confirms_it(desk, clock):
 
 
 async def test_many_moves_at_once_leave_one_home(desk):
-    await asyncio.gather(*(remember(desk, f"I moved to Town{letter}") for letter in "abcdefghij"))
+    await asyncio.gather(*(remember(desk, f"I moved to {city}") for city in ("Oslo", "Rome", "Lima", "Busan", "Cork")))
 
     assert len(await texts(desk)) == 1
 
@@ -127,7 +165,9 @@ async def test_a_shared_first_syllable_is_no_match(desk):
     [
         ("my timezone is new york", "America/New_York", None),
         ("I'm in the Pacific time zone", "America/Los_Angeles", None),
-        ("My time zone is UTC+2", "Etc/GMT-2", None),
+        ("My time zone is GMT+9", "Asia/Seoul", None),
+        ("내 시간대는 서울이야", "Asia/Seoul", None),
+        ("My time zone is europe/berlin", "Europe/Berlin", None),
         ("내 시간대는 한국 시간이야", "Asia/Seoul", None),
         ("My time zone is EST", "America/New_York", None),
         ("Answer me in Korean", None, "ko"),
