@@ -121,10 +121,10 @@ async def open_ticket(call: Call) -> Document | Form:
 
 def _in_private(call: Call) -> bool:
     """Whether it was called in a DM, or anywhere else that some of the desk may not be able to read."""
-    channel = call.interaction.client.get_channel(call.interaction.channel_id or 0)
-    home = channel.parent_id if isinstance(channel, discord.Thread) and not channel.is_private() else None
-    at_the_desk = (home or call.interaction.channel_id) == call.desk.settings.discord.channel
-    return not at_the_desk and readers.is_restricted(channel)
+    client, here, home = call.interaction.client, call.interaction.channel_id, call.desk.settings.discord.channel
+    channel, bot = client.get_channel(here or 0), client.user.id if client.user else 0
+    like_home = here == home or readers.is_like(channel, client.get_channel(home or 0), bot)
+    return readers.is_restricted(channel) and not like_home
 
 
 def _short(template: str) -> str:

@@ -10,7 +10,7 @@ from dawnpost.desk.panels import answer
 from dawnpost.state import tickets as ticket_rows
 from tests.standins.discord import CHANNEL, RESTRICTED_CHANNEL
 from tests.standins.model import Calls, Says
-from tests.support.asking import answer_to, ask, open_ticket
+from tests.support.asking import answer_to, ask, card, open_ticket
 from tests.support.desks import A_MEMBER, THE_OWNER
 
 CLOSE = Calls("ticket_move", id=1, do="close")
@@ -113,6 +113,10 @@ async def test_a_ticket_asked_for_in_a_channel_is_shared_only_if_the_channel_is(
     model.script(Calls("ticket_open", title="Salaries"))
 
     await answer_to(discord, discord.say("open a ticket", channel=channel, mention=True))
+    if channel == RESTRICTED_CHANNEL:
+        proposal = await card(discord, "Confirm", channel)
+        assert "only you see" in proposal.text
+        await discord.click(proposal, "Confirm")
 
     assert (await first(service.desk)).audience == audience
 
