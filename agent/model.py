@@ -17,6 +17,7 @@ from dawnpost.core.sessions import NOBODY, Image
 from dawnpost.core.usage import Usage
 from dawnpost.desk import spending
 from dawnpost.desk.desk import Desk
+from dawnpost.state import forgotten
 
 if TYPE_CHECKING:
     from dawnpost.agent.messages_api import Connection, Response, ToolCall
@@ -54,6 +55,7 @@ class Dialogue:
         price_in, price_out = desk.settings.model.price_of(name)
         most = (price_in * _CACHE_WRITE * self._input_estimate() + price_out * self._request["max_tokens"]) / 1e6
         response = self._connection.request(self._request)
+        erasures = await forgotten.applied(desk.db.read)
         async with spending.allowance(desk, name, most):
             try:
                 await response.read(on_text, desk.settings.model.timeout_seconds)
@@ -61,7 +63,7 @@ class Dialogue:
                 if response.started:
                     usage = self._priced(response)
                     self.usage += usage
-                    await asyncio.shield(spending.record(desk, name, self._user, usage))
+                    await asyncio.shield(spending.record(desk, name, self._user, usage, erasures))
         if response.stop_reason == "refusal":
             raise Refused("model.refused")
         return response

@@ -1,16 +1,20 @@
-"""Backups of the whole desk, on request and each night, and the export of all its data."""
+"""Backups of the whole desk: making them, restoring one, erasing from them. Also the export of all its data."""
 
 import asyncio
-from datetime import time
+from contextlib import suppress
+from datetime import datetime, time
 from pathlib import Path
 
 from dawnpost.core import codec
 from dawnpost.core.errors import Refused
+from dawnpost.core.memory.erasures import Erasure
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.state import copies, dump
+from dawnpost.desk.memory import scrubbing
+from dawnpost.state import copies, dump, erasure, forgotten, restoring
+from dawnpost.state.database import FILE_NAME, create_folder
 
 NIGHTLY_FROM = time(3)
 
@@ -18,7 +22,8 @@ NIGHTLY_FROM = time(3)
 async def back_up(desk: Desk, actor: Actor, target: Path) -> None:
     """It replaces an earlier backup, and no other file."""
     people.require_owner(actor)
-    await asyncio.to_thread(_write_unless_precious, desk.db.path, target)
+    async with forgotten.lock(desk.settings.data_dir):
+        await asyncio.to_thread(_write_unless_precious, desk.db.path, target)
 
 
 def _write_unless_precious(live: Path, target: Path) -> None:
@@ -40,7 +45,8 @@ async def nightly(desk: Desk) -> bool:
     target = desk.settings.data_dir / copies.FOLDER / f"nightly-{local.date()}.db"
     due = kept > 0 and local.time() >= NIGHTLY_FROM and not target.exists()
     if due:
-        await asyncio.to_thread(_rotate, desk.db.path, target, kept)
+        async with forgotten.lock(desk.settings.data_dir):
+            await asyncio.to_thread(_rotate, desk.db.path, target, kept)
     return due
 
 
@@ -49,6 +55,48 @@ def _rotate(live: Path, target: Path, kept: int) -> None:
     earlier = sorted(path for path in target.parent.glob("nightly-*.db") if path != target)
     for path in earlier[: max(len(earlier) + 1 - kept, 0)]:
         path.unlink()
+
+
+async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
+    """Less what was forgotten since it was made. Gives where the replaced database was put, if there was one."""
+    if not await asyncio.to_thread(copies.is_sound, backup):
+        raise Refused("backups.not_a_backup", path=str(backup))
+    create_folder(data_dir)
+    async with forgotten.lock(data_dir):
+        erasures: list[Erasure] = []
+        # The file lists them all, unless a kill came just after an erasure, or the file was lost.
+        for path in [data_dir / FILE_NAME, *await asyncio.to_thread(copies.listed, data_dir), backup]:
+            with suppress(Refused):
+                erasures += forgotten.without(await _erasures_in(path), erasures)
+        erasures = await asyncio.to_thread(forgotten.keep, data_dir, erasures)
+        return await restoring.restore(backup, data_dir, now, lambda sql: scrubbing.repeat(sql, erasures))
+
+
+async def _erasures_in(path: Path) -> list[Erasure]:
+    async with copies.opened(path) as sql:
+        return await forgotten.applied(sql) if await sql.value("PRAGMA user_version") else []
+
+
+async def erase_forgotten(desk: Desk) -> None:
+    """From every copy in the data folder that still holds some of it. Only for whoever holds `forgotten.lock`."""
+    folder, had = desk.settings.data_dir, await forgotten.applied(desk.db.read)
+    erasures = await asyncio.to_thread(forgotten.keep, folder, had)
+    if forgotten.without(erasures, had):  # A backup was copied over the database by hand.
+        async with desk.db.transaction() as sql:
+            await scrubbing.repeat(sql, erasures)
+    await erasure.empty_log(desk.db.read)
+    await asyncio.to_thread(copies.remove_drafts, folder)
+    failures: dict[str, Refused] = {}
+    for path in await asyncio.to_thread(copies.listed, folder):
+        try:
+            if forgotten.without(erasures, await _erasures_in(path)):
+                async with copies.amending(path, desk.db.read) as sql:
+                    await scrubbing.repeat(sql, erasures)
+        except Refused as refused:
+            failures[path.name] = refused
+    if failures:
+        damaged = all(each.phrase.key == "state.damaged" for each in failures.values())
+        raise Refused("backups.not_erased", names=list(failures), damaged=damaged)
 
 
 async def export(desk: Desk, actor: Actor) -> str:

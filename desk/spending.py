@@ -1,14 +1,16 @@
 """The model's daily budget. It is the whole desk's, and its day is the desk's, whoever asks."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date
 
 from dawnpost.core.errors import Refused
+from dawnpost.core.memory.erasures import Erasure, pseudonym
+from dawnpost.core.people import DESK
 from dawnpost.core.usage import Usage
 from dawnpost.desk.desk import Desk
-from dawnpost.state import spend
+from dawnpost.state import forgotten, spend
 
 
 def has_model(desk: Desk) -> bool:
@@ -57,6 +59,12 @@ async def allowance(desk: Desk, model: str, most_usd: float) -> AsyncIterator[No
         ended.set_result(None)
 
 
-async def record(desk: Desk, model: str, user: int, usage: Usage) -> None:
+async def record(
+    desk: Desk, model: str, user: int, usage: Usage, erasures_before: Sequence[Erasure] | None = None
+) -> None:
+    """It is put down to nobody if the user was erased since `erasures_before` was read, when the request began."""
     async with desk.db.transaction() as sql:
+        since = [] if erasures_before is None else forgotten.without(await forgotten.applied(sql), erasures_before)
+        if any(not each.memories and each.audience == pseudonym(each.id, user) for each in since):
+            user = DESK
         await spend.add(sql, budget_day(desk), model, user, usage)

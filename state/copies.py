@@ -1,17 +1,33 @@
-"""Whole copies of a database, by SQLite's online backup, which is safe while others write. These calls block."""
+"""Whole copies of a database, by SQLite's online backup, which is safe while others write. Plain calls block."""
 
+import asyncio
+import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
+import aiosqlite
+
 from dawnpost.core.errors import Refused
-from dawnpost.state.disk import replacing
+from dawnpost.state.disk import explained, replacing
+from dawnpost.state.sql import Sql
 
 FOLDER = "backups"
+SCRATCH = ".restoring-"
+"""The start of the name of the folder in which a backup is prepared."""
+_OWN = ("nightly-", "before-")
+_COLUMNS = """SELECT tables.name, group_concat('"' || columns.name || '"')
+    FROM sqlite_schema AS tables, pragma_table_xinfo(tables.name) AS columns
+    WHERE tables.type = 'table' AND tables.name NOT GLOB 'sqlite_*' GROUP BY tables.name"""
+
+
+def _uri(path: Path, mode: str) -> str:
+    return f"{path.absolute().as_uri()}?mode={mode}"
 
 
 def _open(path: Path, mode: str) -> "closing[sqlite3.Connection]":
-    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, timeout=15))
+    return closing(sqlite3.connect(_uri(path, mode), uri=True, timeout=15))
 
 
 def write(source: Path, target: Path) -> None:
@@ -44,3 +60,45 @@ def overwrite(source: Path, live: Path) -> None:
             target.execute("PRAGMA journal_mode = WAL")
     except (OSError, sqlite3.Error) as error:
         raise Refused("backups.not_written", path=str(live), reason=getattr(error, "strerror", str(error))) from error
+
+
+def listed(data_dir: Path) -> list[Path]:
+    """The desk's own backups, and any other that was put in their folder."""
+    found = sorted((data_dir / FOLDER).glob("*.db"))
+    return [path for path in found if path.name.startswith(_OWN) or is_sound(path)]
+
+
+def remove_drafts(data_dir: Path) -> None:
+    """The half-made copies that a kill has left. Only for whoever holds `forgotten.lock`."""
+    with explained(data_dir):
+        for draft in (data_dir / FOLDER).glob(".*.db.[0-9]*"):
+            draft.unlink(missing_ok=True)
+        for folder in data_dir.glob(f"{SCRATCH}*"):
+            shutil.rmtree(folder)
+
+
+@asynccontextmanager
+async def opened(path: Path, mode: str = "ro") -> AsyncIterator[Sql]:
+    """As it is, without migrating it."""
+    with explained(path):
+        async with aiosqlite.connect(_uri(path, mode), uri=True, timeout=15, isolation_level=None) as connection:
+            connection.row_factory = sqlite3.Row
+            yield Sql(connection, path)
+
+
+@asynccontextmanager
+async def amending(path: Path, live: Sql) -> AsyncIterator[Sql]:
+    """A transaction on a draft, which then takes the backup's place: a kill leaves it whole, and its format stays."""
+    with explained(path), replacing(path) as draft:
+        await asyncio.to_thread(write, path, draft)
+        async with opened(draft, "rw") as sql:
+            await sql.rows("PRAGMA foreign_keys = ON")
+            await sql.rows("PRAGMA secure_delete = ON")
+            # The tables of later formats are stood in for by empty ones, which are not stored.
+            has = {table for table, _ in await sql.rows(_COLUMNS)}
+            for table, columns in await live.rows(_COLUMNS):
+                if table not in has:
+                    await sql.rows(f"CREATE TEMP TABLE {table} ({columns})")
+            await sql.rows("BEGIN")
+            yield sql
+            await sql.rows("COMMIT")

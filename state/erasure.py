@@ -7,6 +7,7 @@ from typing import Literal
 from dawnpost.core import codec
 from dawnpost.core.documents import Document
 from dawnpost.core.memory.compaction import Compaction
+from dawnpost.core.memory.records import Provenance
 from dawnpost.core.sessions import SessionEvent
 from dawnpost.state.sql import Sql, among
 
@@ -45,6 +46,11 @@ async def events_to_check(
     return await sql.all(SessionEvent, query, among(sessions), among(phrases), among(ids), after)
 
 
+async def events_by_id(sql: Sql, ids: Sequence[int]) -> list[SessionEvent]:
+    query = "SELECT * FROM session_events WHERE id IN (SELECT value FROM json_each(?))"
+    return await sql.all(SessionEvent, query, among(ids))
+
+
 async def answers_to(sql: Sql, events: Sequence[int]) -> list[int]:
     """The rest of each one's turn."""
     query = """SELECT said.id FROM session_events asked JOIN session_events said USING (session)
@@ -56,6 +62,10 @@ async def answers_to(sql: Sql, events: Sequence[int]) -> list[int]:
 
 async def rewrite_event(sql: Sql, event: int, text: str) -> None:
     await sql.update("session_events", event, {"text": text})
+
+
+async def rewrite_sources(sql: Sql, memory: int, sources: Sequence[Provenance]) -> None:
+    await sql.update("memories", memory, {"provenance": sources})
 
 
 async def compactions_to_check(sql: Sql, sessions: Sequence[int]) -> list[Compaction]:
@@ -99,6 +109,42 @@ async def blank_settled_messages(sql: Sql) -> None:
     await sql.rows(query, codec.encode(Document(None)))
 
 
+async def everyone(sql: Sql) -> set[int]:
+    """Whoever has something here that could be erased, and the desk."""
+    authors = [(table, "author") for table in ("session_events", "memories", "added_jobs")]
+    found = {0}
+    for table, column in [
+        *await sql.rows(_OWNED),
+        *authors,
+        ("spend", "user"),
+        ("people", "id"),
+        ("tickets", "opened_by"),
+    ]:
+        found |= {user for (user,) in await sql.rows(f"SELECT DISTINCT {column} FROM {table}")}
+    return found
+
+
+async def last_stored(sql: Sql, user: int) -> datetime | None:
+    """When the user last gave the desk a memory, a message, a private ticket or a schedule."""
+    query = """SELECT max(at) FROM (SELECT confirmed_at AS at FROM memories WHERE audience = ?1
+        UNION ALL SELECT at FROM session_events WHERE author = ?1
+        UNION ALL SELECT opened_at FROM tickets WHERE audience = ?1
+        UNION ALL SELECT drafted_at FROM added_jobs WHERE audience = ?1)"""
+    latest = await sql.value(query, user)
+    return datetime.fromisoformat(latest) if latest else None
+
+
+async def private_tickets(sql: Sql, user: int) -> tuple[tuple[int, datetime], ...]:
+    rows = await sql.rows("SELECT id, opened_at FROM tickets WHERE audience = ?", user)
+    return tuple((ticket, datetime.fromisoformat(at)) for ticket, at in rows)
+
+
+async def make_private(sql: Sql, user: int, tickets: Sequence[tuple[int, datetime]]) -> None:
+    await sql.many(
+        "UPDATE tickets SET audience = ? WHERE id = ? AND opened_at = ?", [(user, *each) for each in tickets]
+    )
+
+
 async def erase_user(sql: Sql, user: int) -> None:
     """Every table with an `audience` or a `user` column is emptied of them, so a new table cannot be overlooked."""
     spoke_in = "(SELECT session FROM session_events WHERE author = ?1)"
@@ -139,9 +185,9 @@ async def empty_log(sql: Sql) -> None:
 
 
 async def expired_sessions(sql: Sql, before: datetime) -> list[int]:
-    """A few at a time: those that are over, and those that are still going but have old events."""
-    query = """SELECT id FROM sessions s WHERE started_at < ?1 AND (last_at < ?1 OR place NOT LIKE 'import:%'
-        AND (SELECT at FROM session_events WHERE session = s.id ORDER BY id LIMIT 1) < ?1) LIMIT ?2"""
+    """A few at a time: those that are over, and those that go on but have old events. Imported ones stay."""
+    query = """SELECT id FROM sessions s WHERE place NOT LIKE 'import:%' AND started_at < ?1 AND (last_at < ?1
+        OR (SELECT at FROM session_events WHERE session = s.id ORDER BY id LIMIT 1) < ?1) LIMIT ?2"""
     return [session for (session,) in await sql.rows(query, before, _SESSIONS_AT_ONCE)]
 
 

@@ -1,29 +1,28 @@
 """Puts a backup in the database's place, keeping what was there."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dawnpost.core.errors import Refused
 from dawnpost.state import copies
-from dawnpost.state.database import FILE_NAME, create_folder, open_database
+from dawnpost.state.database import FILE_NAME, open_database
 from dawnpost.state.disk import explained
 from dawnpost.state.run_lock import run_lock
+from dawnpost.state.sql import Sql
 
 
-async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
-    """Gives where the replaced database was put, if there was one."""
-    if not await asyncio.to_thread(copies.is_sound, backup):
-        raise Refused("backups.not_a_backup", path=str(backup))
-    create_folder(data_dir)
-    with explained(data_dir), TemporaryDirectory(dir=data_dir) as folder:
+async def restore(backup: Path, data_dir: Path, now: datetime, amend: Callable[[Sql], Awaitable[None]]) -> Path | None:
+    """`amend` changes it before anything can read it. Gives where the replaced database was put, if anywhere."""
+    with explained(data_dir), TemporaryDirectory(prefix=copies.SCRATCH, dir=data_dir) as folder:
         prepared = Path(folder, FILE_NAME)
         await asyncio.to_thread(copies.write, backup, prepared)
         async with open_database(prepared.parent) as db, db.transaction() as sql:
             # Much may have been posted since the backup: past slots are not owed, and Discord is asked before a send.
             await sql.rows("UPDATE job_states SET cursor = max(cursor, ?)", now)
             await sql.rows("UPDATE outbox SET first_tried_at = created_at WHERE status IN ('pending', 'held')")
+            await amend(sql)
         kept = data_dir / copies.FOLDER / f"before-restore-{now:%Y%m%d-%H%M%S-%f}.db"
         had_one = await asyncio.to_thread(_set_aside, data_dir / FILE_NAME, kept)
         await asyncio.to_thread(copies.overwrite, prepared, data_dir / FILE_NAME)

@@ -37,9 +37,9 @@ class NotAMemory(Refused):
 
     def __init__(self, refusal: policy.Refusal) -> None:
         if refusal.certainty == "final":
-            super().__init__(f"memory.refused.{refusal.reason}", ticket=refusal.ticket)
+            super().__init__("memory.refused.token")
         else:
-            super().__init__("memory.doubted", reason=refusal.reason)
+            super().__init__("memory.doubted", reason=refusal.reason, ticket=refusal.ticket)
         self.refusal = refusal
 
 
@@ -60,7 +60,7 @@ def draft(
     if not 0 < len(text) <= TEXT_LIMIT:
         raise BadInput("memory.bad_length", length=len(text), limit=TEXT_LIMIT)
     if redact(text, desk.settings.secrets) != text:
-        raise NotAMemory(policy.Refusal("secret"))
+        raise NotAMemory(policy.Refusal("secret", certainty="final"))
     refusal = promotion.judge(text, for_desk=for_desk)
     if refusal and (refusal.certainty == "final" or not (anyway or (session and refusal.reason == "moment"))):
         raise NotAMemory(refusal)
@@ -116,7 +116,11 @@ async def consolidate(sql: Sql, memory: Memory) -> Change:
         wording = _wording(
             twin if (twin.claims and not memory.claims) or twin.form == "profile" != memory.form else memory
         )
-        memory = replace(merged(twin, memory), id=memory.id or twin.id, status="active", **wording)
+        *earlier, last = twin.provenance
+        # A wording that gives way stays as a quote, so that forgetting finds it too.
+        quote = last.quote or ("" if twin.text == wording["text"] else twin.text)
+        known = replace(twin, provenance=(*earlier, replace(last, quote=quote)))
+        memory = replace(merged(known, memory), id=memory.id or twin.id, status="active", **wording)
     await memories.delete(sql, [each.id for each in twins if each.id != memory.id])
     memory, replaced = await _supersede(sql, memory, outdated)
     return Change(memory, "merged" if twins else "created", replaced, await rivals(sql, memory))
@@ -239,7 +243,7 @@ async def edit(desk: Desk, actor: Actor, memory_id: int, text: str, *, anyway: b
         old = await get_own(desk, actor, memory_id, sql)
         if old.form == "summary":
             raise Refused("memory.summary_not_edited")
-        source = Provenance("edited", desk.now())
+        source = Provenance("edited", desk.now(), quote=old.text)  # So that forgetting it finds that wording too.
         new = draft(desk, actor, text, source, for_desk=old.audience == DESK, session=old.session, anyway=anyway)
         await memories.delete_summary(sql, old.audience)
         return await consolidate(sql, replace(merged(old, new), status="active", **_wording(new)))

@@ -8,9 +8,9 @@ import pytest
 
 from dawnpost.cron.chores import backups as chore
 from dawnpost.desk import backups, health, tickets
+from dawnpost.desk.backups import restore
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import added_sources, database
-from dawnpost.state.restoring import restore
 from tests.standins.discord import STRANGER
 from tests.support.desks import MEMBER, MORNING, THE_OWNER
 from tests.support.failures import from_the_future

@@ -1,0 +1,197 @@
+"""Takes a memory or a user out of one database: the desk's own, or later a backup, by the record of the first time.
+
+A backup may be of an older format, so what is written here names its columns.
+"""
+
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from dawnpost.core.memory import compaction
+from dawnpost.core.memory.erasures import Cut, Erasure, checksum, pseudonym
+from dawnpost.core.memory.records import Memory, Provenance
+from dawnpost.core.memory.statements import request_in, sentences
+from dawnpost.core.search.words import overlap
+from dawnpost.core.sessions import NOBODY, SessionEvent
+from dawnpost.desk.memory import unsent
+from dawnpost.state import added_jobs, compactions, erasure, forgotten
+from dawnpost.state import memories as memory_rows
+from dawnpost.state.search import items
+from dawnpost.state.sql import Sql
+
+GAP = "[forgotten]"
+_SHORTEST = 8
+"""A shorter text would be found by chance in other messages."""
+
+
+async def erase_memory(sql: Sql, versions: list[Memory], echoes: list[int], searched: int, now: datetime) -> None:
+    """`echoes` are the events like it that a search found, up to the event `searched`."""
+    memory, eraser, name = versions[0], _Eraser(versions), secrets.token_hex(8)
+    await memory_rows.delete(sql, [each.id for each in versions])
+    cuts: list[Cut] = []
+    if memory.form != "summary":
+        cuts = await _scrub(sql, memory.audience, memory.author, eraser, echoes, searched)
+    await memory_rows.delete_summary(sql, memory.audience)
+    await items.purge(sql)
+    record = Erasure(
+        id=name,
+        at=now,
+        audience=pseudonym(name, memory.audience),
+        author=pseudonym(name, memory.author),
+        memories=tuple(each.id for each in versions),
+        said_at=tuple(dict.fromkeys(source.at for source in eraser.sources)),
+        checksums=tuple(sorted(set(map(checksum, eraser.wordings)))),
+        cuts=tuple(cuts),
+    )
+    await forgotten.note(sql, [record])
+
+
+async def erase_user(sql: Sql, user: int, now: datetime) -> None:
+    name, at = secrets.token_hex(8), max(now, await erasure.last_stored(sql, user) or now)
+    tickets = await erasure.private_tickets(sql, user)
+    await _erase_user(sql, user)
+    await items.purge(sql)
+    await forgotten.note(sql, [Erasure(id=name, at=at, audience=pseudonym(name, user), tickets=tickets)])
+
+
+async def repeat(sql: Sql, erasures: Sequence[Erasure]) -> None:
+    """Those that this database has not had. One that has had an erasure holds only what was stored since."""
+    if not (missed := forgotten.without(erasures, await forgotten.applied(sql))):
+        return
+    people = await erasure.everyone(sql)
+    for each in missed:
+        named = {pseudonym(each.id, user): user for user in people}
+        if (audience := named.get(each.audience)) is None:
+            continue
+        if each.memories:
+            await _erase_memory_again(sql, each, audience, named.get(each.author, NOBODY))
+        elif (await erasure.last_stored(sql, audience) or each.at) <= each.at:
+            # With anything newer, the database went on without the list, and the user came back to it.
+            await erasure.make_private(sql, audience, each.tickets)
+            await _erase_user(sql, audience)
+    await items.purge(sql)
+    await forgotten.note(sql, missed)
+
+
+async def _erase_user(sql: Sql, user: int) -> None:
+    before = await added_jobs.saved(sql, user)
+    await unsent.withdraw(sql, user)
+    await erasure.erase_user(sql, user)
+    for name in {job.name for job in before} - {job.name for job in await added_jobs.saved(sql, user)}:
+        await erasure.erase_job(sql, name)
+
+
+async def _erase_memory_again(sql: Sql, record: Erasure, audience: int, author: int) -> None:
+    """The words come from this database itself: from the memory or, if it is older than that, from the messages."""
+    own = [each for each in await memory_rows.visible(sql, audience) if each.audience == audience]
+    versions = [each for each in own if each.form != "summary" and record.covers(each)]
+    await memory_rows.delete(sql, [each.id for each in versions])
+    cuts, echoed = {cut.event: cut for cut in record.cuts}, []
+    for event in await erasure.events_by_id(sql, list(cuts)):
+        if event.at != cuts[event.id].at:
+            continue
+        text = event.text
+        for phrase in cuts[event.id].phrases_in(event.text):
+            text = text.replace(phrase, GAP)
+            if event.role == "user":
+                said = (Provenance("said", event.at, event.id, phrase),)
+                versions.append(
+                    Memory(text=phrase, author=author, provenance=said, confirmed_at=event.at, audience=audience)
+                )
+            elif len(phrase.encode()) >= _SHORTEST:
+                echoed.append(phrase)
+        await erasure.rewrite_event(sql, event.id, text)
+    if versions or echoed:
+        await _scrub(sql, audience, author, _Eraser(versions, echoed), [], await erasure.last_event(sql))
+    await memory_rows.delete_summary(sql, audience)
+
+
+def wordings(memory: Memory) -> list[str]:
+    """As it is, as it was before each edit, and as it was asked for."""
+    quotes = [(source.way, source.quote) for source in memory.provenance if source.quote]
+    asked = [request.text for way, quote in quotes if way == "said" and (request := request_in(quote))]
+    return [memory.text, *(quote for way, quote in quotes if way == "edited"), *asked]
+
+
+class _Eraser:
+    """Takes a memory's versions out of texts, and notes each wording that it took."""
+
+    def __init__(self, versions: list[Memory], taken: Sequence[str] = ()) -> None:
+        self.sources = [source for each in versions for source in each.provenance]
+        self.texts = list(dict.fromkeys(text.rstrip(".") for each in versions for text in wordings(each)))
+        self.wordings = [*self.texts, *(source.quote for source in self.sources if source.quote)]
+        long_enough = {each for each in self.wordings if len(each.encode()) >= _SHORTEST}
+        self.phrases = sorted(long_enough, key=len, reverse=True)
+        self.taken = [*self.wordings, *taken]
+        self._lines: list[str] = []
+
+    def cut_from(self, event: SessionEvent) -> Cut:
+        """Where its words stood in a message that it has just been taken from."""
+        pieces = [piece for line in self._lines for piece in line.split(GAP) if piece.strip(" .")]
+        self._lines = []
+        return Cut.of(event.id, event.at, event.text, {*self.taken, *pieces})
+
+    def repeats_it(self, line: str) -> bool:
+        if any(overlap(each, line) > 0.5 for each in self.wordings) or any(
+            overlap(line, each) == 1 for each in self.texts
+        ):
+            self.taken += [line] if len(line.encode()) >= _SHORTEST else []
+            return True
+        return False
+
+    def from_a_persons(self, text: str, event: int | None = None) -> str:
+        """What people wrote is only cut where it is the same."""
+        quotes = [source.quote for source in self.sources if event and source.event == event and source.quote]
+        for phrase in [*quotes, *self.phrases]:
+            pattern = re.compile(re.escape(phrase), re.IGNORECASE)
+            self.taken += pattern.findall(text)
+            text = pattern.sub(GAP, text)
+        return text
+
+    def from_the_assistants(self, text: str, *, in_answer: bool = False) -> str:
+        """It says things back in words of its own."""
+        text = self.from_a_persons(text)
+        for line in sentences(text):
+            if self.repeats_it(line) or (in_answer and any(overlap(each, line) for each in self.texts)):
+                self._lines.append(line)
+                text = text.replace(line, GAP)
+        return text
+
+
+async def _scrub(sql: Sql, audience: int, author: int, eraser: _Eraser, echoes: list[int], searched: int) -> list[Cut]:
+    cuts = []
+    said_in = [source.event for source in eraser.sources if source.event]
+    answers = await erasure.answers_to(sql, said_in)
+    sessions = await erasure.sessions_in_reach(sql, audience, said_in)
+    for event in await erasure.events_to_check(sql, sessions, eraser.phrases, [*said_in, *answers, *echoes], searched):
+        if event.author not in (NOBODY, author):
+            continue
+        if event.role == "user" or event.external_id:
+            text = eraser.from_a_persons(event.text, event.id)
+        else:
+            text = eraser.from_the_assistants(event.text, in_answer=event.id in answers)
+        if text != event.text:
+            cuts.append(eraser.cut_from(event))
+            await erasure.rewrite_event(sql, event.id, text)
+    for done in await erasure.compactions_to_check(sql, sessions):
+        if done.state and (state := compaction.without(done.state, eraser.repeats_it)) != done.state:
+            await compactions.save(sql, done.session, state=state)
+    since = min((source.at for source in eraser.sources), default=None)
+    for run, said in await erasure.run_texts(sql, audience, since) if since else []:
+        if any(overlap(each, said) > 0.5 for each in eraser.texts):
+            await erasure.rewrite_run(sql, run, eraser.from_the_assistants(said))
+    for other in await memory_rows.visible(sql, audience):
+        if other.audience == audience and other.form == "summary":
+            eraser.repeats_it(other.text)
+        elif other.audience == audience:  # One message may have given several memories, and each quotes it.
+            sources = tuple(replace(each, quote=eraser.from_a_persons(each.quote)) for each in other.provenance)
+            if sources != other.provenance:
+                await erasure.rewrite_sources(sql, other.id, sources)
+    await unsent.rewrite(sql, audience, eraser.from_the_assistants)
+    await erasure.overtake_turns(sql, audience, sessions)
+    await erasure.delete_copies_of(sql, audience, list(set(eraser.taken)))
+    await erasure.blank_settled_messages(sql)
+    return cuts
