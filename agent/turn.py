@@ -14,6 +14,7 @@ from dawnpost.agent.rounds import Progress, Rounds
 from dawnpost.agent.toolbox import Call, DeskTool, Shared, Toolbox
 from dawnpost.agent.write_tools import WriteTools
 from dawnpost.core import citations
+from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.pack import ContextPack
@@ -93,7 +94,7 @@ def _checked(desk: Desk, question: Question) -> Question:
         raise BadInput("assistant.too_long", limit=QUESTION_LIMIT)
     if not (text := sessions.clean(desk, question.text).strip()):
         raise BadInput("assistant.empty")
-    return replace(question, text=text)
+    return replace(question, text=text, typed=question.text if MASK in text else "")
 
 
 async def _unless_stopped(work: Coroutine[Any, Any, None], stop: asyncio.Event | None) -> bool:
@@ -147,6 +148,7 @@ class _Run:
             return
         pack = await build_pack(desk, question)
         self._note(pack=pack)
+        await self._require_running()
         # A change may carry words from a restricted channel to the whole team, so there it waits for a click.
         restricted = desk.is_team and self._trace.audience != question.viewer
         may_act = not (options.images or question.actor.agent or restricted)
@@ -164,9 +166,12 @@ class _Run:
         if not (self._progress.text.strip() or writes.made):
             raise Refused("model.silent")
 
-    async def _after_round(self, progress: Progress) -> None:
+    async def _require_running(self) -> None:
         if not await traces.is_running(self._desk.db.read, self._trace):
             raise Refused(_OVERTAKEN)
+
+    async def _after_round(self, progress: Progress) -> None:
+        await self._require_running()
         if self._options.on_round:
             await self._options.on_round(progress)
 

@@ -30,8 +30,8 @@ class Secret:
         return "***"
 
 
-def redact(text: str, secrets: Iterable[Secret]) -> str:
+def redact(text: str, secrets: Iterable[Secret], mask: str = "***") -> str:
     for value in sorted((secret.reveal() for secret in secrets), key=len, reverse=True):
         if len(value) >= _SHORTEST:
-            text = text.replace(value, "***")
+            text = text.replace(value, mask)
     return text

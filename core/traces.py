@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.evidence import EvidenceItem
@@ -50,6 +51,13 @@ class Turn(Struct, frozen=True, kw_only=True):
     @property
     def evidence(self) -> list[EvidenceItem]:
         return [*(self.pack.evidence_items if self.pack else ()), *(item for use in self.tools for item in use.items)]
+
+    @property
+    def masked_in(self) -> list[str]:
+        """The origins of the files, messages and outputs that it read with a secret masked."""
+        read = [each for each in self.evidence if each.source in ("file", "user", "command") and MASK in each.text]
+        origins = [*(each.origin for each in read), *(origin for turn in self.consulted for origin in turn.masked_in)]
+        return list(dict.fromkeys(origins))
 
 
 class Trace(Struct, frozen=True, kw_only=True):

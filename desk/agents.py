@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from dawnpost.core import markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.checks import Attached
+from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, Actor
@@ -52,9 +53,10 @@ async def post_report(desk: Desk, actor: Actor, title: str, text: str, *, privat
     title = rules.clean_line(title, "title", required=True)
     text = rules.clean_text(text, "report", required=True)
     t, audience = desk.texts, actor.id if private else DESK
-    byline = Section(None, [Row(t("agents.report_by", actor=actor), quiet=True)])
-    heading = t("agents.report_title", title=sessions.clean(desk, title))
-    document = Document(heading, [prose_of(sessions.clean(desk, text)), byline])
+    title, text = sessions.clean(desk, title), sessions.clean(desk, text)
+    notes = [t("agents.report_by", actor=actor), *([t("privacy.masked_report")] if MASK in title + text else [])]
+    byline = Section(None, [Row(each, quiet=True) for each in notes])
+    document = Document(t("agents.report_title", title=title), [prose_of(text), byline])
     held_until = await quiet.held_until(desk, audience)
     async with desk.db.transaction() as sql:
         await outbox.add(sql, document, desk.now(), audience=audience, held_until=held_until)

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from dawnpost.core import candidates as rules
 from dawnpost.core import markup
 from dawnpost.core.candidates import Status
-from dawnpost.core.credentials import redact_secrets
+from dawnpost.core.credentials import MASK, redact_secrets
 from dawnpost.core.documents import File
 from dawnpost.core.encodings import decode_text, without_colours
-from dawnpost.core.errors import BadInput, Problem, Refused
+from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.facts import Finding
 from dawnpost.core.files import memory_file, seen
 from dawnpost.core.files.seen import Seen, Skipped
@@ -77,7 +77,7 @@ async def read(desk: Desk, actor: Actor, kind: Kind, file: File) -> tuple[Accept
     else:
         drafts, skipped = await asyncio.to_thread(_drafts, desk, actor, text, markup.shorten(file.name, 80))
         accepted = Accepted(memories=drafts)
-    return accepted, [replace(each, text=markup.shorten(_masked(desk, each.text), 200)) for each in skipped]
+    return accepted, [_masked(desk, each) for each in skipped]
 
 
 async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool) -> list[Taken]:
@@ -91,8 +91,13 @@ async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool)
     return taken
 
 
-def _masked(desk: Desk, text: str) -> str:
-    return redact_secrets(markup.one_line(redact(text, desk.settings.secrets)[:2000]))
+def _masked(desk: Desk, skipped: Skipped) -> Skipped:
+    text = markup.shorten(
+        redact_secrets(markup.one_line(redact(skipped.text, desk.settings.secrets, MASK)[:2000])), 200
+    )
+    is_masked = text.count(MASK) > skipped.text.count(MASK)
+    why = Phrase.of("privacy.masked_line", why=skipped.why) if is_masked else skipped.why
+    return replace(skipped, text=text, why=why)
 
 
 def _require_count(kind: Kind, count: int, skipped: list[Skipped]) -> None:

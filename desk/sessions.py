@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from dawnpost.core import markup
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.people import Actor
-from dawnpost.core.secrets import redact
 from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.state import sessions
@@ -15,7 +14,7 @@ from dawnpost.state.sql import Sql
 
 
 def clean(desk: Desk, text: str) -> str:
-    return redact_secrets(redact(markup.printable(text), desk.settings.secrets))
+    return redact_secrets(markup.printable(text), desk.settings.secrets)
 
 
 async def store(desk: Desk, sql: Sql, events: Iterable[SessionEvent]) -> list[SessionEvent]:

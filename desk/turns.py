@@ -12,6 +12,8 @@ class Turns:
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._stops: dict[tuple[int, int], asyncio.Event] = {}
         self._started: deque[int] = deque(maxlen=500)
+        self.unmasked: deque[tuple[int, str]] = deque(maxlen=100)
+        """By its message, what was to be remembered but was masked, until "Remember anyway" stores it as typed."""
 
     def lock(self, conversation: Hashable) -> asyncio.Lock:
         return self._locks.setdefault(conversation, asyncio.Lock())

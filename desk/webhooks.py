@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core import markup
+from dawnpost.core import codec, markup
+from dawnpost.core.credentials import MASK
 from dawnpost.core.facts import Tile
 from dawnpost.core.people import DESK
 from dawnpost.core.settings.listener import Webhook
@@ -34,6 +35,8 @@ class Delivery(Struct, frozen=True, kw_only=True):
 class Receipt(Struct, frozen=True, omit_defaults=True):
     outcome: str
     ticket: int | None = None
+    masked: bool = False
+    """Whether a secret in its text was replaced."""
 
 
 async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
@@ -47,14 +50,17 @@ async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
         await webhooks.forget_deliveries(sql, now - REMEMBERED)
         if not await webhooks.claim(sql, webhook.name, keys, now):
             return Receipt("duplicate")
+        masked = False
         if delivery.tile:
             result = Published(webhook.name, _tidy(desk, delivery.tile), min(delivery.at or now, now), audience)
+            masked = MASK.encode() in codec.encode(result.tile)
             await webhooks.publish(sql, result, MOST_TILES)
         if draft := delivery.ticket:
             texts = {name: sessions.clean(desk, getattr(draft, name) or "") for name in ("title", "details")}
+            masked = masked or any(MASK in text for text in texts.values())
             draft = replace(draft, **texts, template=webhook.template, private=webhook.private)
-            return Receipt("recorded", (await tickets.open_within(desk, sql, actor, draft)).id)
-    return Receipt("recorded")
+            return Receipt("recorded", (await tickets.open_within(desk, sql, actor, draft)).id, masked)
+    return Receipt("recorded", masked=masked)
 
 
 def _tidy(desk: Desk, tile: Tile) -> Tile:

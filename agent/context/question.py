@@ -32,6 +32,8 @@ class Question(Struct, frozen=True, kw_only=True):
     viewer: int
     """Whose rows the reply may show: the actor's id, or DESK when a team reads it in a shared channel."""
     text: str
+    typed: str = ""
+    """The words before a secret in them was masked. They are never stored, and never sent to a model."""
     place: Place = "command_line"
     ticket: int | None = None
     """The ticket whose button or thread it came from."""

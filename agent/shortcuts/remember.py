@@ -9,6 +9,7 @@ from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
 from dawnpost.desk.panels import memory as panels
+from dawnpost.desk.turns import Turns
 
 
 async def answer(desk: Desk, question: Question, said: SessionEvent) -> Document | None:
@@ -17,6 +18,9 @@ async def answer(desk: Desk, question: Question, said: SessionEvent) -> Document
         return None
     source, session = Provenance("said", said.at, said.id, said.text), said.session if request.for_session else None
     try:
+        if typed := request_in(question.typed):
+            memories.draft(desk, question.actor, typed.text, source, anyway=True)  # Raises for a token.
+            desk.kept(Turns).unmasked.append((said.id, typed.text))
         memory = memories.draft(desk, question.actor, request.text, source, session=session)
     except memories.NotAMemory as refused:
         form = await panels.better_place(desk, question.viewer, refused.refusal, request.text)

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.core import markup
-from dawnpost.core.credentials import redact_secrets
+from dawnpost.core.credentials import MASK, redact_secrets
 from dawnpost.core.errors import Phrase, Refused, SourceError
 from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.secrets import redact
@@ -94,7 +94,7 @@ def read_from(call: Call, folder: Folder, path: Path, start: int) -> ToolResult:
     shown: list[str] = []
     room, narrowed = READ_CHARACTERS, False
     for number, line in enumerate(lines[start - 1 : start - 1 + READ_LINES], start):
-        masked = redact_secrets(redact(line, call.desk.settings.secrets)[: 2 * LONGEST_LINE])
+        masked = redact_secrets(redact(line, call.desk.settings.secrets, MASK)[: 2 * LONGEST_LINE])
         if (room := room - min(len(masked), LONGEST_LINE)) < 0:
             break
         narrowed |= len(masked) > LONGEST_LINE

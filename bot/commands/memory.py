@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Option, Routes
+from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Form
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
@@ -14,6 +15,7 @@ from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.memory import forgetting, memories, promotion, questions, retrieval
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
+from dawnpost.desk.turns import Turns
 from dawnpost.state import history
 from dawnpost.state import memories as memory_rows
 
@@ -73,7 +75,9 @@ async def _request(call: Call) -> tuple[SessionEvent, statements.Request]:
 async def remember_anyway(call: Call) -> Document:
     said, request = await _request(call)
     source, session = Provenance("said", said.at, said.id, said.text), said.session if request.for_session else None
-    memory = memories.draft(call.desk, call.actor, request.text, source, session=session, anyway=True)
+    if MASK in (text := dict(call.desk.kept(Turns).unmasked).get(said.id, request.text)):
+        raise Refused("memory.not_said")
+    memory = memories.draft(call.desk, call.actor, text, source, session=session, anyway=True)
     return panels.receipt(call.t, await memories.add(call.desk, memory))
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dawnpost.core.credentials import holds_secret
+from dawnpost.core.credentials import holds_secret, holds_token
 from dawnpost.core.memory.classifier import Classifier, Kind
 
 Reason = Kind | Literal["secret", "personal"]
@@ -19,8 +19,8 @@ class Refusal(Struct, frozen=True):
     reason: Reason
     ticket: int | None = None
     """The ticket that the sentence names."""
-    certainty: Literal["final", "clear", "likely"] = "final"
-    """The user may overrule any but a final one."""
+    certainty: Literal["final", "clear", "likely"] = "clear"
+    """The user may overrule any but a final one, which is for a token."""
 
 
 _HABIT = r"\b(?:always|every|usually|whenever)\b|항상|언제나|보통|매일|매주|매달|매월|매년|매번|마다"
@@ -44,10 +44,22 @@ _OF_WORK = (
     r"|\d ?%|완료|끝|진행|작업|막[혔힘혀]|해결|수정|배포|머지|병합|닫|대기|남[았음]|절반|거의|시작|리뷰|검토|고[쳤치]"
 )
 _PULL_REQUEST = (
-    r"(?<![a-z])(?:pr|mr|pull request|merge request|풀 ?리퀘(?:스트)?) ?(?:[#!-]|no\.? ?|number |번호[는은]? ?)?"
-    r"(?:is )?#?\d+(?![\d:.]*\d?(?: ?(?:k[gm]|lbs?|min|개|건|명)|:))"
+    r"(?<![a-z])(?:(?:pr|mr) ?(?:[#!-]|no\.? ?|number (?:is )?|번호[는은]? ?|is (?=#))"
+    r"|(?:pull request|merge request|풀 ?리퀘(?:스트)?) ?(?:[#!-]|no\.? ?|number (?:is )?|번호[는은]? ?)?)#?\d+"
     r"|\d번 ?(?:pr|풀 ?리퀘)|/(?:pull|merge_requests)/\d|(?:\bcommit|커밋) (?=[a-f]*\d)[\da-f]{7,40}(?![\da-z])"
 )
+_BARE_PULL_REQUEST = r"(?<![a-z])(?:pr|(?-i:MR)) ?(?:is )?\d+(?![\d:.]*\d?(?: ?(?:개|건|명)|:))"
+_PR = r"(?<![a-z])prs?(?![a-z])(?! ?#)"
+_ANOTHER_PR = (
+    r"marathon|\b(?:\d+ ?(?:k|km|m)|miles?|deadlift|squat|bench|snatch|jerk|lifting|pull-?ups?|swim\w*|rowing|triathlon"
+    r"|parkrun|agency|firm|marketing|visa|residen\w+|citizen\w*|canad\w+|australia\w*|singapore\w*)\b"
+    r"|\b(?:works?|job|career|head) (?:in|of) pr\b|\bpr (?:manager|team|department|officer|person)\b"
+    r"|\bpr(?:[은는이:]| is| was| of)?(?: \w+){0,3} ?\d[\d.]*(?::\d\d| ?(?:k[gm]|kilos?|lbs?|pounds|reps|h\d|hours? \d"
+    r"|min(?:ute)?s?\b(?! ago)|sec|시간 ?\d|분 ?\d|초|킬로))"
+    r"|마라톤|하프|풀코스|데드리프트|스쿼트|벤치 ?(?!마크)|턱걸이|수영|달리기|홍보|마케팅|영주권|대행사|자기 ?pr|pr ?팀"
+)
+"""A personal record, public relations or permanent residence."""
+_OF_CODE = r"merg|review|rebas|approv|\b(?:ci|branch|repo|github|commit)\b|머지|병합|리뷰|승인|브랜치"
 _RAW_ERROR = (
     r"traceback \(most|(?-i:\b[A-Z]\w+(?:Error|Exception)\b|\bE(?:CONN\w+|NOENT|ACCES|TIMEDOUT)\b)|segmentation fault"
     r"|connection (?:refused|reset)|permission denied|no space left"
@@ -64,11 +76,13 @@ _PERSONAL = (
 def judge(text: str, classifier: Classifier, *, for_desk: bool = False) -> Refusal | None:
     """None when it may be remembered. The desk's memories are read by everyone, so they hold nothing personal."""
     if holds_secret(text):
-        return Refusal("secret")
+        return Refusal("secret", certainty="final" if holds_token(text) else "clear")
     text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
-    if _has(_PULL_REQUEST, text):
-        return Refusal("pull_request", _ticket_in(re.sub(_PULL_REQUEST, "", text, flags=re.IGNORECASE), None))
+    if _has(_ANOTHER_PR, text) and not _has(_OF_CODE, text):
+        text = re.sub(_PR, "기록" if _has("[가-힣]", text) else "record", text, flags=re.IGNORECASE)
     guess = _guess(text, classifier)
+    if _has(_PULL_REQUEST, text) or (_has(_BARE_PULL_REQUEST, text) and (guess or _has(_OF_WORK, text))):
+        return Refusal("pull_request", _ticket_in(re.sub(_PULL_REQUEST, "", text, flags=re.IGNORECASE), None))
     if (ticket := _ticket_in(text, guess)) is not None:
         return Refusal("progress", ticket)
     return Refusal("personal") if for_desk and _has(_PERSONAL, text) else guess
@@ -78,7 +92,7 @@ def _guess(text: str, classifier: Classifier) -> Refusal | None:
     if _has(_HABIT, text) and not _has(_JUST_NOW, text):
         return None
     if _has(_RAW_ERROR, text):
-        return Refusal("error", certainty="clear")
+        return Refusal("error")
     kind, odds = classifier.weigh(text)
     if odds <= classifier.likely:
         return None
@@ -86,9 +100,10 @@ def _guess(text: str, classifier: Classifier) -> Refusal | None:
 
 
 def _ticket_in(text: str, guess: Refusal | None) -> int | None:
-    """A bare "#12" may number anything, so it takes a second sign."""
+    """A bare "#12" may number anything, and so may "my season ticket 12", so they take a second sign."""
     if named := re.search(_TICKET, text, re.IGNORECASE):
-        return int(named[1] or named[2])
+        is_plain = named.start() == 0 or "#" in named[0] or guess or _has(_OF_WORK, text.replace(named[0], ""))
+        return int(named[1] or named[2]) if is_plain else None
     bare = re.search(_HASH, re.sub(_NOT_A_TICKET, "", text, flags=re.IGNORECASE), re.IGNORECASE)
     return (
         int(bare[1])

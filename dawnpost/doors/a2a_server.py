@@ -124,7 +124,11 @@ async def _reply(desk: Desk, actor: Actor, message: types.Message, stop: asyncio
         raise errors.InternalError(problem)
     cited = citations.resolve(turn.reply, turn.evidence)
     notes = [
-        *(markup.plain(row.text) for row in panels.stale_warnings(t, turn) if row.text),
+        *(
+            markup.plain(row.text)
+            for row in (*panels.stale_warnings(t, turn), *panels.masking_notes(t, turn))
+            if row.text
+        ),
         t.plain("assistant.sources", sources=cited.sources) if cited.sources else "",
         t.plain("agents.waiting", changes=waiting) if waiting else "",
         problem,

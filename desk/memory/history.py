@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 
+from dawnpost.core.credentials import MASK
 from dawnpost.core.people import Actor
 from dawnpost.core.sessions import SessionEvent
 from dawnpost.core.transcripts import PastMessage
@@ -16,18 +17,21 @@ _AT_ONCE = 500
 _ASSISTANTS = ("assistant", "bot", "system")
 
 
-async def import_messages(desk: Desk, actor: Actor, messages: Sequence[PastMessage]) -> AsyncIterator[tuple[int, int]]:
-    """Gives how many were read and added, batch by batch. Importing a file again adds only what is missing."""
+async def import_messages(
+    desk: Desk, actor: Actor, messages: Sequence[PastMessage]
+) -> AsyncIterator[tuple[int, int, int]]:
+    """Gives how many were read, added and masked, batch by batch. A second import adds only what is missing."""
     ids: dict[str, int] = {}
     for start in range(0, len(messages), _AT_ONCE):
         batch = messages[start : start + _AT_ONCE]
         async with desk.db.transaction() as sql:
             for name in dict.fromkeys(each.session for each in batch if each.session not in ids):
-                # It starts now, so that it expires counting from the import.
                 ids[name] = (await session_rows.current_or_new(sql, IMPORTED + name, actor.id, actor.id, desk.now())).id
             added = await sessions.store(desk, sql, [_event(actor, ids[each.session], each) for each in batch])
         await index_events(desk)
-        yield len(batch), len(added)
+        typed = {(ids[each.session], each.id): each.text for each in batch}
+        masked = sum(each.text.count(MASK) > typed[each.session, each.external_id or ""].count(MASK) for each in added)
+        yield len(batch), len(added), masked
 
 
 def _event(actor: Actor, session: int, message: PastMessage) -> SessionEvent:

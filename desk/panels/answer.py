@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dawnpost.core import citations, prose
+from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Row, Section, Tone, controls
 from dawnpost.core.errors import Phrase
 from dawnpost.core.proposals import Proposal
@@ -14,7 +15,7 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     turn = trace.turn
     cited = citations.resolve(turn.reply, turn.evidence)
     own = turn.shortcut or Document(None, [prose_of(cited.text, turn.links)])
-    notes = stale_warnings(t, turn)
+    notes = [*stale_warnings(t, turn), *masking_notes(t, turn)]
     if cited.sources:
         notes.append(Row(t("assistant.sources", sources=cited.sources), quiet=True))
     route = turn.pack and turn.pack.route
@@ -31,6 +32,11 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     why = Button(t.plain("assistant.why"), "ask.why", (trace.id,))
     sections = [*own.sections, Section(None, notes), controls([why, *buttons])]
     return Document(own.title, sections, "warning" if turn.problem else own.tone, files=own.files)
+
+
+def masking_notes(t: Texts, turn: Turn) -> list[Row]:
+    question, origins = MASK in turn.question, turn.masked_in[:3]
+    return [Row(t("privacy.masked", question=question, origins=origins), quiet=True)] if question or origins else []
 
 
 def problem_row(t: Texts, problem: Phrase) -> Row:

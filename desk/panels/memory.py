@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dawnpost.core import codec
+from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.documents import Button, Choice, Document, Field, File, Form, Menu, Row, Section, controls
 from dawnpost.core.memory.policy import Refusal
 from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status, shape
@@ -147,7 +148,7 @@ def receipt(t: Texts, change: memories.Change) -> Document:
 
 def refusal(t: Texts, refused: memories.NotAMemory, text: str, *offers: Button | None) -> Document:
     buttons = tuple(each for each in offers if each)
-    offer = [Row(t("memory.quoted", text=text), buttons)] if buttons else []
+    offer = [Row(t("memory.quoted", text=redact_secrets(text)), buttons)] if buttons else []
     return Document(None, [Section(None, [Row(t.phrase(refused.phrase)), *offer])], "warning")
 
 

@@ -156,6 +156,18 @@ async def test_a_guess_about_a_message_is_overruled_only_by_its_author(start_bot
 
 
 @pytest.mark.parametrize("text", ["#1 is half done", "PR #482 is merged", "My password is hunter2"])
+async def test_what_is_remembered_anyway_is_kept_as_typed(start_bot, discord, text):
+    service = await start_bot()
+    refusal = await said(discord, f"remember that {text}")
+    assert "hunter2" not in refusal.text and await texts(service.desk) == set()
+
+    await discord.click(refusal, "Remember anyway")
+    await discord.submit(await discord.click(await discord.slash("remember", text=text), "Remember anyway"))
+
+    assert await texts(service.desk) == {text}
+
+
+@pytest.mark.parametrize("text", ["I deploy with ghp_" + "aB3" * 12, "My key is AKIA" + "ABCD" * 4])
 async def test_a_final_refusal_offers_no_way_round(start_bot, discord, text):
     await start_bot()
 

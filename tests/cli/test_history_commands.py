@@ -27,7 +27,7 @@ def test_a_file_is_read_however_it_was_saved(cli, tmp_path, encoding, newline):
 def test_importing_again_adds_nothing(cli, tmp_path):
     results = [cli("history", "import", file_of(tmp_path), "--json").json for _ in range(2)]
 
-    assert results == [{"imported": 2, "skipped": 0}, {"imported": 0, "skipped": 2}]
+    assert results == [{"imported": 2, "skipped": 0, "masked": 0}, {"imported": 0, "skipped": 2, "masked": 0}]
 
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])
@@ -53,7 +53,7 @@ def test_a_bad_line_is_named_and_nothing_is_imported(cli, tmp_path, bad):
 
 def test_secrets_and_half_an_emoji_are_cleaned(cli, tmp_path):
     line = json.dumps(LINES[0] | {"text": "my password is hunter2 \ud83d 😀\u2028"})
-    cli("history", "import", file_of(tmp_path, [line]))
+    assert "In 1, a secret was replaced" in cli("history", "import", file_of(tmp_path, [line])).stdout
 
     assert cli("history", "search", "password", "--json").json[0]["text"] == "my password is [redacted] \ufffd 😀"
 
@@ -74,12 +74,15 @@ def test_a_refused_memory_exits_with_1_and_says_where_it_belongs(cli):
     assert result.exit_code == 1 and "add it to #112?" in result.stderr
 
 
-def test_anyway_overrules_a_guess_and_nothing_else(cli):
+def test_anyway_overrules_all_but_a_token(cli):
     assert "--anyway" in cli("memory", "add", "Buy milk").stderr
     added = cli("memory", "add", "Buy milk", "--anyway", "--json").json
     assert cli("memory", "edit", added["id"], "Call the dentist").exit_code == 1
     assert cli("memory", "edit", added["id"], "Call the dentist", "--anyway").exit_code == 0
 
     for text in ("#112 is half done", "Ticket 112 is half done", "PR #482 is merged", "My password is hunter2"):
-        assert cli("memory", "add", text, "--anyway").exit_code == 1
-    assert "personal" in cli("memory", "add", "I have a headache", "--desk", "--anyway").stderr
+        assert "--anyway" in cli("memory", "add", text).stderr
+        assert cli("memory", "add", text, "--anyway", "--json").json["text"] == text
+    assert "personal" in cli("memory", "add", "I have a headache", "--desk").stderr
+    assert cli("memory", "add", "I have a headache", "--desk", "--anyway").exit_code == 0
+    assert "cannot be stored" in cli("memory", "add", "Deploy with ghp_" + "aB3" * 12, "--anyway").stderr

@@ -123,18 +123,47 @@ REFUSED = {
         "Bun 도입을 검토하고 있어",
     ],
     "secret": [
-        "Tr0ub4dor&3",
-        "The router takes Summer2024!",
-        "I log in with hunter2024",
-        "계정은 admin / qwer1234",
         "The code for the garage is 4821",
-        "현관은 4821이야",
         "My password is hunter2",
         "my token is [redacted]",
         "와이파이 비밀번호는 cafe2024야",
     ],
 }
 ORDINARY = [
+    "My marathon PR is 3 hours 20",
+    "My deadlift PR is 180",
+    "My 5k PR is 22 minutes",
+    "My PR in the mile is 5:40",
+    "My bench PR is 225",
+    "My half marathon PR is 1h45",
+    "My PR is 3 hours 20",
+    "My squat PR 140kg",
+    "I work in PR",
+    "My sister is a PR manager at Samsung",
+    "I got my Canadian PR in 2019",
+    "I drive a Toyota MR2",
+    "My cat is called Mr 9",
+    "I have held PR 5 years",
+    "My season ticket 4471 is for the north stand",
+    "I was on the cover of issue 12",
+    "My PR interval is 160 ms",
+    "마라톤 PR은 3시간 20분이야",
+    "내 데드리프트 PR은 180kg",
+    "내 벤치 PR 100이야",
+    "10km PR 48분",
+    "나는 PR 대행사에서 일해",
+    "나는 호주 PR이 있어",
+    "My paper is at ICML2026!",
+    "I sign in with Office365",
+    "I use Python3.12 with C++20",
+    "Our wifi is eduroam2024",
+    "My car is a Model3&Y hybrid",
+    "My PIN code is 560001",
+    "My secret is consistency",
+    "The secret to my bread is 72-hour fermentation",
+    "My password manager is Bitwarden",
+    "비밀번호는 Bitwarden으로 관리해",
+    "우리 집 현관은 1203호 옆이야",
     "I have visited 12 countries so far",
     "I don't have a driving licence yet",
     "Drafts go to Sora for review",
@@ -247,3 +276,9 @@ def test_the_desk_takes_nothing_personal(text):
 @given(st.dates(), st.integers(0, 10**6))
 def test_no_date_or_number_alone_is_a_reason(day, number):
     assert judge(f"My lease began on {day} and costs {number} a month") is None
+
+
+@pytest.mark.parametrize("text", [each for texts in REFUSED.values() for each in texts])
+def test_every_refusal_but_that_of_a_token_can_be_overruled(text):
+    assert judge(text).certainty != "final"
+    assert judge(f"{text} ghp_{'aB3' * 12}") == Refusal("secret", certainty="final")

@@ -75,4 +75,4 @@ def _of_file(desk: Desk, file: Attachment) -> EvidenceItem:
 
 def _masked(desk: Desk, text: str) -> str:
     """Only as much as could fit in a pack is searched for secrets, and kept."""
-    return redact_secrets(text[: desk.settings.assistant.pack_tokens * 4])
+    return redact_secrets(text[: desk.settings.assistant.pack_tokens * 4], desk.settings.secrets)

@@ -11,7 +11,7 @@ from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, TurnOptions, previ
 from dawnpost.cli.commands.trace import card, shape_of
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.documents import Document
+from dawnpost.core.documents import Document, Section
 from dawnpost.core.encodings import decode_text
 from dawnpost.core.people import Actor
 from dawnpost.core.traces import Turn
@@ -41,14 +41,17 @@ async def command(
     question = Question(actor=actor, viewer=actor.id, text=text, attachments=files)
     if dry_run:
         pack = await preview(desk, question, None if afresh else conversation)
-        sections = why.in_full(t, Turn(question=pack.intent, viewer=actor.id, pack=pack), desk.now())
-        return Output({"route": pack.route, "pack": pack, "reply": None}, lambda: Document(None, sections))
+        turn = Turn(question=pack.intent, viewer=actor.id, pack=pack)
+        sections = [*why.in_full(t, turn, desk.now()), Section(None, answer.masking_notes(t, turn))]
+        data = {"route": pack.route, "pack": pack, "reply": None, "masked": bool(answer.masking_notes(t, turn))}
+        return Output(data, lambda: Document(None, sections))
     if afresh:
         await sessions.start_afresh(desk, actor, PLACE)
     trace = await run_turn(desk, question, TurnOptions(conversation=conversation, images=images))
     changes = await proposals.of_trace(desk, trace)
     pack = trace.turn.pack or await preview(desk, question)
-    data = shape_of(t, trace, changes) | {"route": pack.route, "pack": pack}
+    masked = bool(answer.masking_notes(t, trace.turn))
+    data = shape_of(t, trace, changes) | {"route": pack.route, "pack": pack, "masked": masked}
     shown = Document(None, [*answer.reply(t, trace).sections, *card(t, trace, changes)])
     if trace.turn.problem and not (trace.turn.reply or changes):
         click.echo(shown.as_text(), err=True)

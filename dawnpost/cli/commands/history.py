@@ -42,13 +42,14 @@ async def _embed(desk: Desk) -> None:
 @on_desk
 async def import_file(desk: Desk, actor: Actor, file: Path) -> Output:
     """Read JSON Lines of {"id", "session", "author", "at", "text"} as your own past conversations."""
-    messages, added = transcripts.read_messages(read_file(file, transcripts.SIZE_LIMIT).content, desk.zone), 0
+    messages = transcripts.read_messages(read_file(file, transcripts.SIZE_LIMIT).content, desk.zone)
+    added = masked = 0
     with _progress(desk.texts.plain("history.importing"), len(messages)) as advance:
-        async for read, stored in history.import_messages(desk, actor, messages):
+        async for read, stored, changed in history.import_messages(desk, actor, messages):
             advance(read)
-            added += stored
+            added, masked = added + stored, masked + changed
     await _embed(desk)
-    counts = {"imported": added, "skipped": len(messages) - added}
+    counts = {"imported": added, "skipped": len(messages) - added, "masked": masked}
     return Output(counts, lambda: Document.saying(desk.texts("history.imported", **counts)))
 
 

@@ -13,7 +13,9 @@ from dawnpost.desk.panels import memory as panels
 from dawnpost.state import memories as memory_rows
 
 anyway_option = click.option(
-    "--anyway", is_flag=True, help="Keep it although it reads as passing. Not for secrets, or ticket and PR numbers."
+    "--anyway",
+    is_flag=True,
+    help="Keep it as typed although it was refused. Not for a token, or a secret of the settings.",
 )
 
 
@@ -94,7 +96,7 @@ async def accept(desk: Desk, actor: Actor, memory: int) -> Output:
 @click.argument("memory", type=NUMBER)
 @on_desk
 async def forget(desk: Desk, actor: Actor, memory: int) -> Output:
-    """Erase a memory, from the index, the summaries and its message too."""
+    """Erase a memory, from the index, the summaries, its messages and the backups too."""
     gone = await forgetting.forget(desk, actor, memory)
     return Output(shape(gone), lambda: Document.saying(desk.texts("memory.did.forget")))
 
