@@ -3,7 +3,6 @@
 import asyncio
 import re
 import unicodedata
-from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -27,7 +26,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
 from dawnpost.state import candidates as candidate_rows
 from dawnpost.state import imports
-from dawnpost.state.imports import Accepted
+from dawnpost.state.imports import Accepted, CandidateStep, Undo
 from dawnpost.state.sql import Sql
 
 Kind = Literal["candidates", "memories"]
@@ -42,12 +41,7 @@ class Taken(Struct, frozen=True, omit_defaults=True):
     outcome: str
     """A candidate's status, or `created` or `merged` for a memory; `kept` when the desk's own status stands."""
     url: str = ""
-    replaces: tuple[str, ...] = ()
     unread_status: str = ""
-
-
-class _Rehearsed(Exception):
-    """Rolls the preview's transaction back."""
 
 
 def require_size(size: int) -> None:
@@ -80,15 +74,17 @@ async def read(desk: Desk, actor: Actor, kind: Kind, file: File) -> tuple[Accept
     return accepted, [_masked(desk, each) for each in skipped]
 
 
-async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool) -> list[Taken]:
+async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool) -> tuple[list[Taken], int]:
+    """Gives what became of each entry, and the id by which to undo it: 0 if nothing changed."""
     if accepted.candidates:
         people.require_owner(actor)
-    with suppress(_Rehearsed):
-        async with desk.db.transaction() as sql:
-            taken = await _mark(desk, sql, accepted.candidates) + await _remember(sql, accepted.memories)
-            if not for_real:
-                raise _Rehearsed
-    return taken
+    async with imports.attempt(desk.db, for_real=for_real) as sql:
+        taken, marked = await _mark(desk, sql, accepted.candidates) if accepted.candidates else ([], [])
+        changes = [await memories.consolidate(sql, draft) for draft in accepted.memories]
+        taken += [Taken(each.memory.text, each.outcome) for each in changes]
+        undo = Undo(candidates=marked, memories=[each.memory.id for each in changes if each.outcome == "created"])
+        undo_id = await imports.keep_undo(sql, actor.id, desk.now(), undo) if undo != Undo() else 0
+    return taken, undo_id
 
 
 def _masked(desk: Desk, skipped: Skipped) -> Skipped:
@@ -107,8 +103,9 @@ def _require_count(kind: Kind, count: int, skipped: list[Skipped]) -> None:
         raise BadInput(f"imports.none.{kind}")
 
 
-async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> list[Taken]:
+async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> tuple[list[Taken], list[CandidateStep]]:
     """A status that was given on this desk stands."""
+    before = await imports.candidate_states(sql)
     findings = rules.identify("", [_finding(desk, each) for each in entries])
     ids = await candidates.find_or_add(desk, sql, findings, "", 0, DESK)
     known = await candidate_rows.by_id(sql, DESK, ids)
@@ -120,7 +117,8 @@ async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> list[Taken]:
         outcome = entry.status if statuses[candidate_id] == entry.status else "kept"
         taken.append(Taken(entry.title, outcome, entry.url, unread_status=entry.unread_status))
     await candidate_rows.mark_imported(sql, statuses)
-    return taken
+    steps = [CandidateStep(number, status, before.get(number)) for number, status in statuses.items()]
+    return taken, [each for each in steps if each.before != (each.status, True)]
 
 
 def _finding(desk: Desk, entry: Seen) -> Finding:
@@ -138,13 +136,6 @@ def _drafts(desk: Desk, actor: Actor, text: str, name: str) -> tuple[list[Memory
         except Problem as problem:
             skipped.append(Skipped(statement, problem.phrase))
     return drafts, skipped
-
-
-async def _remember(sql: Sql, drafts: list[Memory]) -> list[Taken]:
-    changes = [await memories.consolidate(sql, draft) for draft in drafts]
-    return [
-        Taken(each.memory.text, each.outcome, replaces=tuple(old.text for old in each.replaced)) for each in changes
-    ]
 
 
 async def keep(desk: Desk, actor: Actor, accepted: Accepted) -> int:

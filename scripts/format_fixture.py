@@ -24,7 +24,7 @@ from dawnpost.desk.ledger import artifacts, threads, work
 from dawnpost.desk.ledger.closing import close
 from dawnpost.desk.memory import forgetting, memories, retrieval
 from dawnpost.state import added_sources, compactions, dreams, outbox, preferences, retention, webhooks
-from dawnpost.state.imports import Accepted
+from dawnpost.state.imports import Accepted, Undo, keep_undo
 from dawnpost.state.search import vectors
 from tests.standins.model import KEY, Calls, ModelStandIn
 from tests.state.formats import FOLDER
@@ -73,6 +73,7 @@ async def personalise(desk):
     feed = {"kind": "feed", "url": "https://example.org/feed.xml", "added_by": OWNER.id, "owner": OWNER.id}
     async with desk.db.transaction() as sql:
         await added_sources.add(sql, added_sources.Added("example", feed, OWNER.id, DESK))
+        await keep_undo(sql, OWNER.id, now, Undo(memories=[1]))
         await preferences.save_hours(sql, preferences.Preferences(OWNER.id, notice_minutes=(60,)))
         await preferences.record_notice(sql, OWNER.id, f"t{DOCS_SITE}", now + timedelta(hours=1), 60, now)
 

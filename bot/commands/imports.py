@@ -1,7 +1,8 @@
-"""`/import`: a preview of an attached file, and the button that imports it."""
+"""`/import`, and for every import its preview, the button that does it, and Undo."""
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from dawnpost.core.errors import Refused
 
 if TYPE_CHECKING:
     from dawnpost.desk.imports import Kind
+    from dawnpost.state.imports import Accepted
 
 routes = Routes("imports")
 
@@ -31,37 +33,58 @@ async def preview_memories(call: Call) -> Document:
 
 
 async def _preview(call: Call, kind: "Kind") -> Document:
-    """A long one comes whole as a file."""
     from dawnpost.desk import imports
-    from dawnpost.desk.panels import imports as panels
 
-    desk, t, file = call.desk, call.t, await uploads.download(call, "file", imports.require_size)
-    accepted, skipped = await imports.read(desk, call.actor, kind, file)
-    taken = await imports.bring(desk, call.actor, accepted, for_real=False)
-    shown = panels.draw(t, taken, skipped, done=False, limit=SHOWN)
-    if max(len(taken), len(skipped)) > SHOWN:
-        whole = await asyncio.to_thread(panels.draw, t, taken, skipped, done=False, limit=None)
-        shown = replace(shown, files=(File("preview.txt", whole.as_text().encode("utf-8-sig")),))
-    if not taken:
-        return shown
-    kept = await imports.keep(desk, call.actor, accepted)
-    buttons = [
-        Button(t.plain("imports.do"), "import.confirm", (kept,), "good"),
-        Button(t.plain("schedules.do.cancel"), "import.cancel", (kept,)),
-    ]
-    return replace(shown, sections=[*shown.sections, controls(buttons)])
+    file = await uploads.download(call, "file", imports.require_size)
+    accepted, skipped = await imports.read(call.desk, call.actor, kind, file)
+    return await show(call, replace(accepted, skipped=skipped), done=False)
+
+
+async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
+    """Previews an import, or does it and gives the receipt. A long one comes whole as a file."""
+    from dawnpost.desk import imports
+    from dawnpost.desk.ledger import importing
+    from dawnpost.desk.panels import imports as panels
+    from dawnpost.desk.panels import ticket_imports
+
+    desk, t, buttons = call.desk, call.t, []
+    if accepted.tickets:
+        result = await importing.bring(desk, call.actor, accepted.tickets, for_real=done)
+        draw, undo = partial(ticket_imports.draw, t, result, done=done), result.undo
+        cut = ticket_imports.is_cut(result, SHOWN)
+        buttons = [Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))] if done else []
+    else:
+        taken, undo = await imports.bring(desk, call.actor, accepted, for_real=done)
+        draw = partial(panels.draw, t, taken, accepted.skipped, done=done)
+        cut = max(len(taken), len(accepted.skipped)) > SHOWN
+    shown = draw(limit=SHOWN)
+    if cut:
+        whole = (await asyncio.to_thread(draw, limit=None)).as_text().encode("utf-8-sig")
+        shown = replace(shown, files=(File("receipt.txt" if done else "preview.txt", whole),))
+    if undo and done:
+        buttons.append(Button(t.plain("transfer.undo"), "import.undo", (undo,)))
+    elif undo:
+        kept = await imports.keep(desk, call.actor, accepted)
+        buttons = [
+            Button(t.plain("imports.do"), "import.confirm", (kept,), "good"),
+            Button(t.plain("schedules.do.cancel"), "import.cancel", (kept,)),
+        ]
+    return replace(shown, sections=[*shown.sections, controls(buttons)], tone="good" if done else "plain")
 
 
 @routes.action("import.confirm")
 async def confirm(call: Call) -> Document:
     from dawnpost.desk import imports
-    from dawnpost.desk.panels import imports as panels
 
-    accepted = await imports.take_back(call.desk, call.actor, call.number(0))
-    taken = await imports.bring(call.desk, call.actor, accepted, for_real=True)
-    return replace(
-        Document.saying(panels.tally(call.t, taken), tone="good"), title=call.t("imports.done", count=len(taken))
-    )
+    return await show(call, await imports.take_back(call.desk, call.actor, call.number(0)), done=True)
+
+
+@routes.action("import.undo")
+async def undo_import(call: Call) -> Document:
+    from dawnpost.desk import import_undo
+
+    undone = await import_undo.undo(call.desk, call.actor, call.number(0))
+    return Document.saying(call.t("transfer.undone", kept=undone.kept, numbers=undone.tickets))
 
 
 @routes.action("import.cancel")

@@ -6,16 +6,16 @@ import msgspec
 from msgspec.structs import replace
 
 from dawnpost.bot import uploads
+from dawnpost.bot.commands import imports
 from dawnpost.bot.commands.tickets import named_ticket, ticket_option
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core import codec
-from dawnpost.core.documents import Button, Document, File
+from dawnpost.core.documents import Document, File
 from dawnpost.core.errors import Refused
-from dawnpost.core.files import ticket_file
 from dawnpost.core.files.sheet_dates import ORDERS
+from dawnpost.core.files.ticket_formats import FORMATS
 from dawnpost.core.ledger import COPY_LIMIT
 from dawnpost.desk import people
-from dawnpost.desk.ledger import exporting
 
 routes = Routes("tickets")
 
@@ -33,19 +33,23 @@ async def resume(call: Call) -> None:
 
 @routes.command("ticket import", Option("file", "attachment", required=True), Option("dates", choices=ORDERS))
 async def import_tickets(call: Call) -> Document:
+    from dawnpost.core.files import ticket_file
     from dawnpost.desk.ledger import importing
+    from dawnpost.state.imports import Accepted
 
     people.require_owner(call.actor)
     file = await uploads.download(call, "file", ticket_file.require_size)
-    done = await importing.import_tickets(call.desk, call.actor, file.content, call.values.get("dates"))
-    listing = Button(call.t.plain("dashboard.to.tickets"), "tickets", ("active",))
-    return Document.saying(call.t("transfer.imported", done=done), listing)
+    read = await importing.read(call.actor, file.content, call.values.get("dates"))
+    return await imports.show(call, Accepted(tickets=read), done=False)
 
 
-@routes.command("ticket export", Option("format", choices=exporting.FORMATS))
+@routes.command("ticket export", Option("format", choices=FORMATS))
 async def export(call: Call) -> Document:
-    listed = await exporting.records(call.desk, call.actor)
-    file = await asyncio.to_thread(exporting.as_file, call.desk, listed, call.values.get("format", "csv"))
+    from dawnpost.desk.ledger import exporting
+
+    form = call.values.get("format", "csv")
+    listed = await exporting.records(call.desk, call.actor, whole=form == "json")
+    file = await asyncio.to_thread(exporting.as_file, call.desk, listed, form)
     if len(file.content) > COPY_LIMIT:
         raise Refused("transfer.too_big_to_send", megabytes=COPY_LIMIT >> 20)
     return replace(Document.saying(call.t("transfer.exported", count=len(listed), path="")), files=(file,))

@@ -18,6 +18,7 @@ _CELL_START = r"(^|[;\t\n\r])"
 _FORMULA = r"""(?=['" \u00a0\u3000]*[=+\-@＝＋－＠])"""
 
 Record = dict[str, object]
+Rows = Iterator[tuple[int, list[str]]]
 
 
 def folded(name: str) -> str:
@@ -39,7 +40,7 @@ def _as_typed(cell: str) -> str:
     return re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", cell).strip()
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str) -> Rows:
     """Numbered as a spreadsheet shows them."""
     # A space after a closing quote is harmless, but a quote that never closes would swallow the rows below it.
     reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -55,36 +56,44 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         raise BadInput("transfer.open_quote", row=number + 1) from None
 
 
-def _header(text: str, columns: Mapping[str, str], key: str) -> tuple[str, int, list[str]]:
-    """The delimiter and the row that name the most known columns, `key` among them; titles may stand above it."""
-    best: tuple[int, str, int, list[str]] | None = None
-    for delimiter in _DELIMITERS:
-        with suppress(BadInput):
-            for number, row in islice(_rows(text, delimiter), HEADER_WITHIN):
-                known = {columns.get(folded(cell)) for cell in row} - {None}
-                if key in known and (best is None or len(known) > best[0]):
-                    best = (len(known), delimiter, number, row)
-    if best is None:
-        raise BadInput("transfer.no_header")
-    return best[1:]
+def find_header(rows: Rows, columns: Mapping[str, str], key: str) -> tuple[int, int]:
+    """How many known columns the best row names, `key` among them, and its number; titles may stand above it."""
+    best = (0, 0)
+    with suppress(BadInput):
+        for number, row in islice(rows, HEADER_WITHIN):
+            known = {columns.get(folded(cell)) for cell in row} - {None}
+            if key in known and len(known) > best[0]:
+                best = (len(known), number)
+    return best
 
 
-def read(text: str, columns: Mapping[str, str], key: str) -> Iterator[tuple[int, Record]]:
-    """Each row that holds anything, by its heading as it is written. `columns` maps folded headings to fields."""
+def read(text: str, columns: Mapping[str, str], key: str, *, repeats: bool = False) -> Iterator[tuple[int, Record]]:
+    """The `records` of a CSV text. `columns` maps folded headings to fields, which only `repeats` lets come twice."""
     text = text.replace("\0", "").rstrip("\x1a")
-    delimiter, first, header = _header(text, columns, key)
-    names = [cell.strip() for cell in header]
-    if repeated := next((name for name in names if folded(name) in columns and names.count(name) > 1), None):
-        raise BadInput("transfer.repeated_column", name=repeated)
-    for number, row in islice(_rows(text, delimiter), first, None):
-        cells = list(map(_as_typed, row))
+    headers = {each: find_header(_rows(text, each), columns, key) for each in _DELIMITERS}
+    delimiter = max(headers, key=lambda each: headers[each][0])
+    known, first = headers[delimiter]
+    if not known:
+        raise BadInput("transfer.no_header")
+    rows = ((number, list(map(_as_typed, row))) for number, row in islice(_rows(text, delimiter), first - 1, None))
+    for number, record in records(rows, delimiter):
+        for name, value in record.items():
+            if isinstance(value, list) and not repeats and folded(name) in columns:
+                raise BadInput("transfer.repeated_column", name=name)
+        yield number, record
+
+
+def records(rows: Rows, delimiter: str = "") -> Iterator[tuple[int, Record]]:
+    """Each row that holds anything, by the headings of the first. A heading that is repeated gets a list."""
+    _, names = next(rows)
+    for number, cells in rows:
         if any(cells[len(names) :]):
             raise BadInput("transfer.too_many_cells", row=number, delimiter=delimiter)
         if any(cells) and cells[: len(names)] != names:
-            yield (
-                number,
-                {name or f"#{place}": cell for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1)},
-            )
+            under: dict[str, list[str]] = {}
+            for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
+                under.setdefault(name or f"#{place}", []).append(cell)
+            yield number, {name: list(filter(None, each)) if each[1:] else each[0] for name, each in under.items()}
 
 
 def json_values(text: str) -> Iterator[object]:

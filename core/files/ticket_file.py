@@ -1,59 +1,77 @@
-"""Reads a CSV or JSON file of tickets into rows of text, by our names for the columns."""
+"""Reads a CSV, Excel or JSON file of tickets into rows of text, by our names for the columns."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from dawnpost.core import markup
 from dawnpost.core.encodings import decode_text, without_colours, without_fence
-from dawnpost.core.errors import BadInput
-from dawnpost.core.files import sheets
+from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.files import sheets, trello, workbooks
+from dawnpost.core.files import ticket_formats as formats
+from dawnpost.core.files.sheet_dates import Order
+from dawnpost.core.files.ticket_formats import Tool
+from dawnpost.core.ledger import ArtifactKind
 
 SIZE_LIMIT = 10 << 20
+EXPORT_LIMIT = 100 << 20
+"""For a desk's own JSON, which holds the attachments."""
 ROW_LIMIT = 5000
 
-COLUMNS = {
-    "id": "number, no, ticket id, 번호",
-    "title": "summary, name, task, task name, subject, 제목, 할 일, 작업",
-    "status": "state, 상태",
-    "priority": "우선순위",
-    "due": "due date, due on, due at, deadline, 기한, 마감, 마감일",
-    "assignee": "assigned to, 담당자, 담당",
-    "labels": "label, tags, 라벨, 태그",
-    "details": "description, body, 내용, 설명",
-    "criteria": "acceptance criteria, 완료 조건",
-    "ticked": "",
-    "no_touch": "do not touch, 건드리지 말 것",
-    "checks": "check, 검증",
-    "commit": "commit hash, 커밋",
-    "skill": "스킬",
-    "surface": "target surface",
-    "blocked_reason": "막힌 이유",
-    "blocked_by": "선행 티켓",
-    "decisions": "결정 사항",
-    "notes": "note, 메모, 비고",
-    "report": "final report, 최종 보고",
-    "unverified": "",
-    "override_reason": "",
-    "private": "비공개",
-    "opened_by": "",
-    "opened_at": "created, created at, 생성일",
-    "closed_at": "closed, completed at, 완료일",
-}
-"""In the order of an export, with the other headings that each is known by."""
-
-_FIELDS = {sheets.folded(each): name for name, others in COLUMNS.items() for each in (name, *others.split(",")) if each}
-_NOTHING = ("null", "n/a", "#n/a", "na", "nan", "none", "-", "—", "\\n", "없음")
+_NOTHING = ("null", "n/a", "#n/a", "na", "nan", "none", "-", "—", "\\n", "없음", "unassigned", "unresolved")
 _FREE_TEXT = ("title", "details", "report", "notes", "decisions", "criteria", "ticked", "no_touch", "blocked_reason")
+_WRAPPERS = ("tickets", "issues", "tasks", "items", "data")
+_JSON_ONLY = ("writings", "artifacts")
+
+Records = list[tuple[int, sheets.Record]]
 
 
-class TicketRow(Struct, frozen=True):
+class Writing(Struct, frozen=True):
+    """A note or a decision, with its author and time as the file gives them."""
+
+    kind: str
+    text: str
+    author: str = ""
+    at: str = ""
+    agent: str = ""
+
+
+class FiledArtifact(Struct, frozen=True):
+    kind: ArtifactKind
+    name: str
+    location: str = ""
+    final: bool = False
+    sha256: str = ""
+    added_by: str = ""
+    added_at: str = ""
+    agent: str = ""
+    content: bytes | None = None
+
+
+class _Extras(Struct):
+    """What only a desk's JSON export has."""
+
+    writings: list[Writing] = []
+    artifacts: list[FiledArtifact] = []
+
+
+class TicketRow(Struct, frozen=True, omit_defaults=True):
     number: int
     """As the file's owner would count: a spreadsheet's row, or a place in the JSON list."""
     cells: dict[str, list[str]]
-    """A JSON list's items, or the lines of any other value. Empty cells are left out."""
+    """By field: a JSON list's items, or the lines of any other value. Empty cells are left out."""
+    headings: dict[str, str]
+    """By field, as the file writes them."""
+    spare: list[tuple[str, str]] = []
+    """The heading and text of each cell whose field another cell has filled."""
+    unread: dict[str, str] = {}
+    writings: list[Writing] = []
+    artifacts: list[FiledArtifact] = []
 
     def text(self, name: str) -> str:
         return "\n".join(self.cells.get(name, ()))
@@ -62,36 +80,78 @@ class TicketRow(Struct, frozen=True):
         return [item for item in self.cells.get(name, ()) if item.strip()]
 
 
+class Remark(Struct, frozen=True):
+    """What a receipt says about a row."""
+
+    row: int
+    title: str
+    why: Phrase
+
+
 class TicketFile(Struct, frozen=True):
+    tool: Tool
     rows: list[TicketRow]
-    ignored: list[str]
-    """The headings of columns that hold something, and that a ticket has no place for."""
+    skipped: list[Remark]
+    unread_sheets: list[str]
+    order: Order | None = None
 
 
-def require_size(size: int) -> None:
-    if size > SIZE_LIMIT:
-        raise BadInput("transfer.too_big", megabytes=SIZE_LIMIT >> 20)
+def require_size(size: int, limit: int = SIZE_LIMIT) -> None:
+    if size > limit:
+        raise BadInput("transfer.too_big", megabytes=limit >> 20)
 
 
 def read(data: bytes) -> TicketFile:
-    require_size(len(data))
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    is_export = re.match(rb'\s*\[\s*\{\s*"id":', data) and b'"writings":' in data
+    require_size(len(data), EXPORT_LIMIT if is_export else SIZE_LIMIT)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput("transfer.workbook")
+    records, unread_sheets = _of_workbook(data) if data.startswith(b"PK\x03\x04") else (_of_text(data), [])
+    headings = dict.fromkeys(heading for _, record in records for heading in record)
+    tool = formats.tool_of(headings)
+    fields = formats.fields_of(tool, headings)
+    if records and "title" not in fields:
+        raise BadInput("transfer.no_header")
+    rows, skipped = _tasks(_row(tool, fields, number, record) for number, record in records)
+    return TicketFile(tool, rows, skipped, unread_sheets)
+
+
+def _limited(records: Iterable[tuple[int, sheets.Record]]) -> Records:
+    if len(listed := list(islice(records, ROW_LIMIT + 1))) > ROW_LIMIT:
+        raise BadInput("transfer.too_many_rows", limit=ROW_LIMIT)
+    return listed
+
+
+def _of_text(data: bytes) -> Records:
     text = without_fence(unicodedata.normalize("NFC", decode_text(data)))
     is_json = re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', text)
-    records = list(islice(_json(text) if is_json else sheets.read(text, _FIELDS, "title"), ROW_LIMIT + 1))
-    if len(records) > ROW_LIMIT:
-        raise BadInput("transfer.too_many_rows", limit=ROW_LIMIT)
-    filled = (name for _, record in records for name, value in record.items() if value not in ("", None, []))
-    ignored = [name for name in dict.fromkeys(filled) if sheets.folded(name) not in _FIELDS]
-    return TicketFile([_row(number, record) for number, record in records], ignored)
+    return _limited(_json(text) if is_json else sheets.read(text, formats.HEADINGS, "title", repeats=True))
+
+
+def _of_workbook(data: bytes) -> tuple[Records, list[str]]:
+    """The records of the first sheet that names the most known columns, and the names of the other sheets."""
+    names: list[str] = []
+    best: tuple[int, int, str, list[list[str]]] | None = None
+    for name, rows in workbooks.read(data):
+        names.append(name)
+        known, number = sheets.find_header(enumerate(rows, 1), formats.HEADINGS, "title")
+        if known > (best[0] if best else 0):
+            best = (known, number, name, rows)
+    if best is None:
+        raise BadInput("transfer.no_header")
+    _, first, name, rows = best
+    cells = ([unicodedata.normalize("NFC", cell) for cell in row] for row in rows[first - 1 :])
+    return _limited(sheets.records(enumerate(cells, first))), [each for each in names if each != name]
 
 
 def _json(text: str) -> Iterator[tuple[int, sheets.Record]]:
-    """A list of tickets, an object that holds one under `tickets`, one ticket, or a ticket on each line."""
+    """A list of tickets, an object that holds one, a Trello board, one ticket, or a ticket on each line."""
     values: list[object] = []
     for value in sheets.json_values(text):
-        value = value.get("tickets", value) if isinstance(value, dict) else value
+        if isinstance(value, dict) and "cards" in value:
+            value = list(trello.rows(value))
+        elif isinstance(value, dict) and ("tickets" in value or "title" not in value):
+            value = next((value[name] for name in _WRAPPERS if isinstance(value.get(name), list)), value)
         values += value if isinstance(value, list) else [value]
     for number, value in enumerate(values, 1):
         if not isinstance(value, dict):
@@ -99,19 +159,86 @@ def _json(text: str) -> Iterator[tuple[int, sheets.Record]]:
         yield number, value
 
 
-def _row(number: int, record: Mapping[str, object]) -> TicketRow:
-    cells: dict[str, list[str]] = {}
-    for heading, value in record.items():
-        if not (name := _FIELDS.get(sheets.folded(heading))):
-            continue
-        parts = value if isinstance(value, list) else [value]
-        if any(isinstance(part, dict | list) for part in parts):
-            raise BadInput("transfer.nested", row=number, name=heading)
-        texts = [text for part in parts if part is not None and (text := without_colours(str(part)).strip())]
-        if name not in _FREE_TEXT:
-            texts = [text for text in texts if text.lower() not in _NOTHING]
-        if not isinstance(value, list):
-            texts = [line for text in texts for line in text.splitlines()]
-        if texts and cells.setdefault(name, texts) != texts:
-            raise BadInput("transfer.repeated_column", name=heading)
-    return TicketRow(number, cells)
+def _text(value: object) -> str | None:
+    """An object, such as a label or a person, goes by its name. None for one that has no name."""
+    if isinstance(value, dict):
+        names = [value[key] for key in ("name", "title", "login", "username") if isinstance(value.get(key), str)]
+        return " ".join(f"({name})" if place else name for place, name in enumerate(filter(None, names))) or None
+    return None if isinstance(value, list) else "" if value is None else without_colours(str(value)).strip()
+
+
+def _writing(tool: Tool, comment: object) -> Writing:
+    if isinstance(comment, dict):
+        text, author, at = (_text(comment.get(key)) or "" for key in ("body", "author", "createdAt"))
+        return Writing("note", text or _text(comment.get("text")) or str(comment), author, at)
+    text = _text(comment) or ""
+    parts = re.fullmatch(tool.comment, text) if tool.comment else None
+    return Writing("note", **parts.groupdict()) if parts else Writing("note", text)
+
+
+def _row(tool: Tool, fields: Mapping[str, list[str]], number: int, record: sheets.Record) -> TicketRow:
+    row, left = TicketRow(number, {}, {}), dict(record)
+    for field, headings in fields.items():
+        for heading in filter(record.__contains__, headings):
+            value = record[heading]
+            parts = [each for each in (value if isinstance(value, list) else [value]) if each not in (None, "")]
+            texts = [_text(part) for part in parts]
+            if field == "comments":
+                row.writings.extend(_writing(tool, part) for part in parts if not isinstance(part, int))
+            elif None in texts:
+                continue
+            else:
+                _fill(row, field, heading, [text for text in texts if text], is_list=isinstance(value, list))
+            del left[heading]
+    extras = _Extras()
+    if tool is formats.DAWNPOST:
+        try:
+            extras = msgspec.convert({name: left.pop(name) for name in _JSON_ONLY if name in left}, _Extras)
+        except msgspec.ValidationError as error:
+            raise BadInput("transfer.bad_shape", why=f"{number}: {error}") from None
+    # The lists of notes and decisions say what there is; `writings` only adds who wrote each, and when.
+    signed: dict[tuple[str, str], list[Writing]] = {}
+    for each in extras.writings:
+        signed.setdefault((each.kind, each.text), []).append(each)
+    written = [
+        (signed.get((kind, text)) or [Writing(kind, text)]).pop(0)
+        for kind in ("decision", "note")
+        for text in row.items(f"{kind}s")
+    ]
+    unread = {name: str(value) for name, value in left.items() if value not in ("", None, [], {})}
+    return replace(row, unread=unread, writings=[*written, *row.writings], artifacts=extras.artifacts)
+
+
+def _fill(row: TicketRow, field: str, heading: str, texts: list[str], *, is_list: bool) -> None:
+    if field not in _FREE_TEXT:
+        texts = [text for text in texts if text.lower() not in _NOTHING]
+    if not is_list:
+        texts = [line for text in texts for line in text.splitlines()]
+    if field not in row.cells:
+        row.headings[field] = heading
+    if field in formats.LISTS and texts:
+        row.cells.setdefault(field, []).extend(texts)
+    elif texts and row.cells.setdefault(field, texts) != texts:
+        row.spare.append((heading, "\n".join(texts)))
+
+
+def _tasks(rows: Iterable[TicketRow]) -> tuple[list[TicketRow], list[Remark]]:
+    """Where rows have kinds, a section heads the tasks below it, and a note belongs to the task above it."""
+    tasks: list[TicketRow] = []
+    skipped, section = [], ""
+    for row in rows:
+        kind, title = row.text("row_kind").lower() or "task", row.text("title")
+        if kind == "section":
+            section = title
+        if kind == "note" and tasks:
+            tasks[-1].writings.append(Writing("note", title, row.text("opened_by"), row.text("due")))
+        elif kind != "task":
+            skipped.append(Remark(row.number, title, Phrase.of("transfer.not_a_task", kind=kind)))
+        elif not markup.one_line(title):
+            shown = " · ".join([*map(row.text, row.cells), *row.unread.values()])
+            skipped.append(Remark(row.number, markup.shorten(shown, 80), Phrase("transfer.no_title")))
+        else:
+            if section and "stage" not in row.cells:
+                row.cells["stage"], row.headings["stage"] = [section], "section"
+            tasks.append(row)
+    return tasks, skipped

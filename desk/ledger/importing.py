@@ -1,109 +1,115 @@
-"""Adds the tickets of a CSV or JSON file: all of them, or none."""
+"""Brings in the tickets of a file, each once. A preview is the import, rolled back."""
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core import markup
 from dawnpost.core import tickets as rules
-from dawnpost.core.errors import BadInput, Problem
+from dawnpost.core.errors import BadInput, Phrase, Problem
 from dawnpost.core.files import sheet_dates, ticket_file
 from dawnpost.core.files.sheet_dates import Order
 from dawnpost.core.files.sheets import folded
-from dawnpost.core.files.ticket_file import TicketRow
+from dawnpost.core.files.ticket_file import Remark, TicketFile, TicketRow, Writing
+from dawnpost.core.files.ticket_formats import DAWNPOST
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Priority, Status, Ticket, TicketEvent
+from dawnpost.core.tickets import Ticket, TicketEvent
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger.drafts import Draft, understand
+from dawnpost.desk.ledger import changes, exporting, import_edits
+from dawnpost.desk.ledger.exporting import digest
+from dawnpost.desk.ledger.import_rows import DATES, Reading, RowReader, number_key
+from dawnpost.state import imports, ledger, ticket_search, tickets
 from dawnpost.state import people as people_rows
-from dawnpost.state import ticket_search, tickets
 from dawnpost.state.sql import Sql
 
-T = TypeVar("T")
-
-WRITINGS_LIMIT = 500
-
-_DATES = ("due", "opened_at", "closed_at")
-_STATUSES: dict[Status, str] = {
-    "open": "open, to do, new, backlog, not started, 열림, 할 일, 대기",
-    "in_progress": "in progress, doing, started, 진행, 진행 중",
-    "blocked": "blocked, on hold, 막힘, 보류",
-    "done": "done, closed, complete, completed, resolved, 완료",
-    "cancelled": "cancelled, canceled, 취소, 취소됨",
-}
-_PRIORITIES: dict[Priority, str] = {
-    "normal": "normal, medium, 보통",
-    "low": "low, lowest, 낮음",
-    "high": "high, 높음",
-    "urgent": "urgent, highest, critical, 긴급",
-}
-_FLAGS = {False: "no, false, n, f, 0, 아니오, 아니요", True: "yes, true, y, t, 1, 예, 네"}
-"""Each value with the words for it. An empty cell means the first."""
+Read = tuple[RowReader, Ticket]
 
 
-class Imported(Struct, frozen=True):
-    tickets: list[Ticket]
-    skipped: int
-    """Rows with the title and the opening time of a ticket that is here already."""
+class Updated(Struct, frozen=True):
+    ticket: Ticket
+    fields: list[str]
+
+
+class Imported(Struct):
+    tool: str
     ignored_columns: list[str]
+    """The headings of columns that hold something, and that a ticket has no place for."""
+    ignored_sheets: list[str]
+    skipped: list[Remark]
+    tickets: list[Ticket] = []
+    updated: list[Updated] = []
+    remarks: list[Remark] = []
+    """Values that were kept as text, and edits that were left out."""
+    undo: int = 0
 
 
-@dataclass(frozen=True)
-class _Reading:
-    desk: Desk
-    actor: Actor
-    order: Order | None
-    names: Mapping[int, str]
+async def import_tickets(
+    desk: Desk, actor: Actor, data: bytes, order: Order | None = None, *, for_real: bool = True
+) -> Imported:
+    return await bring(desk, actor, await read(actor, data, order), for_real=for_real)
 
 
-async def import_tickets(desk: Desk, actor: Actor, data: bytes, order: Order | None = None) -> Imported:
-    """For owners, since a file can say that a ticket with checks is done. Such a ticket arrives as unverified."""
+async def read(actor: Actor, data: bytes, order: Order | None) -> TicketFile:
     people.require_owner(actor)
     file = await asyncio.to_thread(ticket_file.read, data)
-    order = order or sheet_dates.order_shown(row.text(name) for row in file.rows for name in _DATES)
-    reading = _Reading(desk, actor, order, await people_rows.names(desk.db.read))
-    read: list[tuple[Ticket, list[TicketEvent]]] = []
-    for row in file.rows:
-        with _naming(row):
-            ticket = await _ticket(reading, row)
-            read.append((ticket, _events(reading, row, ticket)))
-        await asyncio.sleep(0)
-    links = _links(file.rows, [ticket for ticket, _ in read])
-    async with desk.db.transaction() as sql:
-        here = {_identity(each): each for each in await tickets.in_view(sql, actor.id, "all")}
-        known = [
-            here.get(_identity(ticket)) if row.text("opened_at") else None
-            for row, (ticket, _) in zip(file.rows, read, strict=True)
-        ]
-        stored = [old or await _add(desk, sql, *new) for old, new in zip(known, read, strict=True)]
+    dates = (row.text(name) for row in file.rows for name in DATES if name in row.cells)
+    return replace(file, order=order or await asyncio.to_thread(sheet_dates.order_shown, dates))
+
+
+async def bring(desk: Desk, actor: Actor, file: TicketFile, *, for_real: bool) -> Imported:
+    """For owners, since a file can say that a new ticket with checks is done. Such a ticket arrives as unverified."""
+    people.require_owner(actor)
+    reading = Reading(desk, actor, file.tool, file.order, await people_rows.names(desk.db.read))
+    rows = await _read_rows(reading, file.rows)
+    unread = dict.fromkeys(heading for row in file.rows for heading in row.unread)
+    done = Imported(file.tool.name, list(unread), file.unread_sheets, list(file.skipped))
+    async with imports.attempt(desk.db, for_real=for_real) as sql:
+        here = {each.id: each for each in await tickets.in_view(sql, actor.id, "all")}
+        mark = await imports.last_event(sql)
+        found = await _find(sql, actor, rows, here)
+        links = _links(rows, found)
+        stored = [found.get(place) or await _add(sql, *each) for place, each in enumerate(rows)]
         for place, blockers in links.items():
-            if not known[place]:
-                waits_for = (
-                    stored[each] for each in blockers if stored[each].audience in (DESK, stored[place].audience)
-                )
-                stored[place] = replace(stored[place], blocked_by=tuple(each.id for each in waits_for if each.active))
-                await tickets.save(sql, stored[place], desk.common.zone)
-    added = [ticket for ticket, old in zip(stored, known, strict=True) if not old]
-    return Imported(added, len(stored) - len(added), file.ignored)
+            waits_for = tuple(stored[each].id for each in blockers if stored[each].active)
+            stored[place] = replace(stored[place], blocked_by=waits_for)
+            await tickets.save(sql, stored[place], desk.common.zone)
+        for place, (reader, filed) in enumerate(rows):
+            if place in found:
+                await _revisit(sql, reader, filed, found[place].id, done)
+            else:
+                done.tickets.append(stored[place])
+                done.remarks += _kept_remarks(reader)
+        done.skipped.sort(key=lambda each: each.row)
+        if done.tickets or done.updated:
+            touched = await imports.touched_since(sql, actor.id, mark)
+            steps = [imports.TicketStep(number, last, here.get(number)) for number, last in touched.items()]
+            done.undo = await imports.keep_undo(sql, actor.id, desk.now(), imports.Undo(mark, steps))
+    return done
 
 
-def _identity(ticket: Ticket) -> tuple[str, datetime]:
-    return ticket.title, ticket.opened_at.replace(microsecond=0)
-
-
-async def _add(desk: Desk, sql: Sql, ticket: Ticket, events: list[TicketEvent]) -> Ticket:
-    ticket = await tickets.add(sql, ticket, desk.common.zone)
-    for event in events:
-        await tickets.record(sql, ticket.id, event)
-    await ticket_search.index(sql, ticket)
-    return ticket
+async def _read_rows(reading: Reading, rows: list[TicketRow]) -> list[Read]:
+    """Of two rows with one `ref`, as when a row was copied to start another, the one with its title is the ticket."""
+    sql = reading.desk.db.read
+    desk_id = await imports.desk_id(sql)
+    own = {exporting.identity(desk_id, each): each for each in await tickets.in_view(sql, reading.actor.id, "all")}
+    claims: dict[int, TicketRow] = {}
+    for row in rows:
+        ticket = own.get(exporting.read_ref(row.text("ref"))[0])
+        if ticket and (ticket.id not in claims or row.text("title") == ticket.title != claims[ticket.id].text("title")):
+            claims[ticket.id] = row
+    known = {claims[each.id].number: each for each in own.values() if each.id in claims}
+    read = []
+    for row in rows:
+        reader = RowReader(reading, row, known.get(row.number))
+        with _naming(row):
+            read.append((reader, await reader.ticket()))
+        await asyncio.sleep(0)
+    return read
 
 
 @contextmanager
@@ -114,105 +120,148 @@ def _naming(row: TicketRow) -> Iterator[None]:
         raise BadInput("transfer.bad_row", row=row.number, title=row.text("title")[:40], why=problem.phrase) from None
 
 
-async def _ticket(reading: _Reading, row: TicketRow) -> Ticket:
-    desk, actor, now = reading.desk, reading.actor, reading.desk.now()
-    title = rules.clean_line(row.text("title"), "title", required=True)
-    status = _choice(row, "status", _STATUSES)
-    active = status in rules.ACTIVE
-    dates = {name: sheet_dates.read(row.text(name), desk.zone, reading.order) for name in _DATES if row.text(name)}
-    moments = {name: when.start(desk.zone) for name, when in dates.items()}
-    assignee = _user(reading, row, "assignee")
-    if assignee and active:
-        await people.admit_by_id(desk, assignee)
-    private = _choice(row, "private", _FLAGS)
-    if private and assignee not in (None, actor.id):
-        raise BadInput("tickets.private_assignee")
-    ticket = Ticket(
-        id=0,
-        title=title,
-        status=status,
-        due=dates.get("due"),
-        assignee=assignee,
-        ticked=rules.clean_list(row.items("ticked"), "criteria"),
-        blocked_reason=rules.clean_text(row.text("blocked_reason"), "reason") if status == "blocked" else "",
-        report=rules.clean_text(row.text("report"), "report"),
-        opened_by=_user(reading, row, "opened_by") or actor.id,
-        opened_at=moments.get("opened_at", now),
-        updated_at=now,
-        closed_at=None if active else moments.get("closed_at", now),
-        audience=actor.id if private else DESK,
+def _origins(reader: RowReader, ticket: Ticket) -> list[str]:
+    """What a row is known again by, surest first; empty where it has no such mark. A number alone is none."""
+    row, tool = reader.row, reader.reading.tool
+    number, opened = number_key(row.text("id")), ticket.opened_at.timestamp() if "opened_at" in row.cells else ""
+    if any(each.field == "opened_at" for each in reader.kept):
+        opened = row.text("opened_at")
+    keyed = tool.name and tool is not DAWNPOST and number
+    unread = sorted((folded(name), text) for name, text in row.unread.items()) if not tool.name else []
+    content = (
+        *(
+            number,
+            ticket.title,
+            ticket.details,
+            ticket.due or row.text("due"),
+            opened,
+            ticket.priority,
+            ticket.audience,
+        ),
+        *(row.text(name) for name in ("assignee", "labels", "criteria", "url", "notes")),
+        *(part for cell in unread for part in cell),
     )
-    draft = Draft(
-        details=row.text("details"),
-        priority=_choice(row, "priority", _PRIORITIES),
-        labels=re.split("[;\n]", row.text("labels")),
-        criteria=row.items("criteria"),
-        no_touch=row.items("no_touch"),
-        checks=row.items("checks"),
-        commit=row.text("commit"),
-        skill=row.text("skill"),
-        surface=row.text("surface"),
+    ref = exporting.read_ref(row.text("ref"))[0]
+    return [
+        digest(*content, ticket.status, row.text("stage"), ref),
+        ref and digest(ref),
+        digest(tool.name, number, row.text("url") or opened or ticket.title) if keyed else "",
+        "" if ref else digest(*content),
+    ]
+
+
+async def _find(sql: Sql, actor: Actor, rows: list[Read], here: dict[int, Ticket]) -> dict[int, Ticket]:
+    """The tickets that are here already, by the place of their row. No ticket stands for two rows."""
+    found = {place: here[reader.known.id] for place, (reader, _) in enumerate(rows) if reader.known}
+    taken = {each.id for each in found.values()}
+    marked = await imports.origins(sql, actor.id)
+    # A ticket that was opened here, or imported before origins were kept, is known by its title and opening time.
+    with_origin = {number for numbers in marked.values() for number in numbers}
+    for each in here.values():
+        if each.id not in with_origin:
+            for key in (_likeness(each), _likeness(each, each.id)):
+                marked.setdefault(key, []).append(each.id)
+    keys = [
+        [
+            *_origins(reader, filed),
+            _likeness(filed) if "opened_at" in reader.row.cells else "",
+            _likeness(filed, number_key(reader.row.text("id"))) if _is_old_export(reader) else "",
+        ]
+        for reader, filed in rows
+    ]
+    for level in zip(*keys, strict=True):
+        for place, key in enumerate(level):
+            numbers = marked.get(key, [])
+            while numbers and place not in found:
+                if (number := numbers.pop(0)) not in taken:
+                    taken.add(number)
+                    found[place] = here[number]
+    return found
+
+
+def _is_old_export(reader: RowReader) -> bool:
+    return reader.reading.tool is DAWNPOST and "ref" not in reader.row.headings
+
+
+def _likeness(ticket: Ticket, number: int | str | None = None) -> str:
+    rest = (ticket.details, ticket.due) if number is None else (number,)
+    return digest(ticket.title, int(ticket.opened_at.timestamp()), *rest)
+
+
+def _links(rows: list[Read], found: dict[int, Ticket]) -> dict[int, list[int]]:
+    """The blockers of the new rows, by place, since a file names them by its own ids or titles."""
+    places: dict[str, list[int]] = {}
+    for place, (reader, ticket) in enumerate(rows):
+        for key in {number_key(reader.row.text("id")), number_key(ticket.title)} - {""}:
+            places.setdefault(key, []).append(place)
+    links: dict[int, list[int]] = {}
+    for place, (reader, ticket) in enumerate(rows):
+        if place in found or not ticket.active:
+            continue
+        blockers, left = list[int](), []
+        for name in _blockers(reader.row, places):
+            [blocker] = named if len(named := places.get(number_key(name), [])) == 1 else [place]
+            visible = found.get(blocker, rows[blocker][1]).audience in (DESK, ticket.audience)
+            if len(blockers) == rules.BLOCKERS_LIMIT or not visible or rules.leads_to(links, blocker, place):
+                left.append(name)
+            elif blocker not in blockers:
+                blockers.append(blocker)
+                links[place] = blockers
+        if left:
+            reader.keep("blocked_by", ", ".join(left))
+    return links
+
+
+def _blockers(row: TicketRow, places: dict[str, list[int]]) -> Iterator[str]:
+    """Notion gives each by its title, with a link after it."""
+    for line in row.items("blocked_by"):
+        line = re.sub(r" \(https://[^\s()]+\)", "", line)
+        for part in [line] if number_key(line) in places else re.split("[,;]", line):
+            yield from part.split() if re.fullmatch(r"[\s#\d]*", part) else [part.strip()]
+
+
+async def _add(sql: Sql, reader: RowReader, ticket: Ticket) -> Ticket:
+    """What was kept as text ends the details. What they have no room for, and where it came from, become notes."""
+    desk, row, tool = reader.reading.desk, reader.row, reader.reading.tool
+    origins = list(filter(None, _origins(reader, ticket)))
+    kept = "\n".join(dict.fromkeys(markup.printable(f"{each.heading}: {each.text}") for each in reader.kept))
+    details = "\n\n".join(filter(None, ("\n".join(ticket.details.splitlines()), kept)))
+    source = ("id", "url", "attachments") if tool.name and tool is not DAWNPOST else ("url",)
+    notes = [
+        details[rules.TEXT_LIMIT :],
+        "\n".join(f"{row.headings[n]}: {row.text(n)}" for n in source if n in row.cells),
+    ]
+    with _naming(row):
+        events = [*(event for text in notes for event in reader.written(Writing("note", text))), *reader.events()]
+        artifacts = reader.artifacts()
+    ticket = await tickets.add(sql, replace(ticket, details=details[: rules.TEXT_LIMIT]), desk.common.zone)
+    arrival = TicketEvent(
+        desk.now(), reader.reading.actor.id, "import", rules.checks_detail(ticket) | {"origins": origins}
     )
-    ticket = await understand(desk, draft, ticket)
-    if status == "done" and (_choice(row, "unverified", _FLAGS) or ticket.checks):
-        reason = rules.clean_text(row.text("override_reason"), "reason") or desk.texts.plain("transfer.no_proof")
-        ticket = replace(ticket, unverified=True, override_reason=reason)
+    for event in (arrival, *sorted(events, key=lambda each: each.at)):
+        await tickets.record(sql, ticket.id, event)
+    for artifact, copy in artifacts:
+        await ledger.add_artifact(sql, replace(artifact, ticket=ticket.id), copy)
+    await ticket_search.index(sql, ticket)
     return ticket
 
 
-def _events(reading: _Reading, row: TicketRow, ticket: Ticket) -> list[TicketEvent]:
-    now, actor = reading.desk.now(), reading.actor.id
-    if len(row.items("notes")) + len(row.items("decisions")) > WRITINGS_LIMIT:
-        raise BadInput("tickets.too_many", field="note", limit=WRITINGS_LIMIT)
-    written = [
-        TicketEvent(now, actor, kind, {"text": rules.clean_text(text, kind)})
-        for kind, column in (("decision", "decisions"), ("note", "notes"))
-        for text in row.items(column)
-    ]
-    return [TicketEvent(now, actor, "import", rules.checks_detail(ticket)), *written]
-
-
-def _choice(row: TicketRow, name: str, words: Mapping[T, str]) -> T:
-    typed = row.text(name)
-    for value, names in words.items():
-        if not typed or folded(typed) in map(folded, names.split(",")):
-            return value
-    known = ", ".join(names.partition(",")[0] for names in words.values())
-    raise BadInput("transfer.bad_choice", name=name, value=typed[:40], known=known)
-
-
-def _user(reading: _Reading, row: TicketRow, name: str) -> int | None:
-    if not (typed := row.text(name)):
-        return None
-    if (match := re.fullmatch(r"(?i)(?:user:|<@!?|['@])?(\d{1,19})(?:>|\.0+)?", typed)) and int(match[1]) < 2**63:
-        return int(match[1]) or None
-    named = [user for user, known in reading.names.items() if known.casefold() == typed.removeprefix("@").casefold()]
-    if len(named) != 1:
-        raise BadInput("transfer.bad_user", name=name, value=typed[:40])
-    return named[0]
-
-
-def _key(typed: str) -> str:
-    """A spreadsheet may write 7 as 7.0 or 007."""
-    return re.sub(r"\.0+$", "", typed.strip().lstrip("#'0"))
-
-
-def _links(rows: list[TicketRow], read: list[Ticket]) -> dict[int, list[int]]:
-    """By place in the file, since `blocked_by` names the file's own ids, and the tickets get new ones."""
-    places: dict[str, list[int]] = {}
-    for place, row in enumerate(rows):
-        places.setdefault(_key(row.text("id")), []).append(place)
-    links: dict[int, list[int]] = {}
-    for place, row in enumerate(rows):
+async def _revisit(sql: Sql, reader: RowReader, filed: Ticket, number: int, done: Imported) -> None:
+    """Updates the ticket if the row is this desk's export of it, and otherwise skips the row."""
+    desk, actor, row = reader.reading.desk, reader.reading.actor, reader.row
+    fields: Sequence[str] = ()
+    if reader.known:
         with _naming(row):
-            typed = map(_key, re.split(r"[\s,;]+", row.text("blocked_by")))
-            for key in rules.at_most(typed, "blocked_by", rules.BLOCKERS_LIMIT) if read[place].active else ():
-                if len(places.get(key, ())) != 1:
-                    raise BadInput("transfer.bad_blocker", value=key[:40])
-                [blocker] = places[key]
-                if read[blocker].audience not in (DESK, read[place].audience):
-                    raise BadInput("ledger.private_blocker", blocker=key)
-                if rules.leads_to(links, blocker, place):
-                    raise BadInput("ledger.cycle", id=_key(row.text("id")), blocker=key)
-                links.setdefault(place, []).append(blocker)
-    return links
+            fields, left_out = await import_edits.apply(sql, reader, await changes.get(desk, actor, number, sql), filed)
+        done.remarks += [*_kept_remarks(reader), *(Remark(row.number, filed.title, why) for why in left_out)]
+    if fields:
+        done.updated.append(Updated(await changes.get(desk, actor, number, sql), list(fields)))
+    else:
+        key = "transfer.old_export" if _is_old_export(reader) else "transfer.here_already"
+        done.skipped.append(Remark(row.number, filed.title, Phrase.of(key, id=number)))
+
+
+def _kept_remarks(reader: RowReader) -> list[Remark]:
+    kept = [f"{each.heading}: {markup.shorten(markup.one_line(each.text), 60)}" for each in dict.fromkeys(reader.kept)]
+    title = markup.shorten(reader.row.text("title"), rules.LINE_LIMIT)
+    return [Remark(reader.row.number, title, Phrase.of("transfer.kept", values=kept))] if kept else []

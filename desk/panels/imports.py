@@ -28,8 +28,8 @@ def left_out(t: Texts, skipped: Sequence[Skipped], limit: int | None) -> list[Se
 
 
 def draw(t: Texts, taken: Sequence[Taken], skipped: Sequence[Skipped], *, done: bool, limit: int | None) -> Document:
-    """What replaces something or was not understood comes first, since that is what a reader would regret."""
-    ordered = sorted(taken, key=lambda each: not (each.replaces or each.unread_status))[:limit]
+    """What was not understood comes first, since that is what a reader would regret."""
+    ordered = sorted(taken, key=lambda each: not each.unread_status)[:limit]
     rows = [Row(t("imports.entry", entry=each), note=t("imports.entry_note", entry=each)) for each in ordered]
     return Document(
         t("imports.done" if done else "imports.preview", count=len(taken)),

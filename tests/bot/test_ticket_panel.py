@@ -106,7 +106,8 @@ async def test_tickets_go_out_and_come_in_as_files(start_bot, discord):
     await start_bot()
     file = ("tickets.csv", "제목;기한\r\n회의록 정리;2026. 3. 14.\r\n".encode("cp949"))
     assert "Imported" not in (await discord.slash("ticket import", file=file, user=MEMBER)).text
-    assert "Imported 1 ticket (#1)" in (await discord.slash("ticket import", file=file)).text
+    preview = await discord.slash("ticket import", file=file)
+    assert "Imported 1 ticket (#1)" in (await discord.click(preview, "Import")).text
     [content] = (await discord.slash("ticket export", format="json")).files.values()
     assert [(each["title"], each["due"]) for each in json.loads(content)] == [("회의록 정리", "2026-03-14")]
 

@@ -66,7 +66,7 @@ def test_a_ticket_is_the_same_in_every_command_and_a_discord_id_is_text(cli, tmp
     [exported], shown = cli("ticket", "export", "--json").json, cli("ticket", "show", 1, "--json").json
     assert (opened["assignee"], opened["checks"], opened["private"]) == (str(user), ["built path=a"], False)
     assert opened == listed == briefed and opened.items() <= shown.items()
-    assert exported.keys() - opened.keys() == {"notes", "decisions"}
+    assert exported.keys() - opened.keys() == {"notes", "decisions", "ref"}
     assert all(exported[key] == opened[key] for key in exported.keys() & opened.keys())
 
 

@@ -67,7 +67,7 @@ def test_every_item_of_a_list_is_an_entry_or_is_named():
 async def test_the_receipt_names_what_was_not_read(desk):
     text = f"title,url,verdict,score,notes\nA,{A},ask Mina,3,\nLinkless,,watch,1,\n"
     accepted, skipped = await imports.read(desk, THE_OWNER, "candidates", File("seen.csv", text.encode()))
-    taken = await imports.bring(desk, THE_OWNER, accepted, for_real=True)
+    taken, _ = await imports.bring(desk, THE_OWNER, accepted, for_real=True)
 
     receipt = draw(desk.texts, taken, skipped, done=True, limit=None).as_text()
 

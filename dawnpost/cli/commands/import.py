@@ -19,14 +19,16 @@ from dawnpost.desk.panels.imports import draw
 @click.argument("kind", type=click.Choice(["candidates", "memories"]))
 @click.argument("file", type=TO_READ)
 @click.option("--yes", is_flag=True, help="Import it. Without this, it is only previewed.")
+@click.option("--dry-run", is_flag=True, help="Only preview it, even with --yes.")
 @on_desk
-async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool) -> Output:
+async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool, dry_run: bool) -> Output:
     """Bring over another bot's seen links or memories. Memories come as a Markdown file."""
-    t = desk.texts
+    t, yes = desk.texts, yes and not dry_run
     accepted, skipped = await imports.read(desk, actor, kind, read_file(file, imports.SIZE_LIMIT))
-    taken = await imports.bring(desk, actor, accepted, for_real=yes)
-    left = [{"text": each.text, "why": t.plain_phrase(each.why)} for each in skipped]
+    taken, _ = await imports.bring(desk, actor, accepted, for_real=yes)
+    left = [{"text": each.text, "why": t.plain_phrase(each.why)} for each in skipped if not each.column]
+    unread = [each.text for each in skipped if each.column]
     shown = draw(t, taken, skipped, done=yes, limit=None)
     hint = Section(None, [] if yes else [Row(t("imports.add_yes"))])
     data = {"imported": len(taken) if yes else 0, "skipped": len(left), "entries": taken, "skipped_entries": left}
-    return Output(data, lambda: replace(shown, sections=[*shown.sections, hint]))
+    return Output(data | {"unread_columns": unread}, lambda: replace(shown, sections=[*shown.sections, hint]))

@@ -4,17 +4,19 @@ from pathlib import Path
 
 import click
 
-from dawnpost.cli.files import TO_READ, read_file, write_file
+from dawnpost.cli.files import FORCE, TO_READ, read_file, write_file
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.documents import Document
+from dawnpost.core.errors import BadInput
 from dawnpost.core.files.sheet_dates import ORDERS, Order
-from dawnpost.core.files.ticket_file import SIZE_LIMIT
+from dawnpost.core.files.ticket_formats import FORMATS, Format
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import shape
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger import exporting
 
 group = click.Group()
+
+_WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods", "numbers")
 
 
 @group.command()
@@ -31,32 +33,58 @@ async def pack(desk: Desk, actor: Actor, ticket: int) -> Output:
 @group.command("import")
 @click.argument("file", type=TO_READ)
 @click.option("--dates", type=click.Choice(ORDERS), help="How to read 3/4/2026, if the file does not show it.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and store nothing.")
 @on_desk
-async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | None) -> Output:
-    """Add the tickets of a CSV or JSON file: all of them, or none."""
+async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | None, dry_run: bool) -> Output:
+    """Add the tickets of a CSV, Excel or JSON file. An edited export of this desk updates its tickets."""
+    from dawnpost.core.files.ticket_file import EXPORT_LIMIT
     from dawnpost.desk.ledger import importing
+    from dawnpost.desk.panels import ticket_imports
 
-    done = await importing.import_tickets(desk, actor, read_file(file, SIZE_LIMIT).content, dates)
+    t, content = desk.texts, read_file(file, EXPORT_LIMIT).content
+    done = await importing.import_tickets(desk, actor, content, dates, for_real=not dry_run)
+    skipped, remarks = (
+        [{"row": each.row, "title": each.title, "why": t.plain_phrase(each.why)} for each in listed]
+        for listed in (done.skipped, done.remarks)
+    )
     data = {
-        "imported": len(done.tickets),
-        "skipped": done.skipped,
+        "dry_run": dry_run,
+        "imported": 0 if dry_run else len(done.tickets),
+        "skipped": len(skipped),
         "tickets": [shape(each) for each in done.tickets],
+        "updated": [{"id": each.ticket.id, "title": each.ticket.title, "fields": each.fields} for each in done.updated],
+        "skipped_rows": skipped,
+        "remarks": remarks,
         "ignored_columns": done.ignored_columns,
+        "ignored_sheets": done.ignored_sheets,
     }
-    return Output(data, lambda: Document.saying(desk.texts("transfer.imported", done=done)))
+    return Output(data, lambda: ticket_imports.draw(t, done, done=not dry_run, limit=None))
 
 
 @group.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
-@click.option("--format", "form", type=click.Choice(exporting.FORMATS), help="By default CSV, or JSON for FILE.json.")
+@click.option("--format", "form", type=click.Choice(FORMATS), help="By default as FILE's name ends, else CSV.")
+@FORCE
 @on_desk
-async def export(desk: Desk, actor: Actor, file: Path | None, form: exporting.Format | None) -> Output:
-    """Write every ticket that you can see to FILE, or to standard output."""
+async def export(desk: Desk, actor: Actor, file: Path | None, form: Format | None, force: bool) -> Output:
+    """Write every ticket that you can see to FILE, or to standard output. It replaces only an earlier export."""
+    from dawnpost.core.files.ticket_file import EXPORT_LIMIT
+    from dawnpost.desk.ledger import exporting
+
     file = None if file == Path("-") else file
-    listed = await exporting.records(desk, actor)
-    made = exporting.as_file(desk, listed, form or ("json" if file and file.suffix.lower() == ".json" else "csv"))
+    ending = file.suffix.lower().removeprefix(".") if file else ""
+    form = form or next((each for each in FORMATS if each == ending), "csv")
+    if ending in _WORKBOOKS and ending != form:
+        raise BadInput("transfer.wrong_ending", ending=ending)
+    listed = await exporting.records(desk, actor, whole=form == "json")
+    made = exporting.as_file(desk, listed, form)
     if file:
-        write_file(file, made.content)
+        write_file(
+            file,
+            made.content,
+            force=force,
+            replaces=lambda path: exporting.is_export(read_file(path, EXPORT_LIMIT).content),
+        )
 
     def document() -> Document:
         if file:

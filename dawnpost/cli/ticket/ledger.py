@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dawnpost.cli import shapes
-from dawnpost.cli.files import write_file
+from dawnpost.cli.files import FORCE, write_file
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.cli.ticket.changes import receipt
 from dawnpost.core.documents import Document
@@ -131,11 +131,12 @@ async def remove(desk: Desk, actor: Actor, number: int) -> Output:
 @artifact.command()
 @click.argument("number", metavar="ARTIFACT", type=NUMBER)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@FORCE
 @on_desk
-async def save(desk: Desk, actor: Actor, number: int, file: Path) -> Output:
+async def save(desk: Desk, actor: Actor, number: int, file: Path, force: bool) -> Output:
     """Write out the desk's copy of an attachment or of the assistant's draft."""
     found = await artifacts.get(desk, actor, number)
     if (copy := await ledger.copy_of(desk.db.read, found)) is None:
         raise Refused("ledger.no_copy", location=found.location)
-    write_file(file, copy)
+    write_file(file, copy, force=force)
     return _told(desk, "saved", found, path=str(file))
