@@ -33,6 +33,10 @@ async def save(sql: Sql, job: AddedJob) -> None:
     await sql.update("added_jobs", job.id, {"saved": True})
 
 
+async def make_private(sql: Sql, job: AddedJob, user: int) -> None:
+    await sql.update("added_jobs", job.id, {"audience": user})
+
+
 async def saved(sql: Sql, viewer: int | None) -> list[AddedJob]:
     """With no viewer, everyone's: that is for the scheduler alone."""
     query = "SELECT * FROM added_jobs WHERE saved AND (?1 IS NULL OR audience IN (0, ?1)) ORDER BY id"

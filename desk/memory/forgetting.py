@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.people import Actor
-from dawnpost.desk import added_sources, backups
+from dawnpost.desk import added_sources, backups, channels, jobs
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories, retrieval, scrubbing
-from dawnpost.state import erasure, forgotten
+from dawnpost.state import added_jobs, erasure, forgotten
 from dawnpost.state.search import items
 
 _IMAGES_KEPT = timedelta(days=1)
@@ -36,7 +36,11 @@ async def forget(desk: Desk, actor: Actor, memory_id: int) -> Memory:
 async def forget_me(desk: Desk, actor: Actor) -> None:
     """All that is private to the user, and their turns in shared conversations. The desk's own rows stay."""
     async with forgotten.lock(desk.settings.data_dir):
+        owners = await channels.owners_of(desk, await jobs.listed(desk, actor.id))
         async with desk.db.transaction() as sql:
+            for added in await added_jobs.saved(sql, actor.id):
+                if owners.get(added.name) == actor.id:  # One in a restricted channel is stored as shared.
+                    await added_jobs.make_private(sql, added, actor.id)
             await scrubbing.erase_user(sql, actor.id, desk.now())
         await added_sources.load(desk)  # Else the next briefing would read their sources, and store them again.
         await backups.erase_forgotten(desk)

@@ -4,6 +4,7 @@ import pytest
 
 from dawnpost.cron import runner
 from dawnpost.desk import health, jobs, tickets
+from dawnpost.desk.memory import forgetting
 from dawnpost.state import tickets as ticket_rows
 from dawnpost.state import traces
 from dawnpost.state.search import items
@@ -52,6 +53,15 @@ async def test_a_reminder_in_a_restricted_channel_is_its_authors(start_bot, disc
     assert "Raise for Ana" in await known_to(service.desk, THE_OWNER)
     assert "Raise for Ana" not in await known_to(service.desk, A_MEMBER)
     assert "reminder#1" not in (service.desk.settings.data_dir / "dashboard.json").read_text()
+
+
+async def test_forget_me_takes_a_restricted_reminder_and_leaves_an_open_one(start_bot, discord):
+    desk = (await start_bot()).desk
+    for channel in (RESTRICTED_CHANNEL, OTHER_CHANNEL):
+        preview = await discord.slash("remind", channel=channel, user=MEMBER, what="Pay", when="8:00", where="here")
+        await discord.click(preview, "Save")
+    await forgetting.forget_me(desk, A_MEMBER)
+    assert [job.channel for job in await jobs.listed(desk, None) if job.author] == [OTHER_CHANNEL]
 
 
 async def test_a_channel_that_the_bot_has_not_seen_counts_as_restricted(make_desk, start_bot):
