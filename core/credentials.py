@@ -26,7 +26,8 @@ _TOKENS = (
 _IS = r"(?: is|[은는이가]| ?[:=])? ?"
 _NO_UNIT = r"(?![\d년월일자개원번호에]|[a-z]|-\d| (?:times|digits|characters)\b)"
 _CALLED_SECRET = (
-    r"(?ai)\b(?:bearer|authorization: ?(?:basic|bot|token)) ((?=\S{0,60}[\d=])[\w.~+/=-]{12,})",
+    r"(?ai)\b(?:bearer|authorization: ?(?:basic|bot|token)) "
+    r"(?![a-z]+(?:-[a-z]+){2,}\d?\b)((?=\S{0,60}[\d=])[\w.~+/=-]{12,})",
     r"(?<=://)[^\s/:@]{0,100}:(?![$<{*\[]|pass(?:word)?@)([^\s/@]{1,200})@",
     r"(?ai)[?&](?:[\w-]{0,30}(?:token|secret|password|api_?key)|auth|sig|[\w-]{0,30}signature|key(?==[\w-]{16}))"
     r"=((?=[\w.~%+/=-]{0,60}\d|\w{20})[\w.~%+/=-]{8,})",
@@ -38,7 +39,7 @@ _CALLED_SECRET = (
     r"|(?:2fa|backup|recovery|verification|security|alarm|lock|door|gate) code|(?:safe|lock) combination)"
     r"(?: (?:for|to|of)(?: [a-z'-]{1,20}){1,3}?(?= is))?|\bcode (?:for|to) (?:the|my|our) (?:\w{1,20} )?"
     r"(?:door|gate|garage|safe|lock|alarm|locker)|(?:인증|보안|도어락|핀) ?(?:번호|코드)|현관 ?(?:번호|코드))"
-    rf"{_IS}([*#]?\d{{4}}[\d*#]{{0,12}}(?:-\d{{4}}){{0,3}}){_NO_UNIT}",
+    rf"{_IS}(?!20\d\d [a-z]{{5}})([*#]?\d{{4}}[\d*#]{{0,12}}(?:-\d{{4}}){{0,3}}){_NO_UNIT}",
     r"(?i)\b(?:(?:recovery|seed) phrase|pass(?:phrase|word))(?: is| ?[:=]) ?"
     r"((?:(?!(?:\w{1,12}(?:[^e]ed|ly)|the|and|but|not|for|too|very|with|that|kept|long|wrong|\w{2,5}thing|still|must"
     r"|should|you|your|than|what\w{0,4}|from|every|never|always|because|when|about|being|just|same|this|there|after"
@@ -65,14 +66,15 @@ _NO_VALUE = (
     r"(?i)[$<%]\{?[a-z_]+[}>%]?$|\$[{(]|[{(/~]|\[redacted|\*\*\*|\.\.\.|x{4,}$|https?:|your[_-]|\d\d?:\d\d|#\d{1,3}$"
     r"|[a-z_][\w.]*[(\[]|[a-z_]+(?:\.[a-z_]+)+$|\d{4}-\d\d-\d\d|v?\d+(?:\.\d+)+$|\d+(?:-\d+)?\+?-?(?:bit|char|digit|day)"
     r"|(?:base|sha|aes|md|rsa|utf|argon|pbkdf|ed|erc)-?\d+(?:id|-[a-z]+)?$|1password$"
-    r"|(?:[a-z]+_)*(?:password|token|secret|key)(?:_[a-z]+)*$"
+    r"|(?:[a-z]+_)*(?:password|token|secret|key)(?:_[a-z]+)*$|id_(?:rsa|ed25519|ecdsa)|v\d+-[a-z]+$"
 )
 _DESCRIPTION = (
     r"(?i)(?:\w+(?:[^e]ed|ing|ble|less|ive|ory|ary|ous|ful|ly|ish|where)|[a-z]+-(?:\w+ed|sensitive|only|free|time|use)"
     r"|(?:in|un)?(?:correct|valid|secure|safe|known|set|clear)|wrong|weak\w*|strong\w*|long\w*|short\w*|fine|empty|blank"
     r"|lost|forgotten|gone|broken|stolen|hidden|written|different|private|public|right|okay|good|best|better|worse|there"
     r"|here|optional|important|easy|hard|simple|complex|random|unique|same|mine|yours|ours|enough|ready|what|this|that"
-    r"|below|above|reset|default|none|null|true|false|text|bytes|bitwarden|keepass\w*|lastpass|keychain|b?s?crypt)"
+    r"|below|above|reset|default|none|null|true|false|text|bytes|bitwarden|keepass\w*|lastpass|keychain|b?s?crypt"
+    r"|ancient|plaintext|(?:low|upp)ercase|(?:alpha)?numeric|mismatch|insufficient|absent|present|stale|error)"
 )
 _COPULA = r" ?(?:이?(?:야|다|고|라|니|요|었|에요|지|거든)|입니|예요|였|임|인데|으?로 ?(?:바[꾸꿨꿔]|변경|설정|했|해))"
 _CARD = (
@@ -154,7 +156,7 @@ def _is_key(value: str, found: re.Match[str], label: re.Match[str]) -> bool:
         return not re.fullmatch(_DESCRIPTION, value)
     if label["key"] and (found["assigned"] or found["told"]) and any(map(str.isdigit, value)):
         return True
-    if re.fullmatch(r"[A-Za-z]+(?:[_-][A-Za-z]+)*(?:[_-]v?\d{1,4})?[?!]*", value):  # Words, and perhaps a year.
+    if re.fullmatch(r"[A-Za-z]+(?:[_-][A-Za-z]+)*(?:[_-]v?\d{1,4}|20\d\d)?[?!]*", value):  # Words, and perhaps a year.
         return bool(found["assigned"] or found["told"]) and len(value) >= 24 and value.isalpha()
     return any(map(str.isdigit, value)) and len(value) >= (8 if found["assigned"] else 12 if found["told"] else 16)
 

@@ -55,7 +55,7 @@ _ANOTHER_PR = (
     r"|parkrun|agency|firm|marketing|visa|residen\w+|citizen\w*|canad\w+|australia\w*|singapore\w*)\b"
     r"|\b(?:works?|job|career|head) (?:in|of) pr\b|\bpr (?:manager|team|department|officer|person)\b"
     r"|\bpr(?:[은는이:]| is| was| of)?(?: \w+){0,3} ?\d[\d.]*(?::\d\d| ?(?:k[gm]|kilos?|lbs?|pounds|reps|h\d|hours? \d"
-    r"|min(?:ute)?s?\b(?! ago)|sec|시간 ?\d|분 ?\d|초|킬로))"
+    r"|min(?:ute)?s?\b(?! ago)|sec|시간 ?\d|분(?! ?전|만|째)|초|킬로))"
     r"|마라톤|하프|풀코스|데드리프트|스쿼트|벤치 ?(?!마크)|턱걸이|수영|달리기|홍보|마케팅|영주권|대행사|자기 ?pr|pr ?팀"
 )
 """A personal record, public relations or permanent residence."""

@@ -130,6 +130,7 @@ REFUSED = {
     ],
 }
 ORDINARY = [
+    "플랭크 PR 4분이야",
     "My marathon PR is 3 hours 20",
     "My deadlift PR is 180",
     "My 5k PR is 22 minutes",
