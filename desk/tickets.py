@@ -19,7 +19,7 @@ from dawnpost.desk.ledger.drafts import Draft, read_due, understand, with_templa
 from dawnpost.state import ledger, outbox, ticket_search, tickets
 from dawnpost.state.sql import Sql
 
-__all__ = ["Draft", "edit", "edit_within", "get", "move", "note", "open_ticket", "open_within", "read_due"]
+__all__ = ["Draft", "edit", "get", "move", "note", "open_ticket", "open_within", "read_due"]
 
 
 async def open_ticket(desk: Desk, actor: Actor, draft: Draft) -> Ticket:
@@ -44,36 +44,33 @@ async def open_within(desk: Desk, sql: Sql, actor: Actor, draft: Draft, audience
 
 
 async def edit(desk: Desk, actor: Actor, ticket_id: int, draft: Draft) -> Ticket:
+    """An owner who gives the ticket's commit again vouches for that commit."""
     async with desk.db.transaction() as sql:
-        return await edit_within(desk, sql, actor, await get(desk, actor, ticket_id, sql), draft)
-
-
-async def edit_within(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, draft: Draft) -> Ticket:
-    """Edits it as part of the caller's transaction. An owner who gives its commit again vouches for that commit."""
-    edited = await understand(desk, draft, ticket)
-    changes = {name: value for name, value in asdict(edited).items() if getattr(ticket, name) != value}
-    if draft.commit is not UNSET and ticket.commit_hash:
-        history = await tickets.history(sql, ticket)
-        if "commit_hash" in changes:
-            _require_own_commit(actor, ticket, history)
-        elif actor.is_owner and ticket.active and not closing.is_vouched_for(desk, ticket, history):
-            changes["commit_hash"] = ticket.commit_hash
-    if not changes:
+        ticket = await get(desk, actor, ticket_id, sql)
+        edited = await understand(desk, draft, ticket)
+        changes = {name: value for name, value in asdict(edited).items() if getattr(ticket, name) != value}
+        if draft.commit is not UNSET and ticket.commit_hash:
+            history = await tickets.history(sql, ticket)
+            if "commit_hash" in changes:
+                _require_own_commit(actor, ticket, history)
+            elif actor.is_owner and ticket.active and not closing.is_vouched_for(desk, ticket, history):
+                changes["commit_hash"] = ticket.commit_hash
+        if not changes:
+            return ticket
+        detail = {name: value for name, value in changes.items() if name != "ticked"}
+        if "checks" in changes:
+            if not actor.is_owner and ticket.audience == DESK:  # No owner can see a member's private ticket.
+                _require_checks_kept(actor, ticket, edited, await tickets.history(sql, ticket))
+            detail |= rules.checks_detail(edited)
+        if changes.keys() & {"checks", "commit_hash"}:
+            await ledger.save_results(sql, require_active(ticket), [])
+            # "Close when green" goes on with the new checks, but a close that was asked for the old ones is over.
+            if (request := await ledger.closing(sql, ticket)) and not (request.until and edited.checks):
+                await ledger.drop_closing(sql, ticket.id)
+        ticket = await apply(desk, sql, actor, ticket, "edit", detail, changes)
+        if "assignee" in changes:
+            await _tell_assignee(desk, sql, actor, ticket)
         return ticket
-    detail = {name: value for name, value in changes.items() if name != "ticked"}
-    if "checks" in changes:
-        if not actor.is_owner and ticket.audience == DESK:  # No owner can see a member's private ticket.
-            _require_checks_kept(actor, ticket, edited, await tickets.history(sql, ticket))
-        detail |= rules.checks_detail(edited)
-    if changes.keys() & {"checks", "commit_hash"}:
-        await ledger.save_results(sql, require_active(ticket), [])
-        # "Close when green" goes on with the new checks, but a close that was asked for the old ones is over.
-        if (request := await ledger.closing(sql, ticket)) and not (request.until and edited.checks):
-            await ledger.drop_closing(sql, ticket.id)
-    ticket = await apply(desk, sql, actor, ticket, "edit", detail, changes)
-    if "assignee" in changes:
-        await _tell_assignee(desk, sql, actor, ticket)
-    return ticket
 
 
 def _require_own_commit(actor: Actor, ticket: Ticket, history: list[TicketEvent]) -> None:
