@@ -50,6 +50,13 @@ async def with_status(
     return await sql.all(Memory, query, *audiences, status, limit, offset)
 
 
+async def set_aside(sql: Sql, audiences: Sequence[int], limit: int, offset: int) -> list[Memory]:
+    """The archived and the replaced ones."""
+    query = f"""SELECT * FROM memories WHERE audience IN (SELECT value FROM json_each(?))
+        AND status IN ('archived', 'superseded') {_NEWEST} LIMIT ? OFFSET ?"""
+    return await sql.all(Memory, query, among(audiences), limit, offset)
+
+
 async def matching(sql: Sql, viewer: int, status: Status, typed: str, limit: int) -> list[Memory]:
     """By part of the text, for autocomplete."""
     query = f"{_VISIBLE} AND status = ?2 AND instr(lower(text), lower(?3)) {_NEWEST} LIMIT ?4"

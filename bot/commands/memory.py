@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.credentials import MASK
-from dawnpost.core.documents import Button, Document, Form
+from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.records import Provenance, Status
@@ -145,10 +145,15 @@ async def edit(call: Call) -> Document:
 @routes.action("memory.accept")
 async def accept(call: Call) -> Document:
     change = await memories.accept(call.desk, call.actor, _id(call))
-    if call.text(1, "") != "queue":
+    if call.text(1, "") != "queue" or change.replaced or change.rivals:
         return panels.receipt(call.t, change)
     queue = await panels.panel(call.desk, call.actor, "queue")
     return queue.with_notice(call.t("memory.did.created", memory=change.memory))
+
+
+@routes.action("memory.replace")
+async def replace_with(call: Call) -> Document:
+    return panels.receipt(call.t, await memories.replace_with(call.desk, call.actor, call.number(0), call.number(1)))
 
 
 @routes.action("memory.dismiss")
@@ -162,7 +167,8 @@ async def dismiss(call: Call) -> Document:
 async def ask_to_forget(call: Call) -> Document:
     t, memory = call.t, await memories.get_own(call.desk, call.actor, _id(call))
     sure = Button(t.plain("memory.do.forget"), "memory.forget.sure", (memory.id,), "danger")
-    return Document.saying(t("memory.sure", memory=memory), sure, panels.back(t), tone="warning")
+    rows = [Row(t("memory.sure", memory=memory)), *await panels.forgetting(call.desk, memory, done=False)]
+    return Document(None, [Section(None, rows), controls([sure, panels.back(t)])], "warning")
 
 
 @routes.action("memory.forget.sure")

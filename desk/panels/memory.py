@@ -45,9 +45,12 @@ def back(t: Texts) -> Button:
 async def panel(desk: Desk, actor: Actor, tab: Tab = "mine", page_number: int = 0) -> Document:
     t, sql = desk.texts, desk.db.read
     page = Page(page_number, QUEUE_PAGE_SIZE if tab == "queue" else PAGE_SIZE)
-    status: Status = "proposed" if tab == "queue" else "archived" if tab == "archive" else "active"
     audiences = [DESK] if tab == "desk" else [actor.id, DESK] if tab == "archive" and actor.is_owner else [actor.id]
-    fetched = await memory_rows.with_status(sql, audiences, status, page.size + 1, page.offset)
+    if tab == "archive":
+        fetched = await memory_rows.set_aside(sql, audiences, page.size + 1, page.offset)
+    else:
+        status: Status = "proposed" if tab == "queue" else "active"
+        fetched = await memory_rows.with_status(sql, audiences, status, page.size + 1, page.offset)
     if page.is_gone(len(fetched)):
         return await panel(desk, actor, tab)
     listed, waiting = fetched[: page.size], await memory_rows.count(sql, actor.id, "proposed")
@@ -105,8 +108,9 @@ async def detail(desk: Desk, actor: Actor, memory: Memory) -> Document:
     t, sql = desk.texts, desk.db.read
     sources = dict.fromkeys([memory.provenance[0], *memory.provenance[1 - _SOURCES_SHOWN :]])
     replaced = await memory_rows.by_ids(sql, actor.id, memory.replaces[-_SOURCES_SHOWN:])
-    actions = []
+    actions, offers = [], []
     if actor.is_owner or memory.audience != DESK:
+        offers = _offers(t, memory, await memories.rivals(sql, memory)) if memory.status == "active" else []
         if memory.form != "summary":
             label = t.plain(f"memory.accept.{memory.status}")
             actions += [Button(label, "memory.accept", (memory.id,), "good"), button(t, "edit", memory.id)]
@@ -119,9 +123,31 @@ async def detail(desk: Desk, actor: Actor, memory: Memory) -> Document:
             ),
             Section(t("memory.came_from"), [Row(t("memory.source", source=each)) for each in sources]),
             Section(t("memory.replaced", memory=memory), [Row(t("memory.line", memory=each)) for each in replaced]),
+            Section(None, offers),
             controls(_menu(t, replaced), [*actions, back(t)]),
         ],
     )
+
+
+def _offers(t: Texts, memory: Memory, rivals: Sequence[Memory]) -> list[Row]:
+    return [
+        Row(t("memory.did.keep", memory=each), (button(t, "replace", each.id, memory.id),))
+        for each in rivals[:_SOURCES_SHOWN]
+    ]
+
+
+async def forgetting(desk: Desk, memory: Memory, *, done: bool) -> list[Row]:
+    """What else goes when the memory is forgotten, and what it replaced that stays. Call it beforehand."""
+    t, sql = desk.texts, desk.db.read
+    _, *erased = await memories.versions(sql, memory)
+    replaced = await memory_rows.by_ids(
+        sql, memory.audience, [old for each in (memory, *erased) for old in each.replaces]
+    )
+    kept = [each for each in replaced if each.status == "superseded" and each not in erased]
+    return [
+        *(Row(t("memory.erased_too", memory=each, done=done)) for each in erased),
+        *(Row(t("memory.stays", memory=each)) for each in kept),
+    ]
 
 
 def receipt(t: Texts, change: memories.Change) -> Document:
@@ -139,10 +165,9 @@ def receipt(t: Texts, change: memories.Change) -> Document:
         if own and topic in ("zone", "language")
     ]
     show = Button(t.plain("common.open"), "memory.show", (change.memory.id,))
+    said = Row(t(f"memory.did.{change.outcome}", memory=change.memory), (show,))
     return Document(
-        None,
-        [Section(None, [Row(t(f"memory.did.{change.outcome}", memory=change.memory), (show,)), *replaced, *applied])],
-        "good",
+        None, [Section(None, [said, *replaced, *_offers(t, change.memory, change.rivals), *applied])], "good"
     )
 
 

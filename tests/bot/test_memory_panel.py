@@ -24,6 +24,45 @@ async def test_a_memory_shows_its_origin_and_can_be_edited_and_forgotten(start_b
     assert "Nothing yet" in (await discord.click(sure, "Forget")).text
 
 
+@pytest.mark.parametrize(
+    ("language", "old", "new", "label"),
+    [("en", "I work at Acme", "I work for Minji", "Replace"), ("ko", "네이버에서 일해", "카카오에서 일해", "대체")],
+)
+async def test_a_rival_is_kept_until_replace_is_pressed(start_bot, discord, language, old, new, label):
+    desk = (await start_bot(language=language)).desk
+    await discord.slash("remember", text=old)
+    receipt = await discord.slash("remember", text=new)
+    assert old in receipt.text and await texts(desk) == {old, new}
+
+    await discord.click(receipt, label)
+
+    assert await texts(desk) == {new} and old in (await discord.slash("memory list", view="archive")).text
+
+
+async def test_forgetting_names_the_earlier_value_and_spares_another_fact(start_bot, discord):
+    desk = (await start_bot()).desk
+    for text in ("I live in Seoul", "I moved to Busan", "I have a lodger"):
+        await discord.slash("remember", text=text)
+    await memories.replace_with(desk, THE_OWNER, 3, 2)
+
+    sure = await discord.slash("memory forget", memory=2)
+    assert "erased too: “I live in Seoul”" in sure.text and "“I have a lodger”, which it replaced, stays" in sure.text
+    await discord.click(sure, "Forget")
+
+    assert await texts(desk, status="superseded") == {"I have a lodger"}
+
+
+def test_the_command_line_offers_to_replace_and_names_what_forgetting_takes(cli):
+    cli("memory", "add", "I live in Seoul")
+    assert "dawnpost memory replace 1 2" in cli("memory", "add", "I moved to Hallstatt").stdout
+    assert cli("memory", "replace", "1", "2", "--json").json["replaces"] == [1]
+    assert "stays in the archive as memory 1" in cli("memory", "forget", "2").stdout
+
+    cli("memory", "accept", "1")
+    cli("memory", "add", "I moved to Busan")
+    assert "was erased too: “I live in Seoul”" in cli("memory", "forget", "3").stdout
+
+
 async def test_progress_is_offered_to_its_ticket(start_bot, discord):
     await start_bot()
     await discord.slash("ticket open", title="Renew")

@@ -1,9 +1,10 @@
 """`dawnpost memory`."""
 
 import click
+from msgspec.structs import replace
 
 from dawnpost.cli.running import NUMBER, Output, on_desk
-from dawnpost.core.documents import Document, Row
+from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.memory.records import STATUSES, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
@@ -31,7 +32,10 @@ def _listing(desk: Desk, listed: list[Memory]) -> Output:
 
 
 def _receipt(desk: Desk, change: memories.Change) -> Output:
-    return Output(shape(change.memory), lambda: panels.receipt(desk.texts, change))
+    receipt = panels.receipt(desk.texts, change)
+    hints = [Row(desk.texts("memory.replace_hint", old=each, new=change.memory)) for each in change.rivals[:3]]
+    data = shape(change.memory) | {"may_replace": [each.id for each in change.rivals]}
+    return Output(data, lambda: replace(receipt, sections=[*receipt.sections, Section(None, hints)]))
 
 
 @command.command()
@@ -92,13 +96,25 @@ async def accept(desk: Desk, actor: Actor, memory: int) -> Output:
     return _receipt(desk, await memories.accept(desk, actor, memory))
 
 
+@command.command("replace")
+@click.argument("old", type=NUMBER)
+@click.argument("new", type=NUMBER)
+@on_desk
+async def replace_with(desk: Desk, actor: Actor, old: int, new: int) -> Output:
+    """Say that the memory NEW takes the place of OLD, which `accept` can bring back."""
+    return _receipt(desk, await memories.replace_with(desk, actor, old, new))
+
+
 @command.command()
 @click.argument("memory", type=NUMBER)
 @on_desk
 async def forget(desk: Desk, actor: Actor, memory: int) -> Output:
     """Erase a memory, from the index, the summaries, its messages and the backups too."""
-    gone = await forgetting.forget(desk, actor, memory)
-    return Output(shape(gone), lambda: Document.saying(desk.texts("memory.did.forget")))
+    found = await memories.get_own(desk, actor, memory)
+    _, *earlier = await memories.versions(desk.db.read, found)
+    rows = [Row(desk.texts("memory.did.forget")), *await panels.forgetting(desk, found, done=True)]
+    data = shape(await forgetting.forget(desk, actor, memory)) | {"also_erased": [shape(each) for each in earlier]}
+    return Output(data, lambda: Document(None, [Section(None, rows)]))
 
 
 @command.command()
