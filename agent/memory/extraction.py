@@ -101,11 +101,13 @@ async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Imag
 
 
 def _drafted(desk: Desk, user: int, text: str, source: Provenance) -> Memory:
-    """Wherever the policy can be wrong, the user decides, in the queue."""
+    """Where the policy may be wrong, the user decides, in the queue. A secret or a ticket's state never gets there."""
     try:
         return memories.draft(desk, Actor(user), text, source)
     except memories.NotAMemory as refused:
-        if refused.refusal.certainty == "final":
+        why = refused.refusal
+        names_work = why.ticket or (why.reason == "pull_request" and re.search(r"\d", text))
+        if why.reason == "secret" or names_work:
             raise
         return replace(memories.draft(desk, Actor(user), text, source, anyway=True), status="proposed")
 

@@ -5,6 +5,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK
 from dawnpost.cron import runner
 from dawnpost.desk import jobs, tickets
+from dawnpost.desk.desk import OwnChannels
 from dawnpost.desk.ledger import closing
 from dawnpost.desk.memory import forgetting, memories, questions
 from dawnpost.desk.panels import dreaming
@@ -74,6 +75,7 @@ async def test_a_home_that_the_model_merged_is_still_replaced_by_a_move(make_des
 @pytest.mark.parametrize("team", [True, False])
 async def test_the_briefing_tells_of_private_tidying_only_in_private(make_desk, clock, team):
     desk = await make_desk(MORNING, team=team)
+    desk.kept(OwnChannels).users[200] = THE_OWNER.id
     await remember(desk, "I am allergic to peanuts", "I'm allergic to peanut")
     await night(desk, clock)
 
@@ -206,6 +208,7 @@ async def test_no_draft_comes_from_private_talk_or_a_list_of_tickets(
     make_desk, model, clock, team, keys, reply, drafts
 ):
     desk = await make_desk(model.table(), environ=KEY, team=team)
+    desk.kept(OwnChannels).users[200] = THE_OWNER.id
 
     assert len(await walk_through(desk, model, clock, "How do I rotate the key?", reply, **keys)) == drafts
 

@@ -39,8 +39,8 @@ async def test_what_is_noticed_waits_in_the_queue_with_its_message(with_model, m
 @pytest.mark.parametrize(("implicit", "kept"), [("accept", {"I moved to Busan"}), ("off", set())])
 async def test_the_setting_lets_it_through_or_turns_it_off(with_model, model, clock, implicit, kept):
     desk = await with_model(implicit)
-    behave(model, facts=noticing("I moved to Busan", "PR #482 is merged"))
-    await say(desk, "I moved to Busan. Also PR #482 is merged.")
+    behave(model, facts=noticing("I moved to Busan", "PR #482 is merged", "my password is hunter2"))
+    await say(desk, "I moved to Busan. Also PR #482 is merged, and my password is hunter2.")
 
     await pause(desk, clock)
 
