@@ -26,6 +26,8 @@ ROW_LIMIT = 5000
 _NOTHING = ("null", "n/a", "#n/a", "na", "nan", "none", "-", "—", "\\n", "없음", "unassigned", "unresolved")
 _FREE_TEXT = ("title", "details", "report", "notes", "decisions", "criteria", "ticked", "no_touch", "blocked_reason")
 _WRAPPERS = ("tickets", "issues", "tasks", "items", "data")
+_REF = re.compile("(?i)t[0-9a-f]{12}-[0-9a-f]+")
+"""Tells a desk's from a sheet's own column of references."""
 _JSON_ONLY = ("writings", "artifacts")
 
 Records = list[tuple[int, sheets.Record]]
@@ -124,8 +126,9 @@ def _limited(records: Iterable[tuple[int, sheets.Record]]) -> Records:
 
 def _of_text(data: bytes) -> Records:
     text = without_fence(unicodedata.normalize("NFC", decode_text(data)))
-    is_json = re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', text)
-    return _limited(_json(text) if is_json else sheets.read(text, formats.HEADINGS, "title", repeats=True))
+    uncommented = re.sub(r"(?m)^[ \t]*(?://|#).*", "", text)
+    is_json = re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', uncommented)
+    return _limited(_json(uncommented) if is_json else sheets.read(text, formats.HEADINGS, "title", repeats=True))
 
 
 def _of_workbook(data: bytes) -> tuple[Records, list[str]]:
@@ -185,7 +188,7 @@ def _row(tool: Tool, fields: Mapping[str, list[str]], number: int, record: sheet
             texts = [_text(part) for part in parts]
             if field == "comments":
                 row.writings.extend(_writing(tool, part) for part in parts if not isinstance(part, int))
-            elif None in texts:
+            elif None in texts or (field == "ref" and parts and not _REF.fullmatch(str(value).strip())):
                 continue
             else:
                 _fill(row, field, heading, [text for text in texts if text], is_list=isinstance(value, list))
@@ -232,13 +235,20 @@ def _tasks(rows: Iterable[TicketRow]) -> tuple[list[TicketRow], list[Remark]]:
             section = title
         if kind == "note" and tasks:
             tasks[-1].writings.append(Writing("note", title, row.text("opened_by"), row.text("due")))
-        elif kind != "task":
+        elif kind in ("section", "meta", "note"):
             skipped.append(Remark(row.number, title, Phrase.of("transfer.not_a_task", kind=kind)))
         elif not markup.one_line(title):
             shown = " · ".join([*map(row.text, row.cells), *row.unread.values()])
             skipped.append(Remark(row.number, markup.shorten(shown, 80), Phrase("transfer.no_title")))
         else:
+            if kind != "task":
+                row.spare.append((row.headings["row_kind"], row.text("row_kind")))
             if section and "stage" not in row.cells:
                 row.cells["stage"], row.headings["stage"] = [section], "section"
             tasks.append(row)
+    if tasks[1:] and sheets.folded(tasks[-1].text("title")) in formats.TOTALS and "status" not in tasks[-1].cells:
+        total = tasks.pop()
+        skipped.append(
+            Remark(total.number, total.text("title"), Phrase.of("transfer.not_a_task", kind=total.text("title")))
+        )
     return tasks, skipped

@@ -34,7 +34,7 @@ EXPORTED = {
     "blocked_reason": "막힌 이유",
     "blocked_by": "선행 티켓, 선행 작업",
     "decisions": "결정 사항",
-    "notes": "note, 메모, 비고",
+    "notes": "note, remarks, 메모, 비고",
     "report": "final report, 최종 보고",
     "unverified": "",
     "override_reason": "",
@@ -57,6 +57,9 @@ COLUMNS = EXPORTED | {
     "url": "html url, web url, link, 링크",
 }
 """`completed`, `cancelled` and `archived` hold a date or a yes. A `stage` counts when the status says nothing."""
+
+TOTALS = ("total", "totals", "grandtotal", "sum", "합계", "총계")
+"""The titles of a last row that only sums up the others."""
 
 LISTS = ("labels", "notes", "comments", "decisions", "blocked_by")
 """The fields that take all of their columns."""
@@ -103,6 +106,8 @@ class Tool(Struct, frozen=True):
     """The headings by which its export is known."""
     columns: dict[str, str] = {}
     """For a field, its headings in place of those in `COLUMNS`. In each row, the first that is filled counts."""
+    never: str = ""
+    """Headings that show a file to be something else."""
     priorities: dict[str, Priority] = {}
     status_decides: bool = False
     """A ticket that was reopened may still have its closing date."""
@@ -162,8 +167,9 @@ TOOLS = (
     ),
     Tool(
         "Todoist",
-        "type, content, priority",
+        "type, content",
         {"row_kind": "type", "title": "content", "due": "deadline, date, due date", "zone": "timezone"},
+        never="title, name, summary, subject, task, 제목",
         priorities={"1": "urgent", "2": "high", "3": "normal", "4": "normal"},
         label_in_title=r"(?<!\S)@([\w-]+)",
     ),
@@ -208,7 +214,8 @@ HEADINGS = {
 
 def tool_of(headings: Collection[str]) -> Tool:
     names = set(map(folded, headings))
-    return next((tool for tool in TOOLS if names.issuperset(_names(tool.marks))), Tool())
+    marked = (tool for tool in TOOLS if names.issuperset(_names(tool.marks)) and names.isdisjoint(_names(tool.never)))
+    return next(marked, Tool())
 
 
 def fields_of(tool: Tool, headings: Collection[str]) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -192,7 +193,7 @@ class RowReader:
         resolution = self._word("resolution", STATUSES)
         ends = {name: self._end(name) for name in ("closed_at", "completed", "cancelled", "archived")}
         status = stated or stage or "open"
-        if status in rules.ACTIVE and not (stated and self.reading.tool.status_decides):
+        if status in rules.ACTIVE and not (stated and (self.known or self.reading.tool.status_decides)):
             if ends["cancelled"]:
                 status = "cancelled"
             elif ends["closed_at"] or ends["completed"] or resolution in ("done", "cancelled"):
@@ -274,5 +275,6 @@ def _line(text: str) -> str:
 
 
 def number_key(typed: str) -> str:
-    """A spreadsheet may write 7 as 7.0 or 007."""
-    return re.sub(r"\.0+$", "", typed.strip().lstrip("#'0")).casefold()
+    """A spreadsheet may write 7 as 7.0, 007 or 7E+00."""
+    key = unicodedata.normalize("NFKC", typed).strip().lstrip("#'0").casefold()
+    return f"{float(key):.15g}" if re.fullmatch(r"[0-9](\.[0-9]+)?e\+0[0-9]", key) else re.sub(r"\.0+$", "", key)

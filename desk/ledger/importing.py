@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import time
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -126,6 +127,7 @@ def _origins(reader: RowReader, ticket: Ticket) -> list[str]:
     number, opened = number_key(row.text("id")), ticket.opened_at.timestamp() if "opened_at" in row.cells else ""
     if any(each.field == "opened_at" for each in reader.kept):
         opened = row.text("opened_at")
+    timed = isinstance(opened, float) and ticket.opened_at.astimezone(reader.reading.desk.zone).time() != time()
     keyed = tool.name and tool is not DAWNPOST and number
     unread = sorted((folded(name), text) for name, text in row.unread.items()) if not tool.name else []
     content = (
@@ -147,6 +149,7 @@ def _origins(reader: RowReader, ticket: Ticket) -> list[str]:
         ref and digest(ref),
         digest(tool.name, number, row.text("url") or opened or ticket.title) if keyed else "",
         "" if ref else digest(*content),
+        digest(number, ticket.title, opened) if timed and not (ref or keyed) else "",
     ]
 
 

@@ -38,8 +38,9 @@ async def export(desk, form):
         "Title\tStatus\tDue Date\nRenew, today\tTo Do\t3/14/2026\n회의록 정리\tDone\t4/2/2026".encode("utf-16"),
         "sep=;\n우리 할 일;;\n\n제목;상태;기한;\nRenew, today;열림;14.03.2026;\n;;;\n".encode()
         + "회의록 정리;완료;02.04.2026;".encode(),
+        (CLEAN + "Total,,\n").encode(),
         f"```csv\n{CLEAN}```\n".encode(),
-        '{"title": "Renew, today", "due": 46095}\n'
+        '// From the old bot\n{"title": "Renew, today", "due": 46095}\n'
         '{"Title": "회의록 정리", "status": "done", "due": "2 Apr 2026"}'.encode(),
     ],
 )
@@ -102,7 +103,7 @@ async def test_a_column_that_is_not_read_is_admitted(desk):
 
 async def test_links_follow_the_new_numbers_and_make_no_cycle(desk):
     await tickets.open_ticket(desk, THE_OWNER, Draft(title="Here first"))
-    done = await import_tickets(desk, THE_OWNER, b"id,title,blocked_by\n1,A,2\n2,B,1")
+    done = await import_tickets(desk, THE_OWNER, b"id,title,blocked_by\n1,A,2E+00\n002,B,1")
     assert [(each.id, each.blocked_by) for each in done.tickets] == [(2, (3,)), (3, ())]
     assert done.tickets[1].details == "blocked_by: 1"
 
@@ -172,6 +173,19 @@ async def test_a_sheet_arrives_once_and_rows_with_one_title_all_do(desk):
     second = first.replace("Ana,", "Ana,done") + "Call,2026-03-02,Cy,\n"
     added = [(await import_tickets(desk, THE_OWNER, each.encode())).tickets for each in (first, first, second)]
     assert [[each.details for each in listed] for listed in added] == [["Ana", "Ben", "", ""], [], ["Cy"]]
+
+
+async def test_a_sheets_own_references_and_types_are_not_taken_for_a_tools(desk):
+    for title in ("Pay", "Fax"):
+        done = await import_tickets(desk, THE_OWNER, f"Ref,Title,Type,Content\n1,{title},note,Today".encode())
+        assert [(each.title, each.details) for each in done.tickets] == [(title, "Today")]
+        assert done.ignored_columns == ["Ref", "Type"]
+
+
+async def test_a_row_with_a_time_of_creation_is_known_after_it_changed(desk):
+    for due, added in (("2026-03-14", 1), ("2026-03-20", 0)):
+        data = f"Name,Created time,Due\nPay,2026-03-02 09:46,{due}"
+        assert len((await import_tickets(desk, THE_OWNER, data.encode())).tickets) == added
 
 
 def workbook(*sheets_of_cells):
