@@ -11,7 +11,7 @@ from dawnpost.cron import runner
 from dawnpost.cron.chores import indexing, upload
 from dawnpost.desk import tickets
 from dawnpost.desk.ledger import closing
-from dawnpost.desk.memory import forgetting, memories
+from dawnpost.desk.memory import forgetting, memories, promotion
 from dawnpost.desk.tickets import Draft
 from dawnpost.state import memories as memory_rows
 from dawnpost.wiring import open_desk
@@ -84,6 +84,16 @@ async def talk(desk, model, day):
     return sizes
 
 
+async def answer_the_queue(desk, actor):
+    """Dismisses what the policy doubted, accepts the rest, and presses Replace where it is offered."""
+    for waiting in await memory_rows.with_status(desk.db.read, [actor.id], "proposed"):
+        if promotion.judge(waiting.text):
+            await memories.dismiss(desk, actor, waiting.id)
+            continue
+        for rival in (await memories.accept(desk, actor, waiting.id)).rivals:
+            await memories.replace_with(desk, actor, rival.id, waiting.id)
+
+
 async def test_a_month_ends_with_the_right_memories_and_no_larger_a_prompt(tmp_path, model, clock):
     settings, start, sizes = load_settings(tmp_path, model.table(), environ=KEY), clock(), {}
     work_as_usual(model)
@@ -101,8 +111,7 @@ async def test_a_month_ends_with_the_right_memories_and_no_larger_a_prompt(tmp_p
             for work in (upload.work, indexing.work, forgetting.expire):
                 await work(desk)
             for actor in SAID:
-                for waiting in await memory_rows.with_status(desk.db.read, [actor.id], "proposed"):
-                    await memories.accept(desk, actor, waiting.id)
+                await answer_the_queue(desk, actor)
             if day == 16:
                 [ferret] = await memory_rows.matching(desk.db.read, THE_OWNER.id, "active", "ferret", 9)
                 await forgetting.forget(desk, THE_OWNER, ferret.id)
