@@ -4,7 +4,7 @@ import pytest
 
 from dawnpost.core.people import DESK
 from dawnpost.core.transcripts import PastMessage
-from dawnpost.desk.memory import history, retrieval
+from dawnpost.desk.memory import forgetting, history, retrieval
 from tests.support.desks import A_MEMBER, THE_OWNER
 
 AT = datetime(2026, 1, 5, tzinfo=UTC)
@@ -47,6 +47,15 @@ async def test_no_query_is_syntax(desk):
 
     for query in ['"', "*", "a:b", "NEAR(a b)", "^x -y", "e300§", "\ud800\0", "2026-13-45 " * 9999, "", "0000년 1월"]:
         assert set(await search(desk, query)) <= {"near and not"}
+
+
+async def test_imported_talk_does_not_expire(desk, clock):
+    await load(desk, message("I bought two bicycles"))
+    clock.advance(days=400)
+
+    await forgetting.expire(desk)
+
+    assert await search(desk, "bicycles") == ["I bought two bicycles"]
 
 
 async def test_imported_talk_is_private_to_whoever_imported_it(desk):
