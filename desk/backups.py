@@ -19,15 +19,16 @@ from dawnpost.state.database import FILE_NAME, create_folder
 NIGHTLY_FROM = time(3)
 
 
-async def back_up(desk: Desk, actor: Actor, target: Path) -> None:
-    """It replaces an earlier backup, and no other file."""
+async def back_up(desk: Desk, actor: Actor, target: Path, *, force: bool = False) -> None:
+    """It replaces an earlier backup, another file only with `force`, and never the database itself."""
     people.require_owner(actor)
     async with forgotten.lock(desk.settings.data_dir):
-        await asyncio.to_thread(_write_unless_precious, desk.db.path, target)
+        await asyncio.to_thread(_write_unless_precious, desk.db.path, target, force)
 
 
-def _write_unless_precious(live: Path, target: Path) -> None:
-    if target.exists() and (target.samefile(live) or not (target.stat().st_size == 0 or copies.is_sound(target))):
+def _write_unless_precious(live: Path, target: Path, force: bool) -> None:
+    replaceable = not target.exists() or force or target.stat().st_size == 0 or copies.is_sound(target)
+    if not replaceable or (target.exists() and target.samefile(live)):
         raise Refused("backups.in_the_way", path=str(target))
     _write_if_sound(live, target)
 

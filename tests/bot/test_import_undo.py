@@ -2,6 +2,7 @@ import pytest
 
 from tests.standins.discord import MEMBER
 
+LONG = "something else " * 9
 IMPORTS = {
     "ticket import": ("title,Sprint\nOrder toner,7\n,8\n", "ticket list", {}, "Order toner"),
     "import candidates": (
@@ -34,6 +35,13 @@ async def test_an_import_is_previewed_and_can_be_undone(start_bot, discord, comm
 
 async def test_a_long_receipt_names_every_row_in_a_file(start_bot, discord):
     await start_bot()
-    file = ("plans.csv", ("title,assignee\n" + "".join(f"Task {each},Guest {each}\n" for each in range(40))).encode())
+    file = (
+        "plans.csv",
+        (
+            "title,assignee,due,status,priority,author\n"
+            + "".join(f"{'Task ' * 50},Guest {each}{f',{LONG}' * 4}\n" for each in range(40))
+        ).encode(),
+    )
     receipt = await discord.click(await discord.slash("ticket import", file=file), "Import")
-    assert "Guest 39" in receipt.files["receipt.txt"].decode()
+    assert "Row 41" in receipt.files["receipt.txt"].decode()
+    assert "undone" in (await discord.click(receipt, "Undo")).text

@@ -41,3 +41,9 @@ async def test_a_saved_artifact_is_private_and_overwrites_nothing(desk, cli, tmp
     save = partial(asyncio.to_thread, cli, "ticket", "artifact", "save", 1, path)
     assert ((await save()).exit_code, path.read_text()) == (1, "Mine")
     assert ((await save("--force")).exit_code, path.read_text(), path.stat().st_mode & 0o777) == (0, "Agreed", 0o600)
+
+
+def test_a_backup_overwrites_another_file_only_by_force(cli, tmp_path):
+    (path := tmp_path / "notes.txt").write_text("Mine")
+    assert [cli("backup", path, *flags).exit_code for flags in ([], ["--force"])] == [1, 0]
+    assert cli("backup", tmp_path / "data" / "dawnpost.db", "--force").exit_code == 1
