@@ -26,6 +26,12 @@ JULY = {"first": "2026-07-01", "last": "2026-07-01"}
         ("Pacific Daylight Time", "19:00"),
         ("대한민국 표준시", "03:00"),
         ("(UTC+09:00) Seoul", "03:00"),
+        ("KST", "03:00"),
+        ("Germany", "10:00"),
+        ("샌프란시스코", "19:00"),
+        ("Heure de l'Est", "16:00"),
+        ("Phoenix (MST)", "19:00"),
+        ('"Mumbai (UTC+05:30)"', "06:30"),
         ('"(UTC+09:00) ソウル"', "03:00"),
         ('"(UTC+01:00) Amsterdam, Berlin, Bern, Rom, Stockholm, Wien"', "10:00"),
         ('"(UTC-06:00) Central Time (US & Canada)"', "17:00"),
@@ -45,7 +51,9 @@ def test_a_zone_is_found_by_its_name(tzid, utc):
     assert starts(event(f"DTSTART;TZID={tzid}:20260701T120000"), **JULY) == [f"07-01 {utc}"]
 
 
-@pytest.mark.parametrize("tzid", ["Customized Time Zone", "CST", "localtime", "(UTC+01:00) Somewhere"])
+@pytest.mark.parametrize(
+    "tzid", ["Customized Time Zone", "CST", "localtime", "(UTC+01:00) Somewhere", "Hartford, CT", "Australia"]
+)
 def test_an_unknown_zone_is_guessed_and_said_to_be(tzid):
     harvest = read(calendar(event(f'DTSTART;TZID="{tzid}":20260701T120000')), tz="Europe/Paris", **JULY)
     assert [found.start.iso() for found in harvest.events] == ["2026-07-01T10:00:00+00:00"]

@@ -7,34 +7,27 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from tzlocal.windows_tz import win_tz
 
+from dawnpost.core.zones import zones_named
 from dawnpost.plugins.parsers.ics.values import read_offset
 
 _LABEL = re.compile(r"\(?(?:(?:utc|gmt)\b|(?=[+-]))\s*([+-]\s*\d\d?(?:[:.]?\d\d)?)?\s*\)?\s*(.*)")
 _AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 _SEASON = re.compile(r" (?:standard |daylight |summer )?time\b")
-# What Windows shows, in English or translated, that is neither a Windows id nor a city of the zone database.
-# Abbreviations with several meanings (CST, IST, BST) are left out.
+# What Windows shows, in English or translated, that is neither a Windows id nor known to `core.zones`.
 _ALIASES = {
-    "America/Anchorage": "alaska",
-    "America/Chicago": "cdt|heure du centre|중부 표준시",
-    "America/Denver": "mdt|산지 표준시",
+    "America/Chicago": "heure du centre",
     "America/Indiana/Indianapolis": "indiana",
-    "America/Los_Angeles": "pst|pdt|heure du pacifique|hora del pacífico|태평양 표준시",
-    "America/New_York": "edt|heure de l'est|hora del este|동부 표준시|뉴욕",
-    "America/Phoenix": "arizona",
+    "America/Los_Angeles": "heure du pacifique|hora del pacífico",
+    "America/New_York": "heure de l'est|hora del este",
     "America/Regina": "saskatchewan",
-    "America/Sao_Paulo": "brasilia|brasília|hora oficial do brasil",
-    "Asia/Kolkata": "mumbai|new delhi",
-    "Asia/Seoul": "kst|서울|한국|대한민국 표준시|한국 표준시",
-    "Asia/Shanghai": "beijing|北京|中国标准时间",
-    "Asia/Tokyo": "jst|osaka|東京|도쿄",
-    "Europe/Berlin": "cest|mitteleuropäische zeit|mitteleuropäische sommerzeit|베를린",
-    "Europe/London": "british|londres|런던",
-    "Europe/Paris": "hora estándar romance|parís|파리",
-    "Pacific/Auckland": "wellington",
-    "Pacific/Honolulu": "hawaii",
-    "UTC": "z|coordinated universal|협정 세계시",
+    "America/Sao_Paulo": "hora oficial do brasil",
+    "Asia/Shanghai": "中国标准时间",
+    "Europe/Berlin": "mitteleuropäische zeit|mitteleuropäische sommerzeit",
+    "Europe/London": "londres",
+    "Europe/Paris": "hora estándar romance",
 }
+# These stand beside a place and are none: "Hartford, CT", "Phoenix (MST)", "Mumbai (UTC+05:30)".
+_NO_PLACE = re.compile(r"[a-z]{2}|est|mst|utc|.*\d.*")
 
 
 @cache
@@ -44,12 +37,17 @@ def _database() -> dict[str, str]:
 
 
 @cache
-def _places() -> dict[str, str]:
-    cities = {
-        name.rpartition("/")[2].replace("_", " "): key for name, key in _database().items() if key.startswith(_AREAS)
-    }
-    windows = {_SEASON.sub("", name.casefold()): key for name, key in win_tz.items() if name.endswith(("Time", ")"))}
-    return cities | windows | {alias: key for key, aliases in _ALIASES.items() for alias in aliases.split("|")}
+def _windows_names() -> dict[str, str]:
+    ids = {_SEASON.sub("", name.casefold()): key for name, key in win_tz.items() if name.endswith(("Time", ")"))}
+    return ids | {alias: key for key, aliases in _ALIASES.items() for alias in aliases.split("|")}
+
+
+def _place(name: str) -> ZoneInfo | None:
+    """The zone of a Windows name, a city, a country or an abbreviation, unless it could mean several."""
+    if key := _windows_names().get(name):
+        return ZoneInfo(key)
+    keys = [] if "/" in name or _NO_PLACE.fullmatch(name) else zones_named(name)
+    return ZoneInfo(keys[0]) if len(keys) == 1 else None
 
 
 def _offsets(zone: tzinfo, year: int) -> list[timedelta]:
@@ -74,8 +72,8 @@ def named_zone(name: str, desk: tzinfo, year: int) -> tuple[tzinfo, bool]:
     for index in range(len(steps)):  # Mozilla and others put a path in front: /mozilla.org/20070129_1/Europe/Berlin
         if key := _database().get("/".join(steps[index:])):
             return ZoneInfo(key), True
-    if key := _places().get(_SEASON.sub("", name)):
-        return ZoneInfo(key), True
+    if zone := _place(_SEASON.sub("", name)):
+        return zone, True
 
     label = _LABEL.fullmatch(name)
     try:
@@ -86,7 +84,7 @@ def named_zone(name: str, desk: tzinfo, year: int) -> tuple[tzinfo, bool]:
     if offset is not None and not words:
         return timezone(offset), True
     places = [words, *re.split(r"[,，、;:/()]| - ", words)]
-    zones = [ZoneInfo(key) for place in places if (key := _places().get(place.strip()))]
+    zones = [zone for place in places if (zone := _place(place.strip()))]
     if offset is None:
         agreed = len({tuple(_offsets(zone, year)) for zone in zones}) == 1
         return (zones[0] if zones else desk), agreed
