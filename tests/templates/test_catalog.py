@@ -11,7 +11,7 @@ from jinja2 import meta
 
 import dawnpost
 from dawnpost.core.time import system_clock
-from dawnpost.templates.texts import LANGUAGES, Texts, all_templates
+from dawnpost.templates.texts import FOLDER, LANGUAGES, Texts, all_templates
 
 ENGLISH, KOREAN = all_templates("en"), all_templates("ko")
 JINJA = Texts("en", UTC, system_clock).environment
@@ -56,6 +56,13 @@ def test_no_korean_particle_turns_a_bare_scheme_into_a_link():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_template_compiles(language):
     assert all(JINJA.compile(source, name=key, filename=key) for key, source in all_templates(language).items())
+
+
+def test_no_line_is_too_long_to_read():
+    lines = [(path, line) for path in FOLDER.glob("*/*.toml") for line in path.read_text(encoding="utf-8").splitlines()]
+    assert lines
+    too_long = [f"{path.parent.name}/{path.name}: {line[:40]}" for path, line in lines if len(line) > 200]
+    assert too_long == [], "Put it in triple quotes, and end each line with a backslash, which also skips the indent."
 
 
 def test_every_key_in_the_code_exists():
