@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dawnpost.agent.context.question import Attachment
 from dawnpost.core import markup
 from dawnpost.core.documents import File
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
 from dawnpost.core.sessions import Image
+from dawnpost.core.text import decode_text
 from dawnpost.templates.texts import Texts
 
 MOST_FILES = 5

@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from dawnpost.core.encodings import COLOUR_CODE
-
 _TAG = re.compile(r'<(b|i|s|code|pre|a|user|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
 _STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
 _MENTION = re.compile(r"<(user|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
-_CONTROL = re.compile(COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"  # Whole: dropping the escape character alone would leave `[32m` behind.
+_CONTROL = re.compile(_COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Span(NamedTuple):
@@ -30,6 +29,10 @@ class Span(NamedTuple):
 def printable(text: str) -> str:
     """Without the characters that steer a terminal, reverse the text around them or cannot be encoded."""
     return str(text) if text.isprintable() else _CONTROL.sub("", text)
+
+
+def without_colours(text: str) -> str:
+    return re.sub(_COLOUR_CODE, "", text)
 
 
 def one_line(text: str) -> str:

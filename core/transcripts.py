@@ -6,8 +6,8 @@ from datetime import UTC, datetime, tzinfo
 import msgspec
 
 from dawnpost.core import markup
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
+from dawnpost.core.text import decode_text
 
 SIZE_LIMIT = 100 << 20
 LINE_LIMIT = 200_000

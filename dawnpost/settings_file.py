@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone_name
 
-from dawnpost.core.encodings import decode_text, without_fence
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
+from dawnpost.core.text import decode_text, without_fence
 from dawnpost.core.time import system_clock
 from dawnpost.core.zones import zones_named
 

@@ -13,14 +13,15 @@ from dawnpost.core import markup
 from dawnpost.core.candidates import Status
 from dawnpost.core.credentials import MASK, redact_secrets
 from dawnpost.core.documents import File
-from dawnpost.core.encodings import decode_text, without_colours
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.facts import Finding
 from dawnpost.core.files import memory_file, seen
 from dawnpost.core.files.seen import Seen, Skipped
+from dawnpost.core.markup import without_colours
 from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import redact
+from dawnpost.core.text import decode_text
 from dawnpost.desk import candidates, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories

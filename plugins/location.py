@@ -45,8 +45,6 @@ class Payload:
     """A document as a parser gets it."""
 
     data: bytes = field(repr=False)
-    charset: str = ""
-    """What the server declared, which may be wrong."""
     url: str = ""
     """For resolving relative links: where the document is, less whatever may be secret. Empty for a file."""
     modified: datetime | None = None
@@ -81,7 +79,7 @@ async def read_located(
         modified = _time_of(reply) if dated else None
         following, cut = await _next_pages(reply.check(), request) if paged else ((), None)
         base, page = public_base(reply.url), public_page(reply.url)
-        payload = Payload(reply.check().data, reply.charset, base, modified, page, following, cut)
+        payload = Payload(reply.check().data, base, modified, page, following, cut)
         if not (following or cut):  # An unchanged first page says nothing of the others.
             validators = {
                 name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()
@@ -117,7 +115,7 @@ async def _next_pages(first: Reply, request: SourceRequest) -> tuple[tuple[Paylo
                 raise SourceError("web.too_many_pages", count=MOST_PAGES)
             seen.add(url)
             reply = (await request.web.request("GET", url, limit=room)).check()
-            pages.append(Payload(reply.data, reply.charset))
+            pages.append(Payload(reply.data))
             url, room = reply.next_url, room - len(reply.data)
     except SourceError as error:
         return tuple(pages), error.phrase

@@ -12,8 +12,8 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 import msgspec
 
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import SourceError
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.addresses import public_addresses
 from dawnpost.plugins.child import Children
 
@@ -37,7 +37,6 @@ class Reply:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     data: bytes = field(repr=False)
-    charset: str
     url: str = field(repr=False)
     next_url: str = field(repr=False)
     """The next page by the `Link` header; empty on the last."""
@@ -50,7 +49,7 @@ class Reply:
         raise SourceError(f"web.{remedy}", status=self.status)
 
     def text(self) -> str:
-        return decode_text(self.data, self.charset)
+        return decode_text(self.data)
 
     def json(self) -> Any:
         try:
@@ -233,7 +232,6 @@ async def _read(response: "httpx.Response", url: str, limit: int) -> Reply:
         status=response.status_code,
         headers=dict(response.headers),
         data=data,
-        charset=response.charset_encoding or "",
         url=url,
         next_url=urljoin(url, following) if following else "",
     )

@@ -29,7 +29,7 @@ async def fetch_url(arguments: Fetching, call: Call) -> ToolResult:
         raise Refused("tools.link_not_supplied")
     async with Web(public_only=True) as web:
         reply = (await web.request("GET", url, limit=SIZE_LIMIT)).check()
-        page = reply.data, reply.headers.get("content-type", ""), reply.charset, PAGE_CHARACTERS + 1
+        page = reply.data, reply.headers.get("content-type", ""), PAGE_CHARACTERS + 1
         text = await web.children.call(
             "dawnpost.plugins.tools.pages:text_of", *page, returns=str, timeout=PARSE_SECONDS
         )

@@ -10,13 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
-from dawnpost.core.encodings import decode_text, without_colours, without_fence
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.files import sheets, trello, workbooks
 from dawnpost.core.files import ticket_formats as formats
 from dawnpost.core.files.sheet_dates import Order
 from dawnpost.core.files.ticket_formats import Tool
 from dawnpost.core.ledger import ArtifactKind
+from dawnpost.core.markup import without_colours
+from dawnpost.core.text import decode_text, without_fence
 
 SIZE_LIMIT = 10 << 20
 EXPORT_LIMIT = 100 << 20

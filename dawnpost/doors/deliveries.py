@@ -9,9 +9,9 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from dawnpost.core import markup
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Tile, TileState
+from dawnpost.core.text import decode_text
 from dawnpost.core.tickets import LINE_LIMIT, TEXT_LIMIT, Priority
 from dawnpost.core.time import usable
 from dawnpost.desk.tickets import Draft

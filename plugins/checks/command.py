@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from dawnpost.core.encodings import without_colours
 from dawnpost.core.errors import Phrase
+from dawnpost.core.markup import without_colours
 from dawnpost.core.secrets import Secret, redact
 from dawnpost.core.tables import Options
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict

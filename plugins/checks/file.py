@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 from dawnpost.core.checks import fill, placeholders
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import Phrase
 from dawnpost.core.tables import Options
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
 from dawnpost.plugins.expected_text import holds
 

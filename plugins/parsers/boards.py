@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from dawnpost.core.encodings import decode_html
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feed_text import WordFilter, from_html
 from dawnpost.plugins.parsers.feeds import TITLE_LENGTH, absolute_link
@@ -21,7 +21,7 @@ _SESSION = re.compile(r"(?i);jsessionid=[^?#]*|(?<=[?&])phpsessid=\w*&?")
 
 
 def parse(payload: Payload, selector: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Harvest:
-    page = LexborHTMLParser(decode_html(payload.data, payload.charset))
+    page = LexborHTMLParser(decode_text(payload.data, among=None))
     try:
         picked = page.css(selector)
     except SelectolaxError:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Harvest
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers import loose_xml
 from dawnpost.plugins.parsers.loose_xml import Node

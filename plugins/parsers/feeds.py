@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urljoin
 
-from dawnpost.core.encodings import decode_xml
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers import loose_xml
 from dawnpost.plugins.parsers.feed_text import WordFilter, digest, from_html, from_maybe_html
@@ -56,7 +56,7 @@ class Entry:
 
 
 def parse(payload: Payload, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Harvest:
-    text = decode_xml(payload.data, payload.charset).replace("\x00", "").lstrip()
+    text = decode_text(payload.data, among=None).replace("\x00", "").lstrip()
     if not text:
         raise SourceError("feed.empty")
     entries, whole = _json_feed(text, payload.url) if text.startswith("{") else _xml_feed(text, payload.url)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import LoggedError
+from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import opened
 from dawnpost.plugins.parsers.log_lines import errors_in
 

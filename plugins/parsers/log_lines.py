@@ -10,9 +10,8 @@ from hashlib import sha256
 
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.emails import without_emails
-from dawnpost.core.encodings import without_colours
 from dawnpost.core.facts import LoggedError
-from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.markup import one_line, shorten, without_colours
 from dawnpost.plugins.parsers.feed_text import WordFilter
 
 LINE_LIMIT = 2000

@@ -11,10 +11,10 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from dawnpost.core.encodings import decode_text, without_colours
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, Tile, TileState
-from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.markup import one_line, shorten, without_colours
+from dawnpost.core.text import decode_text
 from dawnpost.core.time import When
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.records import Records
@@ -147,7 +147,7 @@ def _mark(key: str) -> str:
 
 
 def _document(payload: Payload) -> dict[str, Any]:
-    text = decode_text(payload.data, payload.charset).rstrip("\x00\x1a")
+    text = decode_text(payload.data).rstrip("\x00\x1a")
     if not text.strip():
         raise SourceError("script.empty")
     try:

@@ -3,8 +3,8 @@
 import re
 from html.parser import HTMLParser
 
-from dawnpost.core.encodings import decode_html
 from dawnpost.core.errors import Refused
+from dawnpost.core.text import decode_text
 
 _UNREAD = ("script", "style", "template", "noscript", "svg", "nav")
 _BREAK = re.compile(r"p|div|br|li|tr|h\d|pre|title|section|article|blockquote|d[td]|header|footer|table")
@@ -34,9 +34,9 @@ class _Reader(HTMLParser):
         self.pieces.append("\n" if _BREAK.fullmatch(tag) else " " if tag in ("td", "th") else "")
 
 
-def text_of(data: bytes, content_type: str, charset: str, most: int) -> str:
+def text_of(data: bytes, content_type: str, most: int) -> str:
     """At most `most` characters."""
-    text = decode_html(data, charset)
+    text = decode_text(data, among=None)
     if "\0" in text or not re.match(r"text/|$|.*(?:json|xml|yaml|toml)", content_type, re.IGNORECASE):
         raise Refused("tools.not_a_page")
     if "html" in content_type.lower() or re.match(r"\s*<(?:!doctype )?html", text, re.IGNORECASE):

@@ -3,8 +3,8 @@
 import unicodedata
 from pathlib import Path
 
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.errors import Refused
+from dawnpost.core.text import decode_text
 
 SIZE_LIMIT = 2 << 20
 
@@ -20,11 +20,7 @@ def read_text(path: Path, shown_as: str) -> str:
         raise Refused("tools.unreadable", path=shown_as) from None
     if len(data) > SIZE_LIMIT:
         raise Refused("tools.too_big", path=shown_as, megabytes=SIZE_LIMIT >> 20)
-    # Guessing the encoding of a whole picture is slow, and its start already tells.
-    if "\0" in _decoded(data[:2000]) or "\0" in (text := _decoded(data)):
+    text = decode_text(data).rstrip("\0\x1a")
+    if "\0" in text:
         raise Refused("tools.not_text", path=shown_as)
     return unicodedata.normalize("NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def _decoded(data: bytes) -> str:
-    return decode_text(data).rstrip("\0\x1a")

@@ -94,9 +94,9 @@ def test_a_blank_answer_is_not_an_empty_feed():
         read(" \n")
 
 
-def test_the_servers_charset_is_used_when_utf8_is_wrongly_declared():
+def test_a_feed_that_wrongly_declares_utf8_is_read():
     text = '<?xml version="1.0" encoding="UTF-8"?>' + rss("<title>Новости</title>")
-    assert titles(parse(Payload(text.encode("cp1251"), "windows-1251"))) == ["Новости"]
+    assert titles(parse(Payload(text.encode("cp1251")))) == ["Новости"]
 
 
 @pytest.mark.parametrize("text", [rss(), "<feed/>", json_feed()])

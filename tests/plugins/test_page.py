@@ -18,8 +18,8 @@ def board(*links, views=10, head=""):
     )
 
 
-def found(html, selector="table.board tr", encoding="utf-8", charset="", **words):
-    return parse(Payload(html.encode(encoding), charset, page=LIST), selector, **words)
+def found(html, selector="table.board tr", encoding="utf-8", **words):
+    return parse(Payload(html.encode(encoding), page=LIST), selector, **words)
 
 
 NOTICE = '<a href="?mode=view&no=7">2026학년도 <b>장학</b>금 똠방각하 안내</a>'
@@ -34,11 +34,9 @@ def test_a_row_is_named_by_its_link(selector):
     assert harvest.problems == []
 
 
-@pytest.mark.parametrize(
-    ("head", "charset"), [('<meta charset="euc-kr">', ""), ("", "ks_c_5601-1987"), ("", ""), ("", "iso-8859-1")]
-)
-def test_korean_encodings_read_the_same(head, charset):
-    assert found(board(NOTICE, head=head), encoding="cp949", charset=charset) == found(board(NOTICE))
+@pytest.mark.parametrize("head", ['<meta charset="euc-kr">', '<meta charset="utf-8">', ""])
+def test_korean_encodings_read_the_same(head):
+    assert found(board(NOTICE, head=head), encoding="cp949") == found(board(NOTICE))
 
 
 def test_views_badges_comment_counts_and_sessions_change_nothing():

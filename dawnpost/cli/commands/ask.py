@@ -12,8 +12,8 @@ from dawnpost.cli.commands.trace import card, shape_of
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document, Section
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.people import Actor
+from dawnpost.core.text import decode_text
 from dawnpost.core.traces import Turn
 from dawnpost.desk import quiet, sessions
 from dawnpost.desk.desk import Desk

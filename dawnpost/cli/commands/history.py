@@ -11,9 +11,9 @@ from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core import codec, transcripts
 from dawnpost.core.documents import Document, Row
-from dawnpost.core.encodings import decode_text
 from dawnpost.core.people import Actor
 from dawnpost.core.sessions import SessionEvent
+from dawnpost.core.text import decode_text
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import history, meaning, retrieval
 

@@ -6,7 +6,7 @@ A value is read only when it is asked for, so a broken one costs one event, and 
 import re
 from dataclasses import dataclass, field
 
-from dawnpost.core.encodings import decode_text
+from dawnpost.core.text import decode_text
 
 _FOLD = r"[\r\n]{1,4}[ \t]"
 _INDENTED_EVENT = re.compile(rb"\n[ \t]+BEGIN:VEVENT\r?\n")
@@ -52,17 +52,17 @@ class Component:
         return [child for child in self.children if child.kind == kind]
 
 
-def _unfolded(data: bytes, charset: str) -> str:
+def _unfolded(data: bytes) -> str:
     if b"\0" in data[:40]:  # UTF-16 or UTF-32, where a line break is not one byte.
-        data, charset = decode_text(data, charset).encode(), "utf-8"
+        data = decode_text(data).encode()
     if _INDENTED_EVENT.search(data):  # Typed by hand; the indents would read as folds.
         data = _INDENT.sub(b"", data)
     # Before decoding, because writers fold in the middle of a character.
-    text = decode_text(re.sub(_FOLD.encode(), b"", data), charset)
+    text = decode_text(re.sub(_FOLD.encode(), b"", data))
     return "\n" + text.lstrip().replace("\r", "\n")
 
 
-def read_calendars(data: bytes, charset: str) -> tuple[list[Component], bool]:
+def read_calendars(data: bytes) -> tuple[list[Component], bool]:
     """The file's VCALENDARs, and whether it is whole. An event that the file's end cuts off is left out."""
     calendars: list[Component] = []
     path: list[Component] = []
@@ -77,7 +77,7 @@ def read_calendars(data: bytes, charset: str) -> tuple[list[Component], bool]:
         del path[1:]
         close(0)
 
-    for match in _WANTED_LINE.finditer(_unfolded(data, charset)):
+    for match in _WANTED_LINE.finditer(_unfolded(data)):
         name, line = match[1].upper(), match[2]
         if name not in ("BEGIN", "END"):
             if path:

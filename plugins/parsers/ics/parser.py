@@ -37,7 +37,7 @@ def _problems(faults: dict[Entry, Exception], unknown_zones: set[str], whole: bo
 def parse(payload: "Payload", first_day: str, last_day: str, zone: str) -> Harvest:
     """Every occurrence that overlaps the days, both included, in order. The arguments cross a process as JSON."""
     window = Window(date.fromisoformat(first_day), date.fromisoformat(last_day), ZoneInfo(zone))
-    calendars, whole = read_calendars(payload.data, payload.charset)
+    calendars, whole = read_calendars(payload.data)
     if not calendars:
         raise SourceError("calendar.not_a_calendar" if payload.data.strip() else "calendar.empty")
     zones = {calendar: Zones(calendar, window.zone, window.first_day.year) for calendar in calendars}
