@@ -8,13 +8,13 @@ from dawnpost.agent import model
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.rounds import Progress, Rounds
-from dawnpost.agent.toolbox import Call, Toolbox
-from dawnpost.core import citations
+from dawnpost.agent.tools.toolbox import Call, Toolbox
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.pack import ContextPack, Exchange
+from dawnpost.core.assistant.traces import Turn
 from dawnpost.core.errors import Problem, Refused
-from dawnpost.core.pack import ContextPack, Exchange
 from dawnpost.core.settings.agents import Specialist
-from dawnpost.core.traces import Turn
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.plugins import extras
 
 REPLY_CHARACTERS = 12_000

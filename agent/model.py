@@ -11,11 +11,11 @@ import msgspec
 
 from dawnpost.agent.context import wording
 from dawnpost.core import codec
+from dawnpost.core.assistant.pack import ContextPack, tokens_in
+from dawnpost.core.assistant.sessions import NOBODY, Image
+from dawnpost.core.assistant.usage import Usage
 from dawnpost.core.errors import Refused
-from dawnpost.core.pack import ContextPack, tokens_in
-from dawnpost.core.sessions import NOBODY, Image
-from dawnpost.core.usage import Usage
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import forgotten
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from dawnpost.agent.model import Dialogue, Result
-from dawnpost.agent.toolbox import Toolbox
+from dawnpost.agent.tools.toolbox import Toolbox
+from dawnpost.core.assistant.traces import ToolUse
 from dawnpost.core.errors import Refused
-from dawnpost.core.traces import ToolUse
 
 if TYPE_CHECKING:
     from dawnpost.agent.messages_api import ToolCall

@@ -7,23 +7,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dawnpost.agent import history, model
+from dawnpost.agent import model
+from dawnpost.agent.context import history
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress, Rounds
-from dawnpost.agent.toolbox import Call, DeskTool, Shared, Toolbox
-from dawnpost.agent.write_tools import WriteTools
-from dawnpost.core import citations
+from dawnpost.agent.tools.toolbox import Call, DeskTool, Shared, Toolbox
+from dawnpost.agent.tools.write_tools import WriteTools
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.pack import ContextPack
+from dawnpost.core.assistant.sessions import NOBODY, Image, Role, SessionEvent
+from dawnpost.core.assistant.traces import Outcome, Trace, Turn
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
-from dawnpost.core.pack import ContextPack
 from dawnpost.core.people import DESK
-from dawnpost.core.sessions import NOBODY, Image, Role, SessionEvent
-from dawnpost.core.traces import Outcome, Trace, Turn
-from dawnpost.desk import sessions, spending
+from dawnpost.desk.conversations import sessions, spending
+from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.turns import Turns
 from dawnpost.plugins.kinds import modules_of
 from dawnpost.state import sessions as session_rows
 from dawnpost.state import traces

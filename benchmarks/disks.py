@@ -17,7 +17,7 @@ from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 
 from dawnpost import settings
-from dawnpost.desk import tickets
+from dawnpost.desk.tickets import tickets
 from dawnpost.state import copies
 from dawnpost.wiring import open_desk
 from tests.standins.discord import DiscordStandIn

@@ -13,7 +13,7 @@ import time
 import zlib
 from pathlib import Path
 
-from dawnpost.desk import sources
+from dawnpost.desk.sources import sources
 from dawnpost.wiring import open_desk
 from tests.standins.calendars import calendar, event
 from tests.standins.site import Answer, Site

@@ -18,9 +18,9 @@ from statistics import median, quantiles
 from benchmarks.locomo import embeddings_table
 from benchmarks.made_up import LANGUAGES, writer
 from dawnpost import settings
+from dawnpost.core.assistant.transcripts import PastMessage
 from dawnpost.core.people import Actor
 from dawnpost.core.time import system_clock
-from dawnpost.core.transcripts import PastMessage
 from dawnpost.desk.memory import history, meaning, retrieval
 from dawnpost.state.search import vectors
 from dawnpost.wiring import open_desk

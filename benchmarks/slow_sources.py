@@ -19,8 +19,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from dawnpost import settings
-from dawnpost.desk import briefing, people
+from dawnpost.desk import people
 from dawnpost.desk.panels.briefing import draw
+from dawnpost.desk.today import briefing
 from dawnpost.wiring import open_desk
 
 SOURCES, RECORDS, DELAY, TARGET = 50, 20, 1.0, 2.0

@@ -22,9 +22,9 @@ from dawnpost.bot.routes import all_routes
 from dawnpost.bot.talk.messages import Messages
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Discord
-from dawnpost.desk import health
+from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.turns import Turns
+from dawnpost.desk.today import health
 from dawnpost.plugins.kinds import modules_of
 
 log = logging.getLogger(__name__)

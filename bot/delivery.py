@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from dawnpost.bot import failures, layout, posting
 from dawnpost.bot.lookout import Lookout
+from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.core.runs import DeliveryStatus
 from dawnpost.desk.desk import Desk
 from dawnpost.state import incidents, outbox
 from dawnpost.state.incidents import Incident

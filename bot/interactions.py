@@ -16,8 +16,9 @@ from dawnpost.bot.reply import Reply
 from dawnpost.bot.routes import Call, Command, Routes
 from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
-from dawnpost.desk import health, quiet
+from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 from dawnpost.templates.texts import Texts
 
 log = logging.getLogger(__name__)

@@ -12,9 +12,10 @@ from datetime import datetime, timedelta
 import discord
 
 from dawnpost.bot import failures, readers
-from dawnpost.desk import channels, jobs
-from dawnpost.desk.channels import Seen
+from dawnpost.desk.conversations import channels
+from dawnpost.desk.conversations.channels import Seen
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 
 COUNT_WHILE_ALONE = timedelta(seconds=15)
 COUNT_IN_COMPANY = timedelta(hours=6)

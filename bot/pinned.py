@@ -15,9 +15,9 @@ from dawnpost.core import codec
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.desk import dashboard, health
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.dashboard import draw
+from dawnpost.desk.today import dashboard, health
 from dawnpost.state import marks
 
 PIN_RETRY = timedelta(minutes=15)

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from dawnpost.core.candidates import Told
 from dawnpost.core.settings import Source
-from dawnpost.desk import candidates, outlook, signals, sources
-from dawnpost.desk.job_kind import JobRequest, NotYet, Unchanged
+from dawnpost.desk.jobs.job_kind import JobRequest, NotYet, Unchanged
+from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.today import outlook, signals
 from dawnpost.state import tickets, told
 
 

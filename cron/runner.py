@@ -6,14 +6,16 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.runs import Run
 from dawnpost.core.settings import Job
-from dawnpost.desk import channels, jobs, quiet
+from dawnpost.desk import quiet
+from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged
 from dawnpost.desk.memory import unsent
 from dawnpost.state import outbox, runs
 from dawnpost.state import people as people_rows

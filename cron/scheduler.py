@@ -4,12 +4,12 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from dawnpost.core.runs import Run
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.settings import Job
 from dawnpost.cron import runner, slots
 from dawnpost.cron.pump import Pump
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.job_kind import LATE_AFTER
+from dawnpost.desk.jobs.job_kind import LATE_AFTER
 from dawnpost.state import outbox, runs
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from dawnpost.core.runs import due_slots
+from dawnpost.core.dates.runs import due_slots
 from dawnpost.core.settings import Job
-from dawnpost.desk import jobs
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.job_kind import LATE_AFTER
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs.job_kind import LATE_AFTER
 from dawnpost.state import outbox, runs
 from dawnpost.state.runs import JobState
 

@@ -1,7 +1,7 @@
 """What a plugin may import. These names keep working in every later release; docs/plugins.md explains them."""
 
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, SourceError
-from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, LoggedError, Task, Tile
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options

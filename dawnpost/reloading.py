@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from dawnpost import settings as loader
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Settings
-from dawnpost.desk import added_sources, health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import added_sources
+from dawnpost.desk.today import health
 from dawnpost.logs import logs_held
 from dawnpost.wiring import plugins_in
 

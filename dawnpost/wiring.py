@@ -7,9 +7,10 @@ from typing import Any
 
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
-from dawnpost.desk import added_sources, channels
+from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk, Plugins
 from dawnpost.desk.memory import memories
+from dawnpost.desk.sources import added_sources
 from dawnpost.plugins.kinds import Kinds
 from dawnpost.plugins.outside.catalog import Outside
 from dawnpost.state.database import open_database
@@ -21,12 +22,12 @@ def plugins_in(folder: Path) -> Plugins:
 
     def kinds(family: str, package: str) -> Kinds[Any]:
         def others() -> Mapping[str, Any]:
-            from dawnpost.desk import plugins
+            from dawnpost.desk.integrations import plugins
 
             return plugins.kinds(outside, family)
 
         def stand_in(name: str) -> Any:
-            from dawnpost.desk import plugins
+            from dawnpost.desk.integrations import plugins
 
             return plugins.unavailable(family, name) if outside.failures else None
 

@@ -16,7 +16,7 @@ from dawnpost.state.database import Database
 from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
-    from dawnpost.desk.job_kind import JobKind
+    from dawnpost.desk.jobs.job_kind import JobKind
     from dawnpost.plugins.check_kind import CheckKind
     from dawnpost.plugins.source_kind import SourceKind
 

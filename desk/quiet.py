@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from dawnpost.core.quiet import QuietHours
+from dawnpost.core.dates.quiet import QuietHours
 from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Desk
 from dawnpost.state import preferences

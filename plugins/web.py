@@ -15,7 +15,7 @@ import msgspec
 from dawnpost.core.errors import SourceError
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.addresses import public_addresses
-from dawnpost.plugins.child import Children
+from dawnpost.plugins.processes.child import Children
 
 if TYPE_CHECKING:
     import httpx

@@ -10,19 +10,21 @@ import struct
 from contextlib import closing
 from datetime import timedelta
 
+from dawnpost.core.assistant.sessions import Image
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Tile
-from dawnpost.core.files.seen import Seen
+from dawnpost.core.imports import Seen
 from dawnpost.core.memory.dreams import DreamQuestion, Workflow
 from dawnpost.core.people import DESK
-from dawnpost.core.sessions import Image
 from dawnpost.demo.desk import demo_desk, run_briefing
 from dawnpost.demo.samples.backlog import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import duties, health, imports, schedules, tickets
-from dawnpost.desk.ledger import artifacts, threads, work
-from dawnpost.desk.ledger.closing import close
-from dawnpost.desk.memory import forgetting, memories, retrieval
+from dawnpost.desk.jobs import schedules
+from dawnpost.desk.memory import memories, retrieval
+from dawnpost.desk.tickets import artifacts, threads, tickets, work
+from dawnpost.desk.tickets.closing import close
+from dawnpost.desk.today import duties, health
+from dawnpost.desk.transfer import forgetting, imports
 from dawnpost.state import added_sources, compactions, dreams, outbox, preferences, retention, webhooks
 from dawnpost.state.imports import Accepted, Undo, keep_undo
 from dawnpost.state.search import vectors

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dawnpost.core.memory.classifier import KINDS, UNIT, Classifier, scale
-from dawnpost.core.memory.wording import features
+from dawnpost.desk.memory.classifier import KINDS, UNIT, Classifier, scale
 from dawnpost.desk.memory.promotion import WEIGHTS
+from dawnpost.desk.memory.wording import features
 
 LABELS = ("lasting", *KINDS)
 FOLDS = 10

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from dawnpost.core.assistant.sessions import Image, Session, SessionEvent
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.memory.compaction import Compaction
-from dawnpost.core.sessions import Image, Session, SessionEvent
-from dawnpost.core.traces import Trace
 from dawnpost.state.sql import Sql
 
 

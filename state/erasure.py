@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Literal
 
 from dawnpost.core import codec
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.documents import Document
 from dawnpost.core.memory.compaction import Compaction
 from dawnpost.core.memory.records import Provenance
-from dawnpost.core.sessions import SessionEvent
 from dawnpost.state.sql import Sql, among
 
 _OWNED = """SELECT tables.name, columns.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dawnpost.core.sessions import SessionEvent
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.state.sql import Sql, among
 
 

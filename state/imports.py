@@ -9,8 +9,7 @@ from msgspec.structs import asdict
 
 from dawnpost.core import codec
 from dawnpost.core.candidates import Status
-from dawnpost.core.files.seen import Seen, Skipped
-from dawnpost.core.files.ticket_file import TicketFile
+from dawnpost.core.imports import Seen, Skipped, TicketFile
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.tickets import Ticket
 from dawnpost.state import marks

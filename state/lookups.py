@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from dawnpost.core.candidates import Candidate
-from dawnpost.core.runs import Run
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.tickets import Ticket
 from dawnpost.state.sql import Sql, among
 

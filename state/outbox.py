@@ -6,10 +6,10 @@ from datetime import datetime
 from msgspec import Struct
 
 from dawnpost.core.candidates import Told
+from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.core.runs import DeliveryStatus
 from dawnpost.state import told as told_rows
 from dawnpost.state.sql import Sql, among
 

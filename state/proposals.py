@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.proposals import Proposal, Status
+from dawnpost.core.assistant.proposals import Proposal, Status
 from dawnpost.state.sql import Sql
 
 

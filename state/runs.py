@@ -6,8 +6,8 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from dawnpost.core.dates.runs import Run, RunStatus
 from dawnpost.core.errors import Phrase
-from dawnpost.core.runs import Run, RunStatus
 from dawnpost.state.sql import Sql, among
 
 _RUNS = "SELECT *, (SELECT status FROM outbox WHERE run = runs.id ORDER BY id DESC) AS delivery FROM runs"

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.sessions import Image, Session, SessionEvent
+from dawnpost.core.assistant.sessions import Image, Session, SessionEvent
 from dawnpost.state.sql import Sql
 
 

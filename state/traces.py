@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.traces import Trace
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.state.sql import Sql, among
 
 

@@ -1,1 +1,1 @@
-"""Each module holds `def kinds(desk: Desk) -> list[ChangeKind[Any]]`. See `agent/change.py`."""
+"""Each module holds `def kinds(desk: Desk) -> list[ChangeKind[Any]]`. See `agent/changes/change.py`."""

@@ -5,11 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.desk import candidates
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
 from dawnpost.plugins.tools.protocol import Arguments
 
 

@@ -3,12 +3,12 @@
 import hashlib
 from typing import Any
 
-from dawnpost.agent import servers
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan
-from dawnpost.agent.servers import ServerCall
+from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan
+from dawnpost.agent.tools import servers
+from dawnpost.agent.tools.servers import ServerCall
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings.agents import McpServer
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 
 _RECEIPT_CHARACTERS = 1500

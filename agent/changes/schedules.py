@@ -6,13 +6,15 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings import Job, Language
-from dawnpost.desk import digests, jobs, preferences, quiet, schedules
+from dawnpost.desk import preferences, quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs.schedules import Kind, Table, Wish
 from dawnpost.desk.panels.jobs import about
-from dawnpost.desk.schedules import Kind, Table, Wish
+from dawnpost.desk.today import digests
 from dawnpost.plugins.tools.protocol import Arguments
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.credentials import holds_secret
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.desk import source_edits
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import sources as panels
-from dawnpost.desk.source_edits import Draft, Kind
+from dawnpost.desk.sources import source_edits
+from dawnpost.desk.sources.source_edits import Draft, Kind
 from dawnpost.plugins.redaction import secrets_in
 from dawnpost.plugins.tools.protocol import Arguments
 

@@ -6,13 +6,14 @@ from typing import Any, Literal
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core import codec
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.tickets import Priority, Ticket
-from dawnpost.desk import people, tickets
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets import tickets
 from dawnpost.plugins.tools.protocol import Arguments
 
 _WORDS = ("title", "details")

@@ -15,17 +15,9 @@ from msgspec.structs import replace
 from dawnpost.agent.context import freshness, router, rules, skills, wording
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import Compartment, ContextPack, Exchange, ExecutionState, LeftOut, cut_to, tokens_in
 from dawnpost.core.credentials import redact_secrets
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import (
-    Compartment,
-    ContextPack,
-    Exchange,
-    ExecutionState,
-    LeftOut,
-    cut_to,
-    tokens_in,
-)
 from dawnpost.core.secrets import redact
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import modules_of

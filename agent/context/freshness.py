@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from dawnpost.agent.context.router import SOURCED
-from dawnpost.core.evidence import Freshness
-from dawnpost.core.pack import Route
+from dawnpost.core.assistant.evidence import Freshness
+from dawnpost.core.assistant.pack import Route
 from dawnpost.core.settings import Source
-from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
 from dawnpost.state import snapshots
 from dawnpost.state.snapshots import Snapshot
 

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import Compartment, LeftOut
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import Compartment, LeftOut
 
 
 class Priority(IntEnum):

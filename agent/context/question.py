@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dawnpost.core.pack import Exchange
+from dawnpost.core.assistant.pack import Exchange
 from dawnpost.core.people import Actor
 
 Place = Literal["channel", "thread", "dm", "command_line", "background"]

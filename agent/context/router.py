@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dawnpost.agent.context import words
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.skills import Skill
-from dawnpost.core.pack import FreshnessRequirement, Permission, Risk, Route
+from dawnpost.core.assistant.pack import FreshnessRequirement, Permission, Risk, Route
 from dawnpost.core.settings.assistant import Assistant
 
 GENERAL = "general"

@@ -2,8 +2,8 @@
 
 import logging
 
+from dawnpost.core.assistant.pack import cut_to, tokens_in
 from dawnpost.core.errors import Phrase, Problem
-from dawnpost.core.pack import cut_to, tokens_in
 from dawnpost.core.settings import Settings
 from dawnpost.plugins.tools.text_files import read_text
 

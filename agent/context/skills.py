@@ -9,9 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from dawnpost.core import markup
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import SkillName
 from dawnpost.core.errors import Phrase, Problem, Refused
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import SkillName
 from dawnpost.core.settings import Settings
 from dawnpost.plugins.tools.text_files import read_text
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from dawnpost.core import markup
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import ContextPack, tokens_in
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import ContextPack, tokens_in
 from dawnpost.core.secrets import redact
 from dawnpost.desk.desk import Desk
 

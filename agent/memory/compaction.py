@@ -10,10 +10,10 @@ from dawnpost.agent import model
 from dawnpost.agent.context.items import ledger as ledger_items
 from dawnpost.agent.memory import packs
 from dawnpost.core import codec
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.sessions import Session, SessionEvent
 from dawnpost.core.memory import compaction as rules
 from dawnpost.core.memory.compaction import CompressedState
-from dawnpost.core.sessions import Session, SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, ledger, tickets
 

@@ -13,7 +13,7 @@ from dawnpost.core.errors import Problem
 from dawnpost.core.memory.dreams import Dream, Tally, could_be_one
 from dawnpost.core.memory.records import RECENT_SHOWN, TEXT_LIMIT, Memory, Provenance
 from dawnpost.core.search.words import overlap
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import promotion, tidying
 from dawnpost.state import compactions, dreams, marks, memories

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from dawnpost.agent import model
 from dawnpost.agent.memory import packs
 from dawnpost.core import markup
+from dawnpost.core.assistant.sessions import Image, Session, SessionEvent
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.compaction import own_words
 from dawnpost.core.memory.records import Memory, Provenance, supersedes
 from dawnpost.core.people import Actor
 from dawnpost.core.search.words import overlap
-from dawnpost.core.sessions import Image, Session, SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.state import compactions

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from dawnpost.agent.context.assembler import admit
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import ContextPack, ExecutionState, Route, cut_to, tokens_in
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.memory.records import Memory
-from dawnpost.core.pack import ContextPack, ExecutionState, Route, cut_to, tokens_in
-from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
 
 _EVENT_TOKENS = 2000

@@ -8,7 +8,7 @@ from functools import partial
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory.compaction import IDLE
 from dawnpost.core.pauses import Pauses
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, marks, memories
 from dawnpost.state.compactions import Waiting

@@ -1,9 +1,9 @@
 """Answers "forget that I…" with the memories to forget, since a model could only say that it had."""
 
 from dawnpost.agent.context.question import Question
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.memory.statements import to_forget
-from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import retrieval
 from dawnpost.desk.panels import memory as panels

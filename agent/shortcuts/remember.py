@@ -1,15 +1,15 @@
 """Answers "remember that…"."""
 
 from dawnpost.agent.context.question import Question
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory.records import Provenance
 from dawnpost.core.memory.statements import request_in
-from dawnpost.core.sessions import SessionEvent
+from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
 from dawnpost.desk.panels import memory as panels
-from dawnpost.desk.turns import Turns
 
 
 async def answer(desk: Desk, question: Question, said: SessionEvent) -> Document | None:

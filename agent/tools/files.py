@@ -8,13 +8,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from dawnpost.agent.toolbox import Call, DeskTool
+from dawnpost.agent.tools.toolbox import Call, DeskTool
 from dawnpost.core import markup
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.credentials import MASK, redact_secrets
 from dawnpost.core.errors import Phrase, Refused, SourceError
-from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.secrets import redact
-from dawnpost.plugins.child import Children
+from dawnpost.plugins.processes.child import Children
 from dawnpost.plugins.tools import workspace
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.tools.workspace import LONGEST_LINE, Folder, Search

@@ -3,15 +3,15 @@
 import msgspec
 from msgspec.structs import replace
 
-from dawnpost.agent import addresses, servers
 from dawnpost.agent.changes.mcp import KIND
-from dawnpost.agent.servers import ServerCall
-from dawnpost.agent.toolbox import Call, DeskTool
+from dawnpost.agent.tools import addresses, servers
+from dawnpost.agent.tools.servers import ServerCall
+from dawnpost.agent.tools.toolbox import Call, DeskTool
 from dawnpost.core import markup
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.settings.agents import McpServer
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 
 RESULT_CHARACTERS = 12_000

@@ -2,9 +2,9 @@
 
 from urllib.parse import urlsplit
 
-from dawnpost.agent.toolbox import Call, DeskTool
+from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.evidence import EvidenceItem
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.web import Web
 

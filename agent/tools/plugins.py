@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dawnpost.agent.toolbox import Call, DeskTool
-from dawnpost.desk import plugins
+from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.desk.integrations import plugins
 from dawnpost.plugins.tools.protocol import Tool, ToolResult
 
 

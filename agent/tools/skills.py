@@ -4,8 +4,8 @@ import asyncio
 from itertools import islice
 
 from dawnpost.agent.context import skills
-from dawnpost.agent.toolbox import Call, DeskTool
 from dawnpost.agent.tools import files
+from dawnpost.agent.tools.toolbox import Call, DeskTool
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.tools.workspace import Folder

@@ -3,12 +3,12 @@
 from functools import partial
 
 from dawnpost.agent.consultation import REPLY_CHARACTERS, Consultation
-from dawnpost.agent.toolbox import Call, DeskTool
-from dawnpost.core import citations
+from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.evidence import EvidenceItem
 from dawnpost.core.settings.agents import Specialist
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 
 TASK_CHARACTERS = 8000

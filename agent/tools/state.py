@@ -11,11 +11,13 @@ from dawnpost.agent.context.items import candidates as candidate_items
 from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import jobs as job_items
 from dawnpost.agent.context.items import tickets as ticket_items
-from dawnpost.agent.toolbox import Call, DeskTool
+from dawnpost.agent.tools.toolbox import Call, DeskTool
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.desk import briefing, jobs, sources
-from dawnpost.desk.candidates import changes_since
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.sources import sources
+from dawnpost.desk.sources.candidates import changes_since
+from dawnpost.desk.today import briefing
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.state import candidates, lookups, runs, ticket_search, tickets
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.speed import desks, rows
 from benchmarks.speed.bots import Bare, Dawnpost
 from dawnpost import settings
-from dawnpost.desk import sources
+from dawnpost.desk.sources import sources
 from dawnpost.state import copies, tickets
 from dawnpost.wiring import open_desk
 from tests.standins.discord import DiscordStandIn

@@ -4,13 +4,13 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from benchmarks.made_up import writer
+from dawnpost.core.assistant.transcripts import PastMessage
 from dawnpost.core.candidates import Candidate, Told
 from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When
-from dawnpost.core.transcripts import PastMessage
-from dawnpost.desk import briefing
 from dawnpost.desk.memory import history
+from dawnpost.desk.today import briefing
 from dawnpost.state import candidates, memories, ticket_search, tickets, told
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER

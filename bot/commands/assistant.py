@@ -4,18 +4,19 @@ from collections.abc import Awaitable, Callable
 
 import discord
 
-from dawnpost.agent import proposals
+from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question, Said
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.bot.talk import places, surroundings
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.documents import Document, Field, Form
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.traces import Trace
-from dawnpost.desk import sessions, tickets
+from dawnpost.desk.conversations import sessions
+from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, usage, why
-from dawnpost.desk.turns import Turns
+from dawnpost.desk.tickets import tickets
 from dawnpost.state import outbox, traces
 
 routes = Routes("assistant", personal=False)

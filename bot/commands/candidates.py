@@ -4,8 +4,8 @@ from dawnpost.bot.commands.tickets import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.candidates import STATUSES, Status
 from dawnpost.core.documents import Document, Form
-from dawnpost.desk import candidates
 from dawnpost.desk.panels import candidates as panels
+from dawnpost.desk.sources import candidates
 from dawnpost.state import candidates as candidate_rows
 
 routes = Routes("candidates")

@@ -5,10 +5,11 @@ from markupsafe import Markup
 from dawnpost.bot.routes import Call, Routes
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import Refused
-from dawnpost.desk import briefing, dashboard, duties, sources
 from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import dashboard as dashboard_panel
 from dawnpost.desk.panels import health, today
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import briefing, dashboard, duties
 
 routes = Routes("dashboard")
 

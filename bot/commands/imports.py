@@ -13,7 +13,7 @@ from dawnpost.core.documents import Button, Document, File, controls
 from dawnpost.core.errors import Refused
 
 if TYPE_CHECKING:
-    from dawnpost.desk.imports import Kind
+    from dawnpost.desk.transfer.imports import Kind
     from dawnpost.state.imports import Accepted
 
 routes = Routes("imports")
@@ -33,7 +33,7 @@ async def preview_memories(call: Call) -> Document:
 
 
 async def _preview(call: Call, kind: "Kind") -> Document:
-    from dawnpost.desk import imports
+    from dawnpost.desk.transfer import imports
 
     file = await uploads.download(call, "file", imports.require_size)
     accepted, skipped = await imports.read(call.desk, call.actor, kind, file)
@@ -42,10 +42,10 @@ async def _preview(call: Call, kind: "Kind") -> Document:
 
 async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
     """Previews an import, or does it and gives the receipt. A long one comes whole as a file."""
-    from dawnpost.desk import imports
-    from dawnpost.desk.ledger import importing
     from dawnpost.desk.panels import imports as panels
     from dawnpost.desk.panels import ticket_imports
+    from dawnpost.desk.tickets.files import importing
+    from dawnpost.desk.transfer import imports
 
     desk, t, buttons = call.desk, call.t, []
     if accepted.tickets:
@@ -74,14 +74,14 @@ async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
 
 @routes.action("import.confirm")
 async def confirm(call: Call) -> Document:
-    from dawnpost.desk import imports
+    from dawnpost.desk.transfer import imports
 
     return await show(call, await imports.take_back(call.desk, call.actor, call.number(0)), done=True)
 
 
 @routes.action("import.undo")
 async def undo_import(call: Call) -> Document:
-    from dawnpost.desk import import_undo
+    from dawnpost.desk.transfer import import_undo
 
     undone = await import_undo.undo(call.desk, call.actor, call.number(0))
     return Document.saying(call.t("transfer.undone", kept=undone.kept, numbers=undone.tickets))
@@ -89,7 +89,7 @@ async def undo_import(call: Call) -> Document:
 
 @routes.action("import.cancel")
 async def cancel(call: Call) -> Document:
-    from dawnpost.desk import imports
+    from dawnpost.desk.transfer import imports
 
     with suppress(Refused):
         await imports.take_back(call.desk, call.actor, call.number(0))

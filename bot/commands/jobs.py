@@ -2,7 +2,7 @@
 
 from dawnpost.bot.routes import Call, Routes
 from dawnpost.core.documents import Document
-from dawnpost.desk import jobs
+from dawnpost.desk.jobs import jobs
 from dawnpost.desk.panels import jobs as panels
 
 routes = Routes("jobs")

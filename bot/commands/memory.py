@@ -5,17 +5,18 @@ from typing import Literal
 from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Option, Routes
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.records import Provenance, Status
 from dawnpost.core.people import DESK
-from dawnpost.core.sessions import SessionEvent
-from dawnpost.desk.memory import forgetting, memories, promotion, questions, retrieval
+from dawnpost.desk.conversations.turns import Turns
+from dawnpost.desk.memory import memories, promotion, questions, retrieval
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
-from dawnpost.desk.turns import Turns
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state import history
 from dawnpost.state import memories as memory_rows
 

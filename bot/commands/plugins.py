@@ -2,7 +2,7 @@
 
 from dawnpost.bot.routes import Call, Routes
 from dawnpost.core.documents import Document
-from dawnpost.desk import plugins
+from dawnpost.desk.integrations import plugins
 
 routes = Routes("plugins")
 

@@ -4,9 +4,11 @@ from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.zones import suggest_zones
-from dawnpost.desk import channels, jobs, preferences, quiet, schedules
+from dawnpost.desk import preferences, quiet
+from dawnpost.desk.conversations import channels
+from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs.schedules import Kind, Wish
 from dawnpost.desk.panels import jobs as panels
-from dawnpost.desk.schedules import Kind, Wish
 from dawnpost.templates.texts import LANGUAGES
 
 routes = Routes("schedules")

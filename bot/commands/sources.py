@@ -2,9 +2,9 @@
 
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Document
-from dawnpost.desk import added_sources, source_edits, sources
 from dawnpost.desk.panels import sources as panels
-from dawnpost.desk.source_edits import KINDS, Draft
+from dawnpost.desk.sources import added_sources, source_edits, sources
+from dawnpost.desk.sources.source_edits import KINDS, Draft
 
 routes = Routes("sources")
 

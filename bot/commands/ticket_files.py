@@ -12,10 +12,10 @@ from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core import codec
 from dawnpost.core.documents import Document, File
 from dawnpost.core.errors import Refused
-from dawnpost.core.files.sheet_dates import ORDERS
-from dawnpost.core.files.ticket_formats import FORMATS
 from dawnpost.core.ledger import COPY_LIMIT
 from dawnpost.desk import people
+from dawnpost.desk.tickets.files.sheet_dates import ORDERS
+from dawnpost.desk.tickets.files.ticket_formats import FORMATS
 
 routes = Routes("tickets")
 
@@ -24,7 +24,7 @@ routes = Routes("tickets")
 @routes.action("ticket.resume")
 async def resume(call: Call) -> None:
     """Beside the panel, since it may take several messages."""
-    from dawnpost.agent import task_pack
+    from dawnpost.agent.tasks import task_pack
 
     pack = await task_pack.build(call.desk, call.actor, (await named_ticket(call)).id)
     as_json = File(f"ticket-{pack.task_id}.json", msgspec.json.format(codec.encode_in_zone(pack, call.desk.zone)))
@@ -33,8 +33,7 @@ async def resume(call: Call) -> None:
 
 @routes.command("ticket import", Option("file", "attachment", required=True), Option("dates", choices=ORDERS))
 async def import_tickets(call: Call) -> Document:
-    from dawnpost.core.files import ticket_file
-    from dawnpost.desk.ledger import importing
+    from dawnpost.desk.tickets.files import importing, ticket_file
     from dawnpost.state.imports import Accepted
 
     people.require_owner(call.actor)
@@ -45,7 +44,7 @@ async def import_tickets(call: Call) -> Document:
 
 @routes.command("ticket export", Option("format", choices=FORMATS))
 async def export(call: Call) -> Document:
-    from dawnpost.desk.ledger import exporting
+    from dawnpost.desk.tickets.files import exporting
 
     form = call.values.get("format", "csv")
     listed = await exporting.records(call.desk, call.actor, whole=form == "json")

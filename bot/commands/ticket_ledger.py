@@ -6,10 +6,9 @@ from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.ledger import Artifact
-from dawnpost.desk import tickets
-from dawnpost.desk.ledger import artifacts, entries, threads, work
 from dawnpost.desk.panels import ticket as panels
 from dawnpost.desk.panels import ticket_forms as forms
+from dawnpost.desk.tickets import artifacts, entries, threads, tickets, work
 from dawnpost.state import ledger
 
 routes = Routes("tickets")

@@ -9,8 +9,7 @@ from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.checks import CheckResult
 from dawnpost.core.documents import Document
 from dawnpost.core.tickets import Ticket
-from dawnpost.desk.ledger import closing
-from dawnpost.desk.panels import proof
+from dawnpost.desk.tickets import closing, proof
 from dawnpost.state import ledger
 
 routes = Routes("tickets")

@@ -12,12 +12,11 @@ from dawnpost.core.checks import Attached
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_label, read_number
-from dawnpost.desk import checks, tickets
-from dawnpost.desk.ledger import drafts, entries
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import ticket_forms as forms
 from dawnpost.desk.panels import tickets as panels
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import checks, drafts, entries, tickets
+from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.state import ledger, ticket_search
 from dawnpost.state import tickets as ticket_rows
 

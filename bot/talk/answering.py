@@ -10,21 +10,23 @@ from typing import Protocol
 import discord
 from msgspec.structs import replace
 
-from dawnpost.agent import attachments, proposals
+from dawnpost.agent.changes import proposals
+from dawnpost.agent.context import attachments
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress
 from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.bot import failures, layout
 from dawnpost.bot.talk import surroundings
-from dawnpost.core import citations
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.core.people import DESK
-from dawnpost.core.traces import Trace
-from dawnpost.desk import channels, quiet, sessions, spending
+from dawnpost.desk import quiet
+from dawnpost.desk.conversations import channels, sessions, spending
+from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import unsent
 from dawnpost.desk.panels import answer
-from dawnpost.desk.turns import Turns
 from dawnpost.state import outbox
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from dawnpost.bot.talk import places, surroundings
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.people import Actor
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 
 _TYPED = (discord.MessageType.default, discord.MessageType.reply)

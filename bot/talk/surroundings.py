@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import discord
 
-from dawnpost.agent import attachments
+from dawnpost.agent.context import attachments
 from dawnpost.agent.context.question import Said
 from dawnpost.bot import failures, markdown, uploads
 from dawnpost.bot.talk.places import named_in

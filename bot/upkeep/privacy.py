@@ -4,8 +4,8 @@ import discord
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 
 
 async def work(desk: Desk, client: discord.Client) -> None:

@@ -10,7 +10,7 @@ from dawnpost.bot.markdown import clip
 from dawnpost.core.people import DESK
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger import threads
+from dawnpost.desk.tickets import threads
 from dawnpost.state import ledger, tickets
 from dawnpost.state.ledger import WantedThread
 

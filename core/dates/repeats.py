@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from dawnpost.core import crontab
+from dawnpost.core.dates import crontab
 from dawnpost.core.dates.days import parse_day
 from dawnpost.core.dates.times import split_time
 from dawnpost.core.dates.when import LENGTH_LIMIT, parse_when

@@ -3,11 +3,11 @@
 import re
 from datetime import timedelta
 
+from dawnpost.core.dates.quiet import QuietHours
 from dawnpost.core.dates.times import split_time
 from dawnpost.core.dates.when import LENGTH_LIMIT
 from dawnpost.core.dates.words import normalize, trim
 from dawnpost.core.errors import BadInput
-from dawnpost.core.quiet import QuietHours
 
 MOST_NOTICES = 4
 LONGEST_LEAD = 14 * 1440

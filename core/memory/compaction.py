@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from dawnpost.core import markup
+from dawnpost.core.assistant.pack import tokens_in
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.memory.statements import gist, sentences
-from dawnpost.core.pack import tokens_in
 from dawnpost.core.search.words import overlap
-from dawnpost.core.sessions import SessionEvent
 
 IDLE = timedelta(minutes=20)
 SITTING = timedelta(hours=8)

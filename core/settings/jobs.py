@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from dawnpost.core import crontab
+from dawnpost.core.dates import crontab
+from dawnpost.core.dates.quiet import QuietHours
 from dawnpost.core.errors import BadInput
-from dawnpost.core.quiet import QuietHours
 from dawnpost.core.settings.entries import Entry, Id, Language
 from dawnpost.core.tables import Options
 from dawnpost.core.time import usable

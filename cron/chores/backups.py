@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.pauses import Pauses
-from dawnpost.desk import backups, health
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import forgetting
+from dawnpost.desk.today import health
+from dawnpost.desk.transfer import backups, forgetting
 
 RETRY_AFTER = timedelta(hours=1)
 

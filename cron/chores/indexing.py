@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from dawnpost.core.errors import Problem
 from dawnpost.core.pauses import Pauses
-from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning, retrieval
+from dawnpost.desk.today import health
 
 log = logging.getLogger(__name__)
 

@@ -2,11 +2,12 @@
 
 from datetime import UTC, datetime, time, timedelta
 
+from dawnpost.core.dates.quiet import notice_time
 from dawnpost.core.documents import Button, Document, Row, Section, controls
-from dawnpost.core.quiet import notice_time
-from dawnpost.desk import duties, people, quiet
+from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.duties import Duty
+from dawnpost.desk.today import duties
+from dawnpost.desk.today.duties import Duty
 from dawnpost.state import outbox, preferences
 from dawnpost.state.preferences import Preferences
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.pauses import Pauses
-from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 from dawnpost.state import marks, outbox
 
 RETRY_AFTER = timedelta(minutes=2)

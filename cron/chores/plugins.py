@@ -3,8 +3,8 @@
 import asyncio
 
 from dawnpost.core.errors import Phrase
-from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 
 
 async def work(desk: Desk) -> None:

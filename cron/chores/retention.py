@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from dawnpost.desk import retention
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import forgetting
+from dawnpost.desk.jobs import retention
+from dawnpost.desk.transfer import forgetting
 
 
 @dataclass

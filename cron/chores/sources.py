@@ -1,7 +1,7 @@
 """Keeps the snapshots fresh between briefings, so that a click never has to wait for a source."""
 
-from dawnpost.desk import added_sources, sources
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import added_sources, sources
 
 
 async def work(desk: Desk) -> None:

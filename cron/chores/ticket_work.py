@@ -6,6 +6,6 @@ from dawnpost.state import ledger
 
 async def work(desk: Desk) -> None:
     while waiting := await ledger.oldest_work(desk.db.read):
-        from dawnpost.agent import ticket_work
+        from dawnpost.agent.tasks import ticket_work
 
         await ticket_work.take_step(desk, waiting)

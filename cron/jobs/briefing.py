@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
 
 EVENING = time(18)
 
@@ -18,8 +18,8 @@ class BriefingOptions(Options):
 
 async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     from dawnpost.cron import readings
-    from dawnpost.desk import briefing
     from dawnpost.desk.panels.briefing import draw
+    from dawnpost.desk.today import briefing
     from dawnpost.state import told
 
     desk = request.desk
@@ -31,7 +31,7 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
         gathered = replace(gathered, late_for=request.run.slot)
     document = draw(desk.texts, gathered)
     if options.where_to_start:
-        from dawnpost.agent.starting_point import with_starting_point
+        from dawnpost.agent.tasks.starting_point import with_starting_point
 
         document = await with_starting_point(desk, request.viewer, document)
     return Outcome(document, gathered.news.told)

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
 
 
 class DigestOptions(Options):
@@ -15,8 +15,9 @@ class DigestOptions(Options):
 
 async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     from dawnpost.cron import readings
-    from dawnpost.desk import digests, sources
     from dawnpost.desk.panels.digest import draw
+    from dawnpost.desk.sources import sources
+    from dawnpost.desk.today import digests
 
     desk = request.desk
     own = sources.names(desk, desk.settings.discord.sole_user or request.viewer)

@@ -7,7 +7,7 @@ from msgspec import Meta
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
 from dawnpost.core.tables import Options
-from dawnpost.desk.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
 
 
 class PromptOptions(Options):
@@ -19,8 +19,8 @@ async def run(options: PromptOptions, request: JobRequest) -> Outcome:
     from dawnpost.agent import turn
     from dawnpost.agent.context.question import Question
     from dawnpost.cron import readings
-    from dawnpost.desk import candidates
     from dawnpost.desk.panels import answer
+    from dawnpost.desk.sources import candidates
 
     desk, viewer, before = request.desk, request.viewer, await readings.own_record(request)
     await readings.refresh(request)

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.job_kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome, lasting
 
 
 class ReportOptions(Options):
@@ -14,8 +14,8 @@ class ReportOptions(Options):
 
 
 async def run(options: ReportOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.desk import reports
     from dawnpost.desk.panels.report import draw
+    from dawnpost.desk.today import reports
 
     desk = request.desk
     # Ending at the slot, in wall time, makes one report begin where the last ended, however late either ran.

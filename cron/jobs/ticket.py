@@ -13,7 +13,7 @@ from dawnpost.core.settings import Id
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
 from dawnpost.desk import people
-from dawnpost.desk.job_kind import Commit, JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.job_kind import Commit, JobKind, JobRequest, Outcome, lasting
 from dawnpost.state import marks
 from dawnpost.state.sql import Sql
 
@@ -43,8 +43,8 @@ async def run(options: TicketOptions, request: JobRequest) -> Commit:
 
 
 async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: Sql) -> Outcome | None:
-    from dawnpost.desk import tickets
-    from dawnpost.desk.ledger.changes import open_button
+    from dawnpost.desk.tickets import tickets
+    from dawnpost.desk.tickets.changes import open_button
     from dawnpost.state import tickets as ticket_rows
 
     desk, key = request.desk, f"ticket:{request.job.name}"

@@ -13,7 +13,7 @@ from dawnpost.core.documents import Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Ticket
-from dawnpost.desk.job_kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
+from dawnpost.desk.jobs.job_kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
 from dawnpost.state import marks
 from dawnpost.state.sql import Sql
 
@@ -35,7 +35,7 @@ class Watched(Struct, frozen=True):
 
 
 async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
-    from dawnpost.desk import checks
+    from dawnpost.desk.tickets import checks
 
     check = checks.read_whole(request.desk, options.check)  # A slip in its name or its values is no outage.
     result = await checks.run_check(request.desk, check)
@@ -49,7 +49,7 @@ async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
 async def _record(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Outcome | None:
-    from dawnpost.desk.ledger.changes import apply, open_button
+    from dawnpost.desk.tickets.changes import apply, open_button
     from dawnpost.state import tickets
 
     desk, t, key = request.desk, request.desk.texts, f"watch:{request.job.name}"
@@ -79,7 +79,7 @@ async def _open_ticket(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Ticket:
     """It carries the check, so it cannot be closed while that fails."""
-    from dawnpost.desk import tickets
+    from dawnpost.desk.tickets import tickets
 
     t = request.desk.texts
     draft = tickets.Draft(

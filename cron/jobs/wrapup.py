@@ -1,13 +1,13 @@
 """The `wrapup` job: what was closed today, what is left of it, and what tomorrow holds."""
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.job_kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome, lasting
 
 
 async def run(options: Options, request: JobRequest) -> Outcome:
     from dawnpost.cron import readings
-    from dawnpost.desk import reports
     from dawnpost.desk.panels.report import draw_wrapup
+    from dawnpost.desk.today import reports
 
     desk = request.desk
     await readings.refresh(request)

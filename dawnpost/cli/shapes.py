@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.checks import CheckResult
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.facts import Deadline
 from dawnpost.core.ledger import Artifact
 from dawnpost.core.people import id_text
-from dawnpost.core.runs import Run
 from dawnpost.core.settings.sources import shown_name
 from dawnpost.core.tickets import LINE_LIMIT, TicketEvent
 from dawnpost.state.snapshots import Snapshot, Sourced
 from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
-    from dawnpost.desk.duties import Duty
+    from dawnpost.desk.today.duties import Duty
 
 Shape = dict[str, object]
 

@@ -17,8 +17,8 @@ from dawnpost.core.zones import read_zone
 from dawnpost.cron import runner
 from dawnpost.demo import site
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene
-from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
 from dawnpost.plugins.kinds import modules_of
 from dawnpost.state import outbox
 from dawnpost.wiring import open_desk

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dawnpost.core import citations
-from dawnpost.core.traces import Turn
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.traces import Turn
 
 Test = Callable[[Turn], bool]
 

@@ -8,15 +8,17 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context.question import Attachment, Question
 from dawnpost.agent.turn import TurnOptions, run_turn
+from dawnpost.core.assistant.traces import Turn
+from dawnpost.core.assistant.usage import Usage
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.traces import Turn
-from dawnpost.core.usage import Usage
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.eval_cases import CASES, ERROR, UNCHANGED, Case
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import candidates, health, spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
+from dawnpost.desk.today import health
 from dawnpost.state import candidates as candidate_rows
 
 

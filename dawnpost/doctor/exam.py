@@ -13,8 +13,8 @@ from dawnpost.bot import survey
 from dawnpost.bot.survey import Server, Survey
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.settings import Settings
-from dawnpost.desk import jobs
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 from dawnpost.plugins.kinds import modules_of
 from dawnpost.wiring import open_desk
 

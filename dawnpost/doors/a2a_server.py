@@ -19,13 +19,14 @@ from a2a.server.request_handlers.response_helpers import agent_card_to_dict, bui
 from a2a.utils import errors
 from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 
-from dawnpost.agent import proposals
+from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
-from dawnpost.core import citations, markup
+from dawnpost.core import markup
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
-from dawnpost.core.traces import Trace
 from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer as panels

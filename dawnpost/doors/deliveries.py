@@ -14,8 +14,8 @@ from dawnpost.core.facts import Tile, TileState
 from dawnpost.core.text import decode_text
 from dawnpost.core.tickets import LINE_LIMIT, TEXT_LIMIT, Priority
 from dawnpost.core.time import usable
-from dawnpost.desk.tickets import Draft
-from dawnpost.desk.webhooks import Delivery
+from dawnpost.desk.integrations.webhooks import Delivery
+from dawnpost.desk.tickets.tickets import Draft
 
 T = TypeVar("T")
 Filled = Annotated[str, Meta(pattern=r"\S")]

@@ -5,8 +5,8 @@ import os
 from typing import TYPE_CHECKING
 
 from dawnpost.core.errors import Phrase, Problem
-from dawnpost.desk import health
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 from dawnpost.doors.progress import Progress
 from dawnpost.plugins import extras
 

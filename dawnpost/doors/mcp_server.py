@@ -18,8 +18,9 @@ from dawnpost.core.rate import Rate
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
-from dawnpost.desk import agents, quiet
+from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.integrations import agents
 from dawnpost.doors.mcp_tools import TOOLS
 from dawnpost.plugins.tools.protocol import read_arguments
 from dawnpost.state import people

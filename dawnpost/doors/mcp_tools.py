@@ -8,21 +8,23 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from dawnpost.agent import task_pack
+from dawnpost.agent.tasks import task_pack
 from dawnpost.core.checks import all_passed
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import Priority, Ticket, clean_label
 from dawnpost.core.time import usable
-from dawnpost.desk import agenda, agents, briefing, candidates, tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger import artifacts, closing, entries
+from dawnpost.desk.integrations import agents
 from dawnpost.desk.memory import meaning, memories, retrieval
 from dawnpost.desk.panels import briefing as briefing_panel
-from dawnpost.desk.panels import proof, today
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import tickets as tickets_panel
+from dawnpost.desk.panels import today
+from dawnpost.desk.sources import candidates
+from dawnpost.desk.tickets import artifacts, closing, entries, proof, tickets
+from dawnpost.desk.today import agenda, briefing
 from dawnpost.plugins.tools.protocol import Arguments
 from dawnpost.state import ledger, ticket_search
 from dawnpost.state import tickets as ticket_rows

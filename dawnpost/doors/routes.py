@@ -13,8 +13,8 @@ from dawnpost.core.people import Actor
 from dawnpost.core.rate import Rate
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings.listener import Listener
-from dawnpost.desk import agents, webhooks
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.integrations import agents, webhooks
 from dawnpost.doors import deliveries
 from dawnpost.doors.progress import Progress
 from dawnpost.plugins import extras

@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator, Sequence
 
+from dawnpost.core.assistant.sessions import SessionEvent
+from dawnpost.core.assistant.transcripts import PastMessage
 from dawnpost.core.credentials import MASK
 from dawnpost.core.people import Actor
-from dawnpost.core.sessions import SessionEvent
-from dawnpost.core.transcripts import PastMessage
-from dawnpost.desk import sessions
+from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory.retrieval import index_events
 from dawnpost.state import sessions as session_rows

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.memory import dreams, policy, statements
+from dawnpost.core.memory import dreams, statements
 from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Profile, Provenance, form_of, merged, repeats, supersedes
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import redact
 from dawnpost.core.zones import read_zone
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import promotion
+from dawnpost.desk.memory import policy, promotion
 from dawnpost.state import marks, memories
 from dawnpost.state.sql import Sql
 

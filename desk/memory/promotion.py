@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from dawnpost.core.memory import policy
-from dawnpost.core.memory.classifier import Classifier
+from dawnpost.desk.memory import policy
+from dawnpost.desk.memory.classifier import Classifier
 
 WEIGHTS = Path(__file__).with_name("promotion_weights.txt")
 

@@ -1,8 +1,8 @@
 """Searches memories and past conversations."""
 
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.search.words import overlap
-from dawnpost.core.sessions import SessionEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning
 from dawnpost.state import history, memories

@@ -10,12 +10,12 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from dawnpost.core.assistant.sessions import NOBODY, SessionEvent
 from dawnpost.core.memory import compaction
 from dawnpost.core.memory.erasures import Cut, Erasure, checksum, pseudonym
 from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.memory.statements import request_in, sentences
 from dawnpost.core.search.words import overlap
-from dawnpost.core.sessions import NOBODY, SessionEvent
 from dawnpost.desk.memory import unsent
 from dawnpost.state import added_jobs, compactions, erasure, forgotten
 from dawnpost.state import memories as memory_rows

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from dawnpost.core import citations, prose
+from dawnpost.core.assistant import citations, prose
+from dawnpost.core.assistant.proposals import Proposal
+from dawnpost.core.assistant.traces import Trace, Turn
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Row, Section, Tone, controls
 from dawnpost.core.errors import Phrase
-from dawnpost.core.proposals import Proposal
-from dawnpost.core.traces import Trace, Turn
 from dawnpost.templates.texts import Texts
 
 

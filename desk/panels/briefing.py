@@ -4,9 +4,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
-from dawnpost.desk.briefing import Briefing
-from dawnpost.desk.candidates import News
 from dawnpost.desk.panels import candidates, day, dreaming, navigation, screen
+from dawnpost.desk.sources.candidates import News
+from dawnpost.desk.today.briefing import Briefing
 from dawnpost.templates.texts import Texts
 
 NEW, GAPS, SHIFTS = 3, 2, 2

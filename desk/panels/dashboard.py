@@ -2,8 +2,8 @@
 
 from dawnpost.core.documents import Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.time import When
-from dawnpost.desk.dashboard import DashboardState
 from dawnpost.desk.panels import day, navigation, screen
+from dawnpost.desk.today.dashboard import DashboardState
 from dawnpost.templates.texts import Texts
 
 NEEDS, EVENTS, TILES, GAPS = 4, 5, 4, 2

@@ -7,9 +7,9 @@ from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.documents import Choice, Menu, Row
 from dawnpost.core.markup import plain
 from dawnpost.core.settings.sources import shown_name
-from dawnpost.desk.duties import Duty
-from dawnpost.desk.outlook import Gap
-from dawnpost.desk.signals import ErrorGroup, ShownTile
+from dawnpost.desk.today.duties import Duty
+from dawnpost.desk.today.outlook import Gap
+from dawnpost.desk.today.signals import ErrorGroup, ShownTile
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import Texts
 

@@ -1,8 +1,8 @@
 """A digest as it is posted."""
 
 from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
-from dawnpost.desk.digests import Digest
 from dawnpost.desk.panels import day
+from dawnpost.desk.today.digests import Digest
 from dawnpost.templates.texts import Texts
 
 OTHERS = 5

@@ -2,10 +2,11 @@
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
-from dawnpost.desk import health, spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation
 from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.today import health
 
 PAGE_SIZE = 10
 

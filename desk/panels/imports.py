@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.files.seen import Skipped
-from dawnpost.desk.imports import Taken
+from dawnpost.core.imports import Skipped
 from dawnpost.desk.panels import day
+from dawnpost.desk.transfer.imports import Taken
 from dawnpost.templates.texts import Texts
 
 

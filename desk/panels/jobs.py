@@ -3,8 +3,9 @@
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
-from dawnpost.desk import jobs, quiet, schedules
+from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.paging import Page
 from dawnpost.templates.texts import Texts

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from dawnpost.core import codec
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.documents import Button, Choice, Document, Field, File, Form, Menu, Row, Section, controls
-from dawnpost.core.memory.policy import Refusal
 from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import LINE_LIMIT
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
+from dawnpost.desk.memory.policy import Refusal
 from dawnpost.desk.panels import dreaming, navigation, ticket_forms
 from dawnpost.desk.panels.candidates import add_form
 from dawnpost.desk.panels.paging import Page

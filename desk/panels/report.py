@@ -7,7 +7,7 @@ from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation, tickets
-from dawnpost.desk.reports import Bar, Report, WrapUp
+from dawnpost.desk.today.reports import Bar, Report, WrapUp
 
 LISTED = 5
 BAR_WIDTH = 5

@@ -6,11 +6,11 @@ from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Source
 from dawnpost.core.settings.sources import AddedSource
-from dawnpost.desk import source_edits, sources
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.paging import Page
-from dawnpost.desk.source_edits import Tried
+from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources.source_edits import Tried
 from dawnpost.state.snapshots import Snapshot
 from dawnpost.templates.texts import Texts
 

@@ -10,8 +10,8 @@ from dawnpost.core.ledger import Artifact, Ledger
 from dawnpost.core.people import DESK
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger.entries import criterion_key
-from dawnpost.desk.panels import proof
+from dawnpost.desk.tickets import proof
+from dawnpost.desk.tickets.entries import criterion_key
 from dawnpost.state import ledger as ledger_rows
 from dawnpost.templates.texts import Texts
 

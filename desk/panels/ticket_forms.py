@@ -10,7 +10,7 @@ from dawnpost.core.documents import Choice, Field, Form
 from dawnpost.core.errors import BadInput
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger.artifacts import URL_LIMIT
+from dawnpost.desk.tickets.artifacts import URL_LIMIT
 from dawnpost.templates.texts import Texts
 
 MOST_FIELDS = 5

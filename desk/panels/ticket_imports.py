@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from dawnpost.core import markup
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.files.ticket_file import Remark
+from dawnpost.core.imports import Remark
 from dawnpost.core.tickets import LINE_LIMIT
-from dawnpost.desk.ledger.importing import Imported, Updated
 from dawnpost.desk.panels import day
+from dawnpost.desk.tickets.files.importing import Imported, Updated
 from dawnpost.templates.texts import Texts
 
 _NAMES_ROOM = 200

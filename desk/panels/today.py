@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
-from dawnpost.desk import briefing, outlook, signals
-from dawnpost.desk.agenda import Agenda
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.duties import Duty, Hidden, speaks_for_desk
 from dawnpost.desk.panels import day, navigation, screen
 from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.today import briefing, outlook, signals
+from dawnpost.desk.today.agenda import Agenda
+from dawnpost.desk.today.duties import Duty, Hidden, speaks_for_desk
 from dawnpost.templates.texts import Texts
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import spend
 

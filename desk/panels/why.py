@@ -4,13 +4,14 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from dawnpost.core import citations, codec, markup, prose
+from dawnpost.core import codec, markup
+from dawnpost.core.assistant import citations, prose
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import ContextPack
+from dawnpost.core.assistant.traces import Trace, Turn
 from dawnpost.core.documents import Document, Row, Section, controls
 from dawnpost.core.errors import Refused
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import ContextPack
 from dawnpost.core.people import Actor
-from dawnpost.core.traces import Trace, Turn
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.answer import problem_row
 from dawnpost.desk.panels.paging import Page

@@ -22,7 +22,7 @@ class CommandOptions(Options, kw_only=True):
 
 
 async def run(options: CommandOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.commands import run_command
+    from dawnpost.plugins.processes.commands import run_command
 
     finished = await run_command(
         options.command, cwd=options.cwd or request.folder, env=options.env, timeout=request.timeout, merged=True

@@ -20,7 +20,7 @@ class GitOptions(Options, kw_only=True):
 
 
 async def run(options: GitOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.commands import run_command
+    from dawnpost.plugins.processes.commands import run_command
 
     branch = fill(options.branch, request.values)
     ref = f"refs/heads/{branch}"

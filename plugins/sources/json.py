@@ -29,7 +29,7 @@ async def read(options: JsonOptions, request: SourceRequest) -> Harvest | None:
     args = request.first_day.isoformat(), request.last_day.isoformat(), request.zone.key, request.private
     if not options.command:
         return await read_located(options, request, _PARSER, *args, dated=True, paged=True)
-    from dawnpost.plugins.commands import run_command
+    from dawnpost.plugins.processes.commands import run_command
 
     folder = options.cwd or request.folder
     done = await run_command(

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, ValidationError, convert
 
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import BadInput, Phrase
-from dawnpost.core.evidence import EvidenceItem
 
 
 class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):

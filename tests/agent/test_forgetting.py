@@ -6,10 +6,11 @@ import pytest
 from dawnpost.agent.memory.upload import upload
 from dawnpost.core.documents import Document
 from dawnpost.cron import runner
-from dawnpost.desk import tickets
-from dawnpost.desk.memory import forgetting, memories, retrieval, unsent
+from dawnpost.desk.memory import memories, retrieval, unsent
 from dawnpost.desk.panels import answer
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state import compactions, outbox, traces
 from tests.standins.model import KEY, Says
 from tests.support.desks import A_MEMBER, THE_OWNER, entry

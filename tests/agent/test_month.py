@@ -9,10 +9,10 @@ from datetime import timedelta
 from dawnpost.core.memory.statements import sentences
 from dawnpost.cron import runner
 from dawnpost.cron.chores import indexing, upload
-from dawnpost.desk import tickets
-from dawnpost.desk.ledger import closing
-from dawnpost.desk.memory import forgetting, memories, promotion
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.memory import memories, promotion
+from dawnpost.desk.tickets import closing, tickets
+from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state import memories as memory_rows
 from dawnpost.wiring import open_desk
 from tests.standins.model import KEY, Says

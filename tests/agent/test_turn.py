@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from dawnpost.agent import model as client
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress
-from dawnpost.agent.starting_point import with_starting_point
+from dawnpost.agent.tasks.starting_point import with_starting_point
 from dawnpost.agent.turn import TurnOptions, preview, run_turn
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.state import traces
 from tests.standins.model import KEY, Calls, Fails, Says
 from tests.support.asking import ask, open_ticket

@@ -3,7 +3,7 @@
 import pytest
 
 from dawnpost.cron import runner
-from dawnpost.desk import sources
+from dawnpost.desk.sources import sources
 from dawnpost.plugins import addresses
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER

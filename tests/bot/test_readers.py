@@ -3,8 +3,10 @@
 import pytest
 
 from dawnpost.cron import runner
-from dawnpost.desk import health, jobs, tickets
-from dawnpost.desk.memory import forgetting
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.today import health
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state import tickets as ticket_rows
 from dawnpost.state import traces
 from dawnpost.state.search import items

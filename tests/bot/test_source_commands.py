@@ -3,8 +3,8 @@
 import pytest
 
 from dawnpost.core.secrets import redact
-from dawnpost.desk import added_sources, source_edits, sources
-from dawnpost.desk.source_edits import Draft
+from dawnpost.desk.sources import added_sources, source_edits, sources
+from dawnpost.desk.sources.source_edits import Draft
 from dawnpost.plugins.github.api import API_URL
 from dawnpost.plugins.web import Web
 from tests.standins.calendars import calendar, event

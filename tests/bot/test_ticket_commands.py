@@ -2,8 +2,8 @@
 
 import pytest
 
-from dawnpost.desk import tickets
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 from tests.standins.discord import CHANNEL, MEMBER, OTHER_CHANNEL, OWNER, STRANGER
 from tests.support.desks import THE_OWNER
 

@@ -6,11 +6,10 @@ import json
 import pytest
 
 from dawnpost.bot import layout
-from dawnpost.desk import tickets
-from dawnpost.desk.ledger import artifacts, closing
-from dawnpost.desk.panels import proof as proof_panels
 from dawnpost.desk.panels import ticket as panels
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import artifacts, closing, tickets
+from dawnpost.desk.tickets import proof as proof_panels
+from dawnpost.desk.tickets.tickets import Draft
 from tests.standins.discord import MEMBER
 from tests.support.desks import THE_OWNER, entry
 

@@ -2,9 +2,8 @@
 
 import pytest
 
-from dawnpost.desk import tickets
-from dawnpost.desk.ledger import threads
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import threads, tickets
+from dawnpost.desk.tickets.tickets import Draft
 from tests.support.desks import A_MEMBER, THE_OWNER
 
 

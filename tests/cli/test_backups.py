@@ -7,9 +7,11 @@ from contextlib import closing
 import pytest
 
 from dawnpost.cron.chores import backups as chore
-from dawnpost.desk import backups, health, tickets
-from dawnpost.desk.backups import restore
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.desk.today import health
+from dawnpost.desk.transfer import backups
+from dawnpost.desk.transfer.backups import restore
 from dawnpost.state import added_sources, database
 from tests.standins.discord import STRANGER
 from tests.support.desks import MEMBER, MORNING, THE_OWNER

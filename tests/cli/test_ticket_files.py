@@ -4,8 +4,7 @@ from functools import partial
 
 import pytest
 
-from dawnpost.desk import tickets
-from dawnpost.desk.ledger import artifacts
+from dawnpost.desk.tickets import artifacts, tickets
 from tests.support.desks import THE_OWNER
 
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from dawnpost.core.emails import without_emails
 from dawnpost.core.facts import Harvest, LoggedError
-from dawnpost.desk import signals, sources
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import signals
 from dawnpost.plugins.parsers.log_lines import errors_in
 from tests.support.desks import FakeClock, entry
 

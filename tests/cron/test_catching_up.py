@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dawnpost.cron import slots
-from dawnpost.desk import jobs
+from dawnpost.desk.jobs import jobs
 from dawnpost.state import runs
 from tests.standins.discord import CHANNEL, OTHER_CHANNEL
 from tests.standins.site import Answer, Site

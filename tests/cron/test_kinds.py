@@ -4,8 +4,9 @@ import pytest
 
 from dawnpost.core.errors import BadInput
 from dawnpost.cron.runner import run_now
-from dawnpost.desk import jobs, tickets
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.state import outbox
 from dawnpost.state import tickets as ticket_rows
 from tests.standins.calendars import calendar, event

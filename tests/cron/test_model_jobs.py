@@ -1,7 +1,7 @@
 import pytest
 
-from dawnpost.desk import tickets
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 from tests.standins.model import KEY, Fails
 from tests.support.desks import MORNING, THE_OWNER, entry
 

@@ -2,9 +2,9 @@ import pytest
 
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import briefing
 from dawnpost.desk.panels import screen
 from dawnpost.desk.panels.briefing import draw
+from dawnpost.desk.today import briefing
 
 
 @pytest.mark.parametrize(

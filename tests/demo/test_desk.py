@@ -2,7 +2,7 @@ import pytest
 
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import briefing
+from dawnpost.desk.today import briefing
 from dawnpost.state import outbox
 
 

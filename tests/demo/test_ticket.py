@@ -3,7 +3,7 @@
 import pytest
 
 from dawnpost.demo.desk import demo_desk
-from dawnpost.desk.ledger import closing
+from dawnpost.desk.tickets import closing
 from dawnpost.state import tickets
 from tests.support.desks import OWNER, THE_OWNER
 

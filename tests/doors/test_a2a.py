@@ -7,8 +7,8 @@ import pytest
 from a2a.utils.errors import InternalError, InvalidParamsError
 
 from dawnpost.core.memory.compaction import own_words
-from dawnpost.desk import health
 from dawnpost.desk.memory import memories
+from dawnpost.desk.today import health
 from dawnpost.state import memories as memory_rows
 from dawnpost.state import sessions, tickets
 from tests.standins.discord import MEMBER, OWNER

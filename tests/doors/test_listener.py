@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput
 from dawnpost.core.rate import Rate
-from dawnpost.desk import health
+from dawnpost.desk.today import health
 from dawnpost.state import outbox
 from tests.standins.discord import MEMBER, OWNER
 from tests.support.callers import SECRET, TOKENS, Port

@@ -8,8 +8,9 @@ import pytest
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import preview
 from dawnpost.core.people import DESK
-from dawnpost.desk import candidates, tickets
 from dawnpost.desk.memory import memories
+from dawnpost.desk.sources import candidates
+from dawnpost.desk.tickets import tickets
 from dawnpost.doors.mcp_tools import TOOLS
 from dawnpost.state import ledger, outbox
 from dawnpost.state import memories as memory_rows

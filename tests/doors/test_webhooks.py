@@ -15,7 +15,7 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import preview
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import DESK
-from dawnpost.desk import outlook
+from dawnpost.desk.today import outlook
 from dawnpost.doors import deliveries
 from dawnpost.state import tickets
 from tests.standins.discord import MEMBER, OWNER

@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dawnpost import settings as settings_loader
-from dawnpost.core import codec, transcripts
+from dawnpost.core import codec
+from dawnpost.core.assistant import transcripts
 from dawnpost.core.errors import Problem
 from dawnpost.core.time import system_clock
 from dawnpost.plugins.location import Payload

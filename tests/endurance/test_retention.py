@@ -2,9 +2,13 @@
 
 import pytest
 
-from dawnpost.core.usage import Usage
+from dawnpost.core.assistant.usage import Usage
 from dawnpost.cron.chores import retention as chore
-from dawnpost.desk import candidates, duties, jobs, retention, sources, spending, tickets
+from dawnpost.desk.conversations import spending
+from dawnpost.desk.jobs import jobs, retention
+from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.today import duties
 from dawnpost.state import runs
 from tests.support.desks import MORNING, THE_OWNER, entry
 from tests.support.mornings import brief

@@ -2,8 +2,8 @@
 
 import logging
 
-from dawnpost.desk import briefing
 from dawnpost.desk.memory import memories, retrieval
+from dawnpost.desk.today import briefing
 from tests.standins.calendars import calendar, event
 from tests.standins.model import Calls, Says
 from tests.standins.site import Answer

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from dawnpost.core import codec
 from dawnpost.core.errors import SourceError
 from dawnpost.core.facts import Harvest
-from dawnpost.desk import sources
+from dawnpost.desk.sources import sources
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.script_output import parse
 from dawnpost.plugins.sources.json import plugin

@@ -9,10 +9,12 @@ import pytest
 
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.toolbox import Call, Toolbox
+from dawnpost.agent.tools.toolbox import Call, Toolbox
 from dawnpost.core.errors import Refused
 from dawnpost.cron import runner
-from dawnpost.desk import briefing, health, plugins, tickets
+from dawnpost.desk.integrations import plugins
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.today import briefing, health
 from dawnpost.plugins.outside import loading
 from tests.standins.site import Answer
 from tests.support.desks import OWNER, THE_OWNER, entry, write_settings

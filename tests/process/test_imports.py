@@ -24,7 +24,7 @@ async def test_ticket_list_loads_no_network_library_and_no_assistant(processes, 
 
     assert "Renew" in (await processes.finish("ticket", "list"))[1]
 
-    ours = {"dawnpost.agent", "dawnpost.bot", "dawnpost.desk.sources", "dawnpost.desk.ledger"}
+    ours = {"dawnpost.agent", "dawnpost.bot", "dawnpost.desk.sources.sources", "dawnpost.desk.tickets.closing"}
     assert "dawnpost.state.tickets" in imported(processes)
     assert imported(processes) & {"discord", "aiohttp", "httpx", "apscheduler", *ours, *ON_DEMAND, *PARSERS} == set()
 
@@ -38,6 +38,11 @@ async def test_a_bot_that_has_read_its_sources_has_loaded_no_parser_and_no_assis
         [dashboard] = await discord.wait_for(discord.pins)
         await discord.click(await discord.click(dashboard, "Health"), "dp1:health.read")
 
-    ours = {"dawnpost.agent.turn", "dawnpost.agent.model", "dawnpost.desk.imports", "dawnpost.desk.ledger.importing"}
+    ours = {
+        "dawnpost.agent.turn",
+        "dawnpost.agent.model",
+        "dawnpost.desk.transfer.imports",
+        "dawnpost.desk.tickets.files.importing",
+    }
     assert "httpx" in imported(processes)
     assert imported(processes) & {*ours, *ON_DEMAND, *PARSERS} == set()

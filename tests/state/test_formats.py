@@ -13,8 +13,10 @@ import pytest
 from dawnpost.core.candidates import Told
 from dawnpost.core.people import DESK
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import backups, briefing, jobs
+from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import retrieval
+from dawnpost.desk.today import briefing
+from dawnpost.desk.transfer import backups
 from dawnpost.state import (
     candidates,
     compactions,

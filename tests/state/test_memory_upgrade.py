@@ -6,7 +6,8 @@ import sqlite3
 from contextlib import closing
 
 from dawnpost.core.memory.statements import gist
-from dawnpost.desk.memory import forgetting, memories, retrieval
+from dawnpost.desk.memory import memories, retrieval
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state.database import FILE_NAME
 from tests.state.formats import STORED
 from tests.support.desks import THE_OWNER

@@ -2,7 +2,7 @@
 
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
-from dawnpost.desk import tickets
+from dawnpost.desk.tickets import tickets
 from tests.standins.discord import CHANNEL
 from tests.support.desks import THE_OWNER
 

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from dawnpost.desk import briefing
 from dawnpost.desk.panels.briefing import draw
+from dawnpost.desk.today import briefing
 from tests.support.desks import THE_OWNER, entry
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from dawnpost.agent.context import freshness
+from dawnpost.core.assistant.evidence import EvidenceItem, UseAs
 from dawnpost.core.candidates import Candidate, Change, Told
-from dawnpost.core.evidence import EvidenceItem, UseAs
 from dawnpost.core.settings.sources import shown_name
-from dawnpost.desk import sources
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
 
 Changes = dict[int, tuple[Change, ...]]
 

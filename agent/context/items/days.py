@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness
 from dawnpost.core.agenda import Appointment
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline
 from dawnpost.core.settings.sources import shown_name
-from dawnpost.desk import agenda, coursework, sources
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import agenda, coursework
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 _LINES = 12

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness
 from dawnpost.core import markup
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.runs import Run
-from dawnpost.desk import jobs, schedules
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.dates.runs import Run
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.state.incidents import Incident
 
 

@@ -1,12 +1,12 @@
 """A ticket's ledger as evidence: each check's result, what binds the work, and what it has produced."""
 
 from dawnpost.agent.context import freshness
+from dawnpost.core.assistant.evidence import EvidenceItem, Source
 from dawnpost.core.checks import CheckResult
-from dawnpost.core.evidence import EvidenceItem, Source
 from dawnpost.core.ledger import Artifact, Ledger
 from dawnpost.core.tickets import Ticket, TicketEvent
-from dawnpost.desk import checks
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets import checks
 
 OUTPUT_ROOM = 600
 CHECKPOINTS = 3

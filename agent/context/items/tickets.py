@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dawnpost.agent.context import words
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.state import lookups, people, tickets

@@ -6,11 +6,12 @@ from dawnpost.agent.context.items import days
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
+from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.core.candidates import Candidate, best_first
-from dawnpost.core.pack import LeftOut, Route
-from dawnpost.desk import briefing, outlook, sources
-from dawnpost.desk.candidates import changes_since
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.desk.sources.candidates import changes_since
+from dawnpost.desk.today import briefing, outlook
 from dawnpost.state import candidates, lookups
 
 _LISTED = 6

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.memory import packs
+from dawnpost.core.assistant.pack import LeftOut, Route
+from dawnpost.core.assistant.sessions import NOBODY
 from dawnpost.core.memory.compaction import SITTING, CompressedState, distinct, forbidden
-from dawnpost.core.pack import LeftOut, Route
 from dawnpost.core.search.words import overlap
-from dawnpost.core.sessions import NOBODY
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, sessions
 

@@ -6,9 +6,9 @@ from dawnpost.agent.context import freshness, words
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Attachment, Question, Said
 from dawnpost.core import markup
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import Route
 from dawnpost.core.credentials import redact_secrets
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import Route
 from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 

@@ -6,10 +6,10 @@ from dawnpost.agent.context.items import jobs as items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.core import codec
-from dawnpost.core.pack import Route
+from dawnpost.core.assistant.pack import Route
 from dawnpost.core.people import DESK
-from dawnpost.desk import dashboard
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import dashboard
 from dawnpost.state import dashboard_file, incidents
 
 _DAYS = 3

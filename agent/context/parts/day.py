@@ -5,9 +5,10 @@ from dawnpost.agent.context.items import tickets as ticket_items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
-from dawnpost.core.pack import LeftOut, Route
-from dawnpost.desk import outlook, sources
+from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import outlook
 from dawnpost.state import tickets
 
 _TICKETS = 10

@@ -6,9 +6,9 @@ from dawnpost.agent.context.items import jobs as items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
-from dawnpost.core.pack import LeftOut, Route
-from dawnpost.desk import jobs
+from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 from dawnpost.state import incidents, lookups
 
 _DAYS = 4

@@ -4,8 +4,8 @@ from dawnpost.agent.context.items import ledger as items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.parts import skills
 from dawnpost.agent.context.question import Question
+from dawnpost.core.assistant.pack import Route
 from dawnpost.core.ledger import Ledger
-from dawnpost.core.pack import Route
 from dawnpost.desk.desk import Desk
 from dawnpost.state import ledger, tickets
 

@@ -3,9 +3,9 @@
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.memory import packs
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.core.memory.records import RECENT_SHOWN
-from dawnpost.core.pack import LeftOut, Route
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.state import memories as memory_rows

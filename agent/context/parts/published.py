@@ -4,8 +4,8 @@ from dawnpost.agent.context import freshness
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
-from dawnpost.core.evidence import EvidenceItem
-from dawnpost.core.pack import Route
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import Route
 from dawnpost.desk.desk import Desk
 from dawnpost.state import webhooks
 

@@ -3,7 +3,7 @@
 from dawnpost.agent.context import skills
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
-from dawnpost.core.pack import Route
+from dawnpost.core.assistant.pack import Route
 from dawnpost.desk.desk import Desk
 
 

@@ -4,7 +4,7 @@ from dawnpost.agent.context import words
 from dawnpost.agent.context.items import tickets as items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
-from dawnpost.core.pack import LeftOut, Route
+from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.core.tickets import ACTIVE, Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.state import lookups, tickets

@@ -2,9 +2,9 @@
 
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
-from dawnpost.core.evidence import EvidenceItem
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import Route
 from dawnpost.core.memory.dreams import likeness, title_terms
-from dawnpost.core.pack import Route
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import retrieval

@@ -8,9 +8,9 @@ from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor
 from dawnpost.core.time import usable
-from dawnpost.desk import agenda, briefing
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import today
+from dawnpost.desk.today import agenda, briefing
 
 
 @click.command("agenda")

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import click
 
-from dawnpost.agent import attachments, proposals
+from dawnpost.agent.changes import proposals
+from dawnpost.agent.context import attachments
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, TurnOptions, preview, run_turn
 from dawnpost.cli.commands.trace import card, shape_of
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
+from dawnpost.core.assistant.traces import Turn
 from dawnpost.core.documents import Document, Section
 from dawnpost.core.people import Actor
 from dawnpost.core.text import decode_text
-from dawnpost.core.traces import Turn
-from dawnpost.desk import quiet, sessions
+from dawnpost.desk import quiet
+from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
 

@@ -17,7 +17,7 @@ from dawnpost.desk.desk import Desk
 @on_desk
 async def command(desk: Desk, actor: Actor, file: Path, force: bool) -> Output:
     """Copy the database to FILE. It is safe while the bot runs."""
-    from dawnpost.desk import backups
+    from dawnpost.desk.transfer import backups
 
     await backups.back_up(desk, actor, file, force=force)
     return Output({"path": str(file)}, lambda: Document.saying(desk.texts("backups.written", path=str(file))))

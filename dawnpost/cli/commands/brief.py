@@ -6,10 +6,10 @@ from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor, id_text
 from dawnpost.core.tickets import shape
-from dawnpost.desk import briefing
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.duties import Hidden
 from dawnpost.desk.panels.briefing import draw
+from dawnpost.desk.today import briefing
+from dawnpost.desk.today.duties import Hidden
 from dawnpost.state import people, tickets
 
 

@@ -8,8 +8,8 @@ from dawnpost.core.candidates import STATUSES, Candidate, Status
 from dawnpost.core.documents import Document, Row
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import shape
-from dawnpost.desk import candidates
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
 from dawnpost.state import candidates as candidate_rows
 
 

@@ -5,9 +5,9 @@ import msgspec
 
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor
-from dawnpost.desk import dashboard
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.dashboard import draw
+from dawnpost.desk.today import dashboard
 
 
 @click.command("dashboard")

@@ -29,8 +29,8 @@ def _open_browser(url: str) -> None:
 async def _show(language: Language, print_only: bool, browser: bool) -> None:
     from dawnpost.demo.desk import demo_desk
     from dawnpost.demo.scene import Scene
-    from dawnpost.desk import briefing
     from dawnpost.desk.panels.briefing import draw
+    from dawnpost.desk.today import briefing
     from dawnpost.state import people
 
     if task := asyncio.current_task():

@@ -6,9 +6,9 @@ import click
 from msgspec.structs import asdict
 
 from dawnpost.cli.running import Output, on_desk
+from dawnpost.core.assistant.usage import Usage
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
-from dawnpost.core.usage import Usage
 from dawnpost.desk.desk import Desk
 
 

@@ -13,7 +13,7 @@ from dawnpost.desk.desk import Desk
 @on_desk
 async def command(desk: Desk, actor: Actor) -> Output:
     """Print all of the desk's data as JSON. Every user's private data is included."""
-    from dawnpost.desk import backups
+    from dawnpost.desk.transfer import backups
 
     content = await backups.export(desk, actor)
     return Output(msgspec.Raw(content), lambda: Document.saying(desk.texts("common.verbatim", text=content)))

@@ -9,10 +9,11 @@ import click
 
 from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
-from dawnpost.core import codec, transcripts
+from dawnpost.core import codec
+from dawnpost.core.assistant import transcripts
+from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.documents import Document, Row
 from dawnpost.core.people import Actor
-from dawnpost.core.sessions import SessionEvent
 from dawnpost.core.text import decode_text
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import history, meaning, retrieval

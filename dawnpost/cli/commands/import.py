@@ -9,10 +9,10 @@ from dawnpost.cli.files import TO_READ, read_file
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Row, Section
 from dawnpost.core.people import Actor
-from dawnpost.desk import imports
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.imports import Kind
 from dawnpost.desk.panels.imports import draw
+from dawnpost.desk.transfer import imports
+from dawnpost.desk.transfer.imports import Kind
 
 
 @click.command("import")

@@ -7,8 +7,8 @@ from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.cron import runner
-from dawnpost.desk import jobs, schedules
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
 
 
 @click.group("jobs")

@@ -8,9 +8,10 @@ from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.memory.records import STATUSES, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import forgetting, meaning, memories, retrieval
+from dawnpost.desk.memory import meaning, memories, retrieval
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
+from dawnpost.desk.transfer import forgetting
 from dawnpost.state import memories as memory_rows
 
 anyway_option = click.option(

@@ -18,7 +18,7 @@ from dawnpost.templates.texts import Texts
 @as_option
 def command(file: Path, as_json: bool, user: int | None) -> None:
     """Put the backup FILE in the database's place, less what was forgotten since. The one that was there is kept."""
-    from dawnpost.desk.backups import restore
+    from dawnpost.desk.transfer.backups import restore
 
     with worded_errors(as_json=as_json):
         settings = load_settings()

@@ -7,10 +7,10 @@ from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Source
-from dawnpost.desk import source_edits, sources
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import sources as panels
-from dawnpost.desk.source_edits import KINDS, Draft, Kind
+from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources.source_edits import KINDS, Draft, Kind
 from dawnpost.state.snapshots import Snapshot
 
 

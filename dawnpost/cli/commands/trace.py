@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from dawnpost.agent import proposals
+from dawnpost.agent.changes import proposals
 from dawnpost.cli.running import NUMBER, Output, on_desk
-from dawnpost.core import citations, markup
+from dawnpost.core import markup
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.proposals import Proposal
+from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
-from dawnpost.core.proposals import Proposal
-from dawnpost.core.traces import Trace
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
 from dawnpost.state import traces

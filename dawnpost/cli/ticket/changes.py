@@ -12,12 +12,10 @@ from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import PRIORITIES, Move, Ticket, shape
-from dawnpost.desk import tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger import closing, entries
-from dawnpost.desk.panels import proof
 from dawnpost.desk.panels import ticket as panels
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import closing, entries, proof, tickets
+from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.state import ledger
 
 group = click.Group()

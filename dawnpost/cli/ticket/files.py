@@ -8,11 +8,12 @@ from dawnpost.cli.files import FORCE, TO_READ, read_file, write_file
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput
-from dawnpost.core.files.sheet_dates import ORDERS, Order
-from dawnpost.core.files.ticket_formats import FORMATS, Format
+from dawnpost.core.imports import Order
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import shape
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets.files.sheet_dates import ORDERS
+from dawnpost.desk.tickets.files.ticket_formats import FORMATS, Format
 
 group = click.Group()
 
@@ -24,7 +25,7 @@ _WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods", "numbers")
 @on_desk
 async def pack(desk: Desk, actor: Actor, ticket: int) -> Output:
     """Print all that is needed to pick a ticket up cold."""
-    from dawnpost.agent import task_pack
+    from dawnpost.agent.tasks import task_pack
 
     built = await task_pack.build(desk, actor, ticket)
     return Output(built, lambda: task_pack.draw(desk, built))
@@ -37,9 +38,9 @@ async def pack(desk: Desk, actor: Actor, ticket: int) -> Output:
 @on_desk
 async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | None, dry_run: bool) -> Output:
     """Add the tickets of a CSV, Excel or JSON file. An edited export of this desk updates its tickets."""
-    from dawnpost.core.files.ticket_file import EXPORT_LIMIT
-    from dawnpost.desk.ledger import importing
     from dawnpost.desk.panels import ticket_imports
+    from dawnpost.desk.tickets.files import importing
+    from dawnpost.desk.tickets.files.ticket_file import EXPORT_LIMIT
 
     t, content = desk.texts, read_file(file, EXPORT_LIMIT).content
     done = await importing.import_tickets(desk, actor, content, dates, for_real=not dry_run)
@@ -68,8 +69,8 @@ async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | No
 @on_desk
 async def export(desk: Desk, actor: Actor, file: Path | None, form: Format | None, force: bool) -> Output:
     """Write every ticket that you can see to FILE, or to standard output. It replaces only an earlier export."""
-    from dawnpost.core.files.ticket_file import EXPORT_LIMIT
-    from dawnpost.desk.ledger import exporting
+    from dawnpost.desk.tickets.files import exporting
+    from dawnpost.desk.tickets.files.ticket_file import EXPORT_LIMIT
 
     file = None if file == Path("-") else file
     ending = file.suffix.lower().removeprefix(".") if file else ""

@@ -12,9 +12,8 @@ from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
 from dawnpost.core.ledger import Artifact
 from dawnpost.core.people import Actor
-from dawnpost.desk import tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.ledger import artifacts, entries, threads, work
+from dawnpost.desk.tickets import artifacts, entries, threads, tickets, work
 from dawnpost.state import ledger
 
 group = click.Group()

@@ -1,9 +1,10 @@
 """Tickets in every state, and the two people who work on them."""
 
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import people, tickets
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.state.people import Person
 
 CERTIFICATE, RELEASE_NOTES, DOCS_SITE, BACKUPS = 1, 2, 3, 4

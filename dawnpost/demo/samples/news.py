@@ -4,8 +4,8 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import candidates
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
 from dawnpost.state import candidates as candidate_rows
 
 WATCHED, APPLIED, DISMISSED = "demo/tracekit", "sqlite-backups", "tabs"

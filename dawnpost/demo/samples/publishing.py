@@ -3,9 +3,9 @@
 from typing import Any
 
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 
 _PATH = "posts/day-3.html"
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import schedules
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.schedules import Wish
+from dawnpost.desk.jobs import schedules
+from dawnpost.desk.jobs.schedules import Wish
 
 
 def settings(scene: Scene) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from dawnpost.core.errors import Phrase
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.doctor.exam import Exam, Result
 
 ORDER = 65

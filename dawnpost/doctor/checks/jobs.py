@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from dawnpost.core.errors import Phrase
-from dawnpost.desk import jobs, people
+from dawnpost.desk import people
+from dawnpost.desk.jobs import jobs
 from dawnpost.doctor.exam import Exam, Result
 
 ORDER = 90

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from dawnpost.core.errors import Phrase
 from dawnpost.desk import people
-from dawnpost.desk.ledger.drafts import template_named
+from dawnpost.desk.tickets.drafts import template_named
 from dawnpost.doctor.exam import Exam, Result
 from dawnpost.plugins import extras
 

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable
 
-from dawnpost.agent import servers
-from dawnpost.agent.change import all_kinds
+from dawnpost.agent.changes.change import all_kinds
 from dawnpost.agent.context import skills
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.toolbox import Call, Toolbox
+from dawnpost.agent.tools import servers
+from dawnpost.agent.tools.toolbox import Call, Toolbox
 from dawnpost.agent.turn import preview
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.people import Actor

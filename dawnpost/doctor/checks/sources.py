@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from dawnpost.core.errors import Phrase
-from dawnpost.desk import sources
+from dawnpost.desk.sources import sources
 from dawnpost.doctor.exam import Exam, Result
 
 ORDER = 80

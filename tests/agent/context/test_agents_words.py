@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from dawnpost.agent.context.items import tickets as items
-from dawnpost.desk import tickets
+from dawnpost.desk.tickets import tickets
 from tests.support.asking import open_ticket
 from tests.support.desks import THE_OWNER
 

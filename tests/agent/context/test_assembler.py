@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.question import Attachment, Said
-from dawnpost.core.pack import Exchange, LeftOut, cut_to, tokens_in
+from dawnpost.core.assistant.pack import Exchange, LeftOut, cut_to, tokens_in
 from dawnpost.core.people import DESK
 from dawnpost.cron import runner
-from dawnpost.desk import candidates, sources, tickets
-from dawnpost.desk.tickets import Draft
+from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.tickets import Draft
 from tests.standins.calendars import calendar, event
 from tests.standins.site import Answer, Site
 from tests.support.desks import A_MEMBER, MORNING, THE_OWNER, entry

@@ -12,7 +12,9 @@ from dawnpost.core.errors import Phrase
 from dawnpost.cron import runner
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import briefing, candidates, health, imports
+from dawnpost.desk.sources import candidates
+from dawnpost.desk.today import briefing, health
+from dawnpost.desk.transfer import imports
 from dawnpost.state import candidates as candidate_rows
 from tests.standins.calendars import calendar, event
 from tests.standins.model import KEY, Calls

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost.agent.context import router, words
+from dawnpost.core.assistant.pack import Exchange
 from dawnpost.core.errors import BadInput
-from dawnpost.core.pack import Exchange
 from dawnpost.core.settings.assistant import Assistant, Term
 from tests.support.packs import question
 

@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from dawnpost.agent import proposals
+from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.people import DESK
-from dawnpost.desk import spending
+from dawnpost.desk.conversations import spending
 from dawnpost.state import sessions, tickets
 from tests.standins.model import Calls, Fails, Says
 from tests.standins.peers import specialist

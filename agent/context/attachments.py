@@ -1,0 +1,57 @@
+"""Files that come with a question: images go to the model as they are, and text goes into the pack."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+
+from dawnpost.agent.context.question import Attachment
+from dawnpost.core import markup
+from dawnpost.core.assistant.sessions import Image
+from dawnpost.core.documents import File
+from dawnpost.core.errors import BadInput
+from dawnpost.core.text import decode_text
+from dawnpost.templates.texts import Texts
+
+MOST_FILES = 5
+IMAGE_BYTES = 3_750_000
+"""The API takes 5 MB once it is in base64."""
+TEXT_BYTES = 200_000
+
+
+def check_sizes(files: Sequence[tuple[str, int]]) -> None:
+    """Before any is read."""
+    if len(files) > MOST_FILES:
+        raise BadInput("assistant.file.too_many", limit=MOST_FILES)
+    for name, size in files:
+        if size > IMAGE_BYTES:
+            raise _too_big(name)
+
+
+def read(t: Texts, files: Iterable[File]) -> tuple[tuple[Attachment, ...], list[Image]]:
+    """An image also has a line in the pack, so that it can be cited and shows in "Why?"."""
+    attachments, images = [], []
+    for file in files:
+        name, data = file.name, file.content
+        if media_type := _image_type(data):
+            images.append(Image(media_type, b64encode(data).decode()))
+            text = t.plain("assistant.file.image", number=len(images))
+        else:
+            text = decode_text(data[:TEXT_BYTES]).rstrip("\0\x1a")
+            if "\0" in text or data.startswith(b"%PDF-"):
+                raise BadInput("assistant.file.unreadable", name=name)
+            if len(data) > TEXT_BYTES:
+                raise _too_big(name)
+        attachments.append(Attachment(markup.one_line(name), "\n".join(text.splitlines())))
+    return tuple(attachments), images
+
+
+def _too_big(name: str) -> BadInput:
+    return BadInput("assistant.file.too_big", name=name, image=IMAGE_BYTES / 1e6, text=TEXT_BYTES // 1000)
+
+
+def _image_type(data: bytes) -> str:
+    """By content, since the API refuses an image whose stated type is wrong, and phones misname them."""
+    starts = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+    kind = next((kind for start, kind in starts.items() if data.startswith(start)), "")
+    if data[:4] + data[8:12] == b"RIFFWEBP":
+        kind = "webp"
+    return kind and f"image/{kind}"

@@ -1,0 +1,1 @@
+"""The assistant's records: evidence, packs, conversations, traces and replies."""

@@ -1,0 +1,69 @@
+"""What one turn of the assistant was told, did, said and cost."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dawnpost.core.assistant.evidence import EvidenceItem
+from dawnpost.core.assistant.pack import ContextPack
+from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.credentials import MASK
+from dawnpost.core.documents import Document
+from dawnpost.core.errors import Phrase
+
+Outcome = Literal["unfinished", "answered", "no_model", "stopped", "failed"]
+
+
+class ToolUse(Struct, frozen=True, kw_only=True):
+    name: str
+    arguments: Any
+    items: tuple[EvidenceItem, ...] = ()
+    error: str = ""
+    cut: bool = False
+
+
+class Turn(Struct, frozen=True, kw_only=True):
+    question: str
+    viewer: int
+    channel: int | None = None
+    outcome: Outcome = "unfinished"
+    problem: Phrase | None = None
+    """Why the reply is missing or incomplete."""
+    pack: ContextPack | None = None
+    shortcut: Document | None = None
+    """The reply, when code answered and no pack was needed."""
+    reply: str = ""
+    """The model's Markdown, with its citations as it wrote them."""
+    links: tuple[str, ...] = ()
+    """The only addresses that the reply may link to."""
+    tools: tuple[ToolUse, ...] = ()
+    changes: int = 0
+    """How many were proposed or made."""
+    model: str = ""
+    usage: Usage = Usage()
+    """With that of the specialists."""
+    consulted: tuple["Turn", ...] = ()
+    """The specialists' turns within this one."""
+    specialist: str = ""
+    """Whose it is, if not the assistant's."""
+
+    @property
+    def evidence(self) -> list[EvidenceItem]:
+        return [*(self.pack.evidence_items if self.pack else ()), *(item for use in self.tools for item in use.items)]
+
+    @property
+    def masked_in(self) -> list[str]:
+        """The origins of the files, messages and outputs that it read with a secret masked."""
+        read = [each for each in self.evidence if each.source in ("file", "user", "command") and MASK in each.text]
+        origins = [*(each.origin for each in read), *(origin for turn in self.consulted for origin in turn.masked_in)]
+        return list(dict.fromkeys(origins))
+
+
+class Trace(Struct, frozen=True, kw_only=True):
+    id: int = 0
+    at: datetime
+    user: int
+    session: int | None
+    turn: Turn
+    audience: int

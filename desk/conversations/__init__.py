@@ -1,0 +1,1 @@
+"""Conversations with the assistant, what they cost, and who can read their channels."""

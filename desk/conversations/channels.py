@@ -1,0 +1,80 @@
+"""What the bot last saw of who can read the server's channels. A channel that it has not seen counts as restricted."""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.people import DESK
+from dawnpost.core.settings import Job
+from dawnpost.desk import people
+from dawnpost.desk.conversations import sessions
+from dawnpost.desk.desk import Desk, OwnChannels
+from dawnpost.state import marks, restricting
+
+_MARK = "channels"
+
+
+class Seen(Struct, frozen=True):
+    open: tuple[int, ...] = ()
+    """The whole desk can read these."""
+    restricted: tuple[int, ...] = ()
+    own: dict[int, int] = {}
+    """The channels that only one user can read, each with that user."""
+
+
+async def last_seen(desk: Desk) -> Seen | None:
+    return await marks.get(desk.db.read, _MARK, Seen)
+
+
+async def load(desk: Desk) -> None:
+    """Lets `Desk.viewer_of` go by what was stored."""
+    desk.kept(OwnChannels).users = (await last_seen(desk) or Seen()).own
+
+
+async def record(desk: Desk, seen: Seen, jobs: Collection[Job]) -> None:
+    """Stores it, and takes what came from a restricted channel out of the shared view."""
+    desk.kept(OwnChannels).users = seen.own
+    if seen == await last_seen(desk):
+        return
+    async with desk.db.transaction() as sql:
+        await marks.put(sql, _MARK, seen)
+        for job in jobs:
+            if job.channel in seen.restricted:
+                prompt = sessions.clean(desk, job.options.prompt).strip() if job.kind == "prompt" else None
+                await restricting.give_job(sql, job.name, prompt, author_of(desk, job))
+        await restricting.give_runs(sql, seen.restricted, people.operator(desk).id)
+        await restricting.give_conversations(sql, seen.restricted)
+
+
+def author_of(desk: Desk, job: Job) -> int:
+    return job.author or people.operator(desk).id
+
+
+def posts_elsewhere(desk: Desk, job: Job) -> bool:
+    return job.channel not in (None, desk.settings.discord.channel)
+
+
+async def owners_of(desk: Desk, jobs: Collection[Job]) -> dict[str, int]:
+    """Whose each job is, by name: its user's, its author's if it posts in a restricted channel, or else the desk's."""
+    elsewhere = {job.name for job in jobs if posts_elsewhere(desk, job)}
+    shared = set(seen.open) if elsewhere and (seen := await last_seen(desk)) else set()
+    return {
+        job.name: author_of(desk, job) if job.name in elsewhere and job.channel not in shared else job.user or DESK
+        for job in jobs
+    }
+
+
+async def owner_of(desk: Desk, job: Job) -> int:
+    return (await owners_of(desk, [job]))[job.name]
+
+
+def with_left_out(desk: Desk, document: Document, viewer: int) -> Document:
+    """On a desk of one, a message that has only the shared view says so, above its controls."""
+    if viewer != DESK or not desk.settings.discord.sole_user:
+        return document
+    sections = document.sections
+    end = max((at + 1 for at, each in enumerate(sections) if any(row.text for row in each.rows)), default=0)
+    line = Section(None, [Row(desk.texts("discord.left_out"), quiet=True)])
+    return replace(document, sections=[*sections[:end], line, *sections[end:]])

@@ -1,0 +1,70 @@
+"""The model's daily budget. It is the whole desk's, and its day is the desk's, whoever asks."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import date
+
+from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.errors import Refused
+from dawnpost.core.memory.erasures import Erasure, pseudonym
+from dawnpost.core.people import DESK
+from dawnpost.desk.desk import Desk
+from dawnpost.state import forgotten, spend
+
+
+def has_model(desk: Desk) -> bool:
+    """A server of the operator's own may need no key."""
+    return bool(desk.settings.model_key or desk.settings.model.base_url)
+
+
+def budget_day(desk: Desk) -> date:
+    return desk.common.today()
+
+
+async def spent_today(desk: Desk) -> float:
+    return await spend.usd_on(desk.db.read, budget_day(desk))
+
+
+async def require_budget(desk: Desk, model: str) -> None:
+    settings = desk.settings.model
+    if any(settings.price_of(model)) and await spent_today(desk) >= settings.daily_budget_usd:
+        raise Refused("model.over_budget", budget=settings.daily_budget_usd)
+
+
+class _UnderWay:
+    """This process's requests whose cost is not recorded yet, each with the most that it can come to."""
+
+    def __init__(self) -> None:
+        self.requests: dict[asyncio.Future[None], float] = {}
+        self.gate = asyncio.Lock()
+
+
+@asynccontextmanager
+async def allowance(desk: Desk, model: str, most_usd: float) -> AsyncIterator[None]:
+    """For one request, whose cost is recorded within. It waits while the others could use the budget up."""
+    under_way, ended = desk.kept(_UnderWay), asyncio.get_running_loop().create_future()
+    if most_usd:
+        async with under_way.gate:
+            while others := dict(under_way.requests):
+                if await spent_today(desk) + sum(others.values()) < desk.settings.model.daily_budget_usd:
+                    break
+                await asyncio.wait(others, return_when=asyncio.FIRST_COMPLETED)
+            await require_budget(desk, model)
+            under_way.requests[ended] = most_usd
+    try:
+        yield
+    finally:
+        under_way.requests.pop(ended, None)
+        ended.set_result(None)
+
+
+async def record(
+    desk: Desk, model: str, user: int, usage: Usage, erasures_before: Sequence[Erasure] | None = None
+) -> None:
+    """It is put down to nobody if the user was erased since `erasures_before` was read, when the request began."""
+    async with desk.db.transaction() as sql:
+        since = [] if erasures_before is None else forgotten.without(await forgotten.applied(sql), erasures_before)
+        if any(not each.memories and each.audience == pseudonym(each.id, user) for each in since):
+            user = DESK
+        await spend.add(sql, budget_day(desk), model, user, usage)

@@ -1,0 +1,1 @@
+"""What other programs do on the desk: agents, webhooks and plugins."""

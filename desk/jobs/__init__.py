@@ -1,0 +1,1 @@
+"""Jobs and reminders: what a kind of job is, and listing, adding and deleting them."""

@@ -1,0 +1,192 @@
+"""Which jobs there are, and what a user can do with one: look, ask for a run, pause it."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.dates.runs import Run
+from dawnpost.core.errors import BadInput, Refused
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.settings import Job
+from dawnpost.core.tables import nearest
+from dawnpost.desk import people
+from dawnpost.desk.conversations import channels
+from dawnpost.desk.desk import Desk
+from dawnpost.plugins.kinds import read_entry
+from dawnpost.state import added_jobs, preferences, runs
+from dawnpost.state.preferences import Preferences
+from dawnpost.state.runs import JobState
+
+DEFAULT_JOBS = {"dreaming": "0 4 * * *"}
+"""By kind. Each runs unless the settings have an entry of that kind or name."""
+
+
+class Standing(Struct, frozen=True):
+    job: Job
+    paused: bool
+    next_run: datetime | None
+    last_run: Run | None
+
+
+def read(desk: Desk, name: str, entry: dict[str, Any]) -> Job:
+    """A table that is not in the settings file, checked like one that is."""
+    table, base = {**entry, "name": name}, desk.settings.path.parent
+    return read_entry(table, Job, desk.plugins.jobs, where=str(entry["kind"]), base=base)
+
+
+class _Defaults(dict[str, Job]):
+    """Each click and wake-up lists the jobs, and checking a table takes longer than all the rest of that."""
+
+
+def _default(desk: Desk, kind: str) -> Job:
+    known = desk.kept(_Defaults)
+    if kind not in known:
+        known[kind] = read(desk, kind, {"kind": kind, "cron": DEFAULT_JOBS[kind]})
+    return known[kind]
+
+
+def personalised(job: Job, own: Preferences | None) -> Job:
+    """A private job follows its user's zone and language."""
+    return replace(job, timezone=job.timezone or own.timezone, language=job.language or own.language) if own else job
+
+
+async def listed(desk: Desk, viewer: int | None) -> list[Job]:
+    """Those of the settings, the default ones and those added in Discord. With no viewer, everyone's."""
+    written = desk.settings.jobs
+    taken = {word for job in written for word in (job.name, job.kind)}
+    tables = {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
+    jobs = [job for job in written if job.enabled]
+    jobs += (_default(desk, kind) for kind in DEFAULT_JOBS if kind not in taken and kind not in tables)
+    jobs += (
+        read(desk, name, entry)
+        for name, entry in tables.items()
+        if name not in taken and entry["kind"] in desk.plugins.jobs
+    )
+    if viewer is not None:
+        audiences = await _audiences(desk, jobs)
+        jobs = [job for job in jobs if audiences[job.name] in (DESK, viewer)]
+    if not any(job.user for job in jobs):
+        return jobs
+    everyone = await preferences.everyone(desk.db.read)
+    return [personalised(job, everyone.get(job.user or 0)) for job in jobs]
+
+
+async def hidden_from(desk: Desk, viewer: int) -> list[str]:
+    """The names of others' jobs. Runs from before a job was found to be someone's may still be stored as shared."""
+    audiences = await _audiences(desk, await listed(desk, None))
+    return [name for name, audience in audiences.items() if audience not in (DESK, viewer)]
+
+
+async def find(desk: Desk, actor: Actor, name: str) -> Job:
+    jobs = {job.name: job for job in await listed(desk, actor.id)}
+    if name not in jobs:
+        raise BadInput("jobs.not_found", name=name, nearest=nearest(name, jobs))
+    return jobs[name]
+
+
+def may_manage(actor: Actor, job: Job) -> bool:
+    return actor.is_owner or actor.id in (job.user, job.author)
+
+
+async def find_own(desk: Desk, actor: Actor, name: str) -> Job:
+    job = await find(desk, actor, name)
+    if not may_manage(actor, job):
+        raise Refused("jobs.not_yours", name=name)
+    return job
+
+
+def viewer_of(desk: Desk, job: Job) -> int:
+    """Whose view its messages may show."""
+    return job.user or desk.viewer_of(job.channel)
+
+
+async def audience_of(desk: Desk, job: Job) -> int:
+    """Who may know of it and read its runs."""
+    return (await _audiences(desk, [job]))[job.name]
+
+
+async def _audiences(desk: Desk, jobs: list[Job]) -> dict[str, int]:
+    owners = await channels.owners_of(desk, jobs)
+    return {job.name: owners[job.name] or viewer_of(desk, job) for job in jobs}
+
+
+def desk_of(desk: Desk, job: Job) -> Desk:
+    return desk.reading_as(job.language, job.zone(desk.settings.zone))
+
+
+def next_runs(desk: Desk, job: Job, count: int) -> list[datetime]:
+    return list(islice(job.slots_after(desk.now(), desk.settings.zone), count))
+
+
+class _Upcoming(dict[tuple[str, ZoneInfo], tuple[datetime, datetime]]):
+    """By crontab line and zone: a moment and the first slot after it, which holds for every moment between them."""
+
+
+def _next_run(desk: Desk, job: Job) -> list[datetime]:
+    if not job.cron:
+        return next_runs(desk, job, 1)
+    known, key, now = desk.kept(_Upcoming), (job.cron, job.zone(desk.settings.zone)), desk.now()
+    if key not in known or not known[key][0] <= now < known[key][1]:
+        if not (slots := next_runs(desk, job, 1)):
+            return []
+        known[key] = now, slots[0]
+    return [known[key][1]]
+
+
+def first_state(desk: Desk, job: Job) -> JobState:
+    """A job that is new, or whose schedule changed, owes nothing for the past, unless it runs only once."""
+    if only := job.only_slot(desk.settings.zone):
+        return JobState(job.name, only.isoformat(), only - timedelta(seconds=1))
+    return JobState(job.name, f"{job.cron} {job.zone(desk.settings.zone).key}", desk.now())
+
+
+async def standings(desk: Desk, viewer: int) -> list[Standing]:
+    """A job that has had its one run is left out, unless that went wrong."""
+    jobs = await listed(desk, viewer)
+    states = await runs.job_states(desk.db.read)
+    latest = await runs.latest(desk.db.read, viewer, [job.name for job in jobs])
+    result = []
+    for job in jobs:
+        paused, last = job.name in states and states[job.name].paused, latest.get(job.name)
+        snoozed = [last.slot] if last and last.status == "queued" and last.slot and last.slot > desk.now() else []
+        stopped = paused or not await people.is_member(desk, job.user or job.author)
+        upcoming = None if stopped else min([*_next_run(desk, job), *snoozed], default=None)
+        if not (job.at and last and last.slot and (last.delivery == "sent" or last.status == "silent")):
+            result.append(Standing(job, paused, upcoming, None if snoozed else last))
+    return result
+
+
+async def history(desk: Desk, actor: Actor, job: Job, limit: int, offset: int = 0) -> list[Run]:
+    """The latest first. A snoozed reminder has no place in it until it comes."""
+    found = await runs.history(desk.db.read, actor.id, job.name, limit, offset)
+    return [run for run in found if not (run.status == "queued" and run.slot and run.slot > desk.now())]
+
+
+async def kept_run(desk: Desk, actor: Actor, run_id: int) -> Run:
+    """With its output, which may have gone to a channel that not every member can read."""
+    run = await runs.get(desk.db.read, actor.id, run_id)
+    if run is None:
+        raise Refused("jobs.run_gone")
+    await find_own(desk, actor, run.job)
+    return run
+
+
+async def request_run(desk: Desk, actor: Actor, name: str) -> None:
+    """Queues a run for the bot's scheduler."""
+    job = await find_own(desk, actor, name)
+    async with desk.db.transaction() as sql:
+        if await runs.is_waiting(sql, name, desk.now()):
+            raise Refused("jobs.already_waiting", name=name)
+        await runs.queue(sql, name, await audience_of(desk, job), desk.now())
+
+
+async def set_paused(desk: Desk, actor: Actor, name: str, paused: bool) -> None:
+    """The slots that pass while it is paused are not caught up."""
+    fresh = first_state(desk, await find_own(desk, actor, name))
+    async with desk.db.transaction() as sql:
+        if (await runs.job_states(sql)).get(name, fresh).paused != paused:
+            await runs.save_job_state(sql, replace(fresh, paused=paused))

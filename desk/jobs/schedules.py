@@ -1,0 +1,178 @@
+"""Adding and deleting jobs without the settings file, and putting off or finishing a reminder."""
+
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dawnpost.core import markup
+from dawnpost.core.errors import BadInput, Refused
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.settings import Job
+from dawnpost.desk import people, quiet
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.tickets import checks
+from dawnpost.desk.today import digests
+from dawnpost.state import added_jobs, preferences, runs
+from dawnpost.state.added_jobs import AddedJob
+from dawnpost.state.sql import Sql
+
+Kind = Literal["briefing", "wrapup", "digest", "report", "prompt", "ticket", "watch", "reminder"]
+KINDS: tuple[Kind, ...] = ("briefing", "wrapup", "digest", "report", "prompt", "ticket", "watch", "reminder")
+"""A command is not among them: only whoever can edit the settings may have one run."""
+
+MOST_JOBS = 50
+TEXT_LIMIT = 1000
+SHORTEST_INTERVAL = timedelta(minutes=5)
+DRAFT_LIFE = timedelta(hours=1)
+KEPT_AFTER_ITS_RUN = timedelta(days=30)
+"""How long the buttons of a reminder that ran once still work."""
+
+_TEXT_KEYS = {"reminder": "text", "prompt": "prompt", "ticket": "title", "watch": "check", "digest": "sources"}
+
+Table = dict[str, Any]
+
+
+class Wish(Struct, frozen=True, kw_only=True):
+    """A job as a person asks for it."""
+
+    kind: Kind
+    when: str
+    text: str = ""
+    """What to remind of, the prompt, the ticket's title, the check's name, or a digest's sources."""
+    shared: bool = False
+    channel: int | None = None
+    """Of a shared job; None is the desk's."""
+    only_changes: bool = False
+
+
+async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
+    """The table that the settings would hold for it, with times read in the asker's own zone. It stores nothing."""
+    from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
+
+    reader = await quiet.desk_for(desk, actor.id)
+    if wish.kind == "reminder":
+        when = parse_once_or_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
+    else:
+        when = parse_schedule(wish.when)
+    table: Table = {"kind": wish.kind, "author": actor.id, "only_changes": wish.only_changes}
+    table |= {"at": when.isoformat()} if isinstance(when, datetime) else {"cron": when}
+    if wish.shared:
+        table |= {"channel": wish.channel, "timezone": reader.reader_zone and reader.reader_zone.key}
+    else:
+        table["user"] = actor.id
+    viewer = desk.viewer_of(wish.channel) if wish.shared else actor.id
+    table |= _options(desk, viewer, wish.kind, markup.printable(wish.text).strip())
+    await checked(desk, actor, table)
+    return table
+
+
+def _options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
+    if len(text) > TEXT_LIMIT:
+        raise BadInput("schedules.too_long", limit=TEXT_LIMIT)
+    if kind not in _TEXT_KEYS:
+        if text:
+            raise BadInput("schedules.no_text", kind=kind)
+        return {}
+    if kind == "digest":
+        names = source_names(text)
+        return {"sources": [source.label for source in digests.chosen(desk, viewer, names)] if names else []}
+    if not text:
+        raise BadInput(f"schedules.needs.{kind}")
+    return {_TEXT_KEYS[kind]: checks.read_whole(desk, text).typed if kind == "watch" else text}
+
+
+def source_names(text: str) -> list[str]:
+    return [name for part in text.split(",") if (name := part.strip())]
+
+
+async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = None) -> Job:
+    """The job that it would be, if this user may add it now."""
+    job = jobs.read(desk, name or table["kind"], table)
+    if job.kind == "watch" or not (job.user or job.kind in ("reminder", "ticket")):
+        people.require_owner(actor)
+    if any(later - run < SHORTEST_INTERVAL for run, later in pairwise(jobs.next_runs(desk, job, 61))):
+        raise BadInput("schedules.too_often", minutes=SHORTEST_INTERVAL // timedelta(minutes=1))
+    if sum(each.job.author == actor.id for each in await jobs.standings(desk, actor.id)) >= MOST_JOBS:
+        raise Refused("schedules.too_many", limit=MOST_JOBS)
+    return jobs.personalised(job, await preferences.get(desk.db.read, job.user) if job.user else None)
+
+
+async def draft(desk: Desk, actor: Actor, table: Table) -> AddedJob:
+    """Keeps what `understand` gave while its preview is looked at."""
+    now = desk.now()
+    async with desk.db.transaction() as sql:
+        await added_jobs.delete_drafts(sql, now - DRAFT_LIFE)
+        for added in await added_jobs.saved(sql, actor.id):
+            latest = next(iter(await runs.history(sql, actor.id, added.name, 1)), None)
+            if "at" in added.entry and latest and (latest.finished_at or now) < now - KEPT_AFTER_ITS_RUN:
+                await _forget(sql, added)
+        return await added_jobs.draft(sql, table, actor.id, table.get("user", DESK), now)
+
+
+async def save(desk: Desk, actor: Actor, draft_id: int) -> Job:
+    """A second click gives the same job."""
+    async with desk.db.transaction() as sql:
+        added = await added_jobs.by_author(sql, actor.id, draft_id)
+        if added is None or (not added.saved and added.drafted_at < desk.now() - DRAFT_LIFE):
+            raise Refused("schedules.draft_gone")
+        if not added.saved:
+            job = await checked(desk, actor, added.entry, added.name)
+            await added_jobs.save(sql, added)
+            await runs.save_job_state(sql, jobs.first_state(desk, job))
+    return await jobs.find(desk, actor, added.name)
+
+
+async def added_as(desk: Desk, actor: Actor, name: str) -> AddedJob | None:
+    return next((each for each in await added_jobs.saved(desk.db.read, actor.id) if each.name == name), None)
+
+
+async def deletable(desk: Desk, actor: Actor, name: str) -> tuple[Job, AddedJob]:
+    job, added = await jobs.find_own(desk, actor, name), await added_as(desk, actor, name)
+    if added is None:
+        raise Refused("schedules.in_settings", name=name)
+    return job, added
+
+
+async def delete(desk: Desk, actor: Actor, name: str) -> Job:
+    job, added = await deletable(desk, actor, name)
+    async with desk.db.transaction() as sql:
+        await _forget(sql, added)
+    return job
+
+
+async def _forget(sql: Sql, added: AddedJob) -> None:
+    await added_jobs.delete(sql, added)
+    await runs.forget_job(sql, added.name)
+
+
+async def _reminder(desk: Desk, actor: Actor, name: str) -> Job:
+    if not any(job.name == name and job.kind == "reminder" for job in await jobs.listed(desk, actor.id)):
+        raise Refused("schedules.reminder_gone")
+    return await jobs.find_own(desk, actor, name)
+
+
+async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job, datetime]:
+    """It comes once more, in place of any earlier snooze."""
+    job = await _reminder(desk, actor, name)
+    again = (desk.now() + timedelta(minutes=min(max(minutes, 1), 1440))).replace(microsecond=0)
+    async with desk.db.transaction() as sql:
+        await runs.drop_queued(sql, name)
+        await runs.queue(sql, name, await jobs.audience_of(desk, job), again, again)
+    return job, again
+
+
+async def finish(desk: Desk, actor: Actor, name: str) -> Job:
+    """One that repeats only loses its snooze, and comes again on its schedule."""
+    job, added = await _reminder(desk, actor, name), await added_as(desk, actor, name)
+    async with desk.db.transaction() as sql:
+        await (_forget(sql, added) if job.at and added else runs.drop_queued(sql, name))
+    return job
+
+
+def subject_of(job: Job) -> str:
+    """The `text` of the wish that would give this job."""
+    subject = getattr(job.options, _TEXT_KEYS.get(job.kind, ""), "")
+    return subject if isinstance(subject, str) else ", ".join(subject)

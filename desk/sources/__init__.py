@@ -1,0 +1,1 @@
+"""Reading, adding and removing sources, and the candidates that they bring."""

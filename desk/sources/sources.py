@@ -1,0 +1,241 @@
+"""Reading the sources side by side, each under its deadline, and keeping the last good snapshot of each."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from dawnpost.core.errors import Phrase, Problem
+from dawnpost.core.facts import Event, Harvest
+from dawnpost.core.people import DESK
+from dawnpost.core.secrets import Secret
+from dawnpost.core.settings import Source
+from dawnpost.core.settings.sources import AddedSource
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
+from dawnpost.state import added_sources, event_listings, snapshots
+from dawnpost.state.snapshots import Snapshot
+from dawnpost.state.sql import Sql
+
+if TYPE_CHECKING:
+    from dawnpost.plugins.web import Web
+
+log = logging.getLogger(__name__)
+
+DAYS_BACK = 14
+DAYS_AHEAD = 35
+"""A snapshot reaches this far, so that it still serves when its source is down for weeks."""
+FAR_AHEAD = timedelta(days=365)
+"""How far past the snapshot an event that has left it is looked for."""
+LOOKING_SECONDS = 10
+
+Days = tuple[date, date]
+
+
+class _Tried(dict[str, str]):
+    """Each source's fingerprint when it was last tried. A snapshot has only that of its last good read."""
+
+
+def visible(desk: Desk, viewer: int) -> list[Source]:
+    return [source for source in desk.settings.sources if source.audience in (DESK, viewer)]
+
+
+def names(desk: Desk, viewer: int) -> list[str]:
+    return [source.name for source in visible(desk, viewer)]
+
+
+def named(desk: Desk, name: str) -> Source | None:
+    return next((source for source in desk.settings.sources if source.name == name), None)
+
+
+def is_stale(desk: Desk, state: Snapshot) -> bool:
+    """Whether its facts may no longer hold: the last read failed, or they are older than the source allows."""
+    source = named(desk, state.name)
+    if state.status == "failed" or not (source and state.as_of):
+        return True
+    return state.as_of <= desk.now() - timedelta(hours=source.stale_after_hours)
+
+
+def timed(desk: Desk, viewer: int) -> list[Source]:
+    """The visible sources that may give events or deadlines."""
+    return [source for source in visible(desk, viewer) if desk.plugins.sources[source.kind].timed]
+
+
+def stored_days(desk: Desk) -> Days:
+    """In the desk's own zone, whoever is reading: all readers share the snapshots."""
+    today = desk.common.today()
+    return today - timedelta(days=DAYS_BACK), today + timedelta(days=DAYS_AHEAD)
+
+
+async def states(desk: Desk, sources: Sequence[Source]) -> list[Snapshot]:
+    """In the order given. One that was never tried counts as failed, so that nobody takes it for empty."""
+    stored = await snapshots.of(desk.db.read, [source.name for source in sources])
+    return [stored.get(source.name) or _failed(desk, source, Phrase.of("sources.not_read_yet")) for source in sources]
+
+
+async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
+    """Never raises for a source: a failure is stored as its status."""
+    from dawnpost.plugins.web import Web
+
+    async with Web() as web, Web(public_only=True) as public, asyncio.TaskGroup() as group:
+        for source, before in zip(sources, await states(desk, sources), strict=True):
+            group.create_task(_refresh(desk, public if isinstance(source, AddedSource) else web, source, before))
+
+
+async def refresh_stale(desk: Desk) -> None:
+    """Those that were last tried more than `refresh_minutes` ago, on another day, or before they were edited."""
+    sources, now = desk.settings.sources, desk.now()
+    stored = await snapshots.of(desk.db.read, [source.name for source in sources])
+    fresh_from = now - timedelta(minutes=desk.settings.refresh_minutes)
+    tried, marks = desk.kept(_Tried), {each.name: fingerprint(each, desk.settings.zone.key) for each in sources}
+    fresh = {
+        (name, tried.get(name, each.fingerprint))
+        for name, each in stored.items()
+        if fresh_from < each.checked_at <= now and desk.day_of(each.checked_at) == desk.today()
+    }
+    if stale := [source for source in sources if (source.name, marks[source.name]) not in fresh]:
+        await refresh(desk, stale)
+
+
+async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[tuple[Snapshot, Harvest]]:
+    """Reads them for any days, and stores nothing."""
+    from dawnpost.plugins.web import Web
+
+    async def read(source: Source) -> tuple[Snapshot, Harvest]:
+        result = await _read(
+            desk, public if isinstance(source, AddedSource) else web, source, days, {}, conditional=False
+        )
+        if isinstance(result, Phrase):
+            return _failed(desk, source, result), Harvest()
+        return _harvested(desk, source, days, result or Harvest()), result or Harvest()
+
+    async with Web() as web, Web(public_only=True) as public:
+        return await asyncio.gather(*map(read, sources))
+
+
+async def store(
+    desk: Desk, sql: Sql, source: Source, state: Snapshot, harvest: Harvest, far: Sequence[Event] = ()
+) -> None:
+    """`far` are the events that were moved past the stored days."""
+    await snapshots.save(sql, state, harvest)
+    seen_until = None if harvest.problems else stored_days(desk)[1]
+    await event_listings.record(sql, source.name, source.audience, [*harvest.events, *far], desk.now(), seen_until)
+    await candidates.take_in(desk, sql, source, harvest.findings)
+
+
+async def forget(sql: Sql, name: str) -> None:
+    """Its candidates stay."""
+    await snapshots.forget(sql, name)
+    await event_listings.forget(sql, name)
+
+
+async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> None:
+    days = stored_days(desk)
+    mark = fingerprint(source, desk.settings.zone.key)
+    same_settings = before.fingerprint == mark
+    desk.kept(_Tried)[source.name] = mark
+    memo = await snapshots.memo(desk.db.read, source.name) if same_settings else {}
+    conditional = same_settings and before.status != "failed" and (before.first_day, before.last_day) == days
+    result = await _read(desk, web, source, days, memo, conditional=conditional)
+    far = await _moved_far(desk, web, source, result) if same_settings and isinstance(result, Harvest) else []
+    async with desk.db.transaction() as sql:
+        # Another process may have stored its own read meanwhile; the row must describe the facts that are there.
+        kept = (await snapshots.of(sql, [source.name])).get(source.name, before)
+        if isinstance(source, AddedSource) and not await added_sources.exists(sql, source.name):
+            return
+        if kept.audience not in (DESK, source.audience):  # Its name may have passed to another person's source.
+            await forget(sql, source.name)
+            kept = _failed(desk, source, Phrase.of("sources.not_read_yet"))
+        if kept.audience != source.audience:
+            await snapshots.make_private(sql, source.name, source.audience)
+        checked = replace(kept, checked_at=desk.now(), audience=source.audience)
+        if isinstance(result, Harvest):
+            if not same_settings:  # It may be another calendar now, and the old one's events were not cancelled.
+                await event_listings.forget(sql, source.name)
+            await store(desk, sql, source, _harvested(desk, source, days, result), result, far)
+        elif isinstance(result, Phrase):
+            await snapshots.save(sql, replace(checked, status="failed", problems=[result]))
+        else:
+            await snapshots.save(sql, checked if kept.dated else replace(checked, as_of=checked.checked_at))
+    if isinstance(result, Phrase) and [result] != before.problems:
+        log.warning("source %s failed: %s", source.name, desk.texts.plain(result.key, **result.values))
+    elif isinstance(result, Harvest) and before.status == "failed" and before.as_of:
+        log.info("source %s is readable again", source.name)
+
+
+async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -> list[Event]:
+    """An event to come that is no longer listed may have been put off, which a second read of later days tells."""
+    if not desk.plugins.sources[source.kind].timed:
+        return []
+    last, zone = stored_days(desk)[1], desk.settings.zone
+    listed = (each.fact for each in await event_listings.standing(desk.db.read, source.audience, source.name))
+    told = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
+    keys, namesakes = {each.key for each in harvest.events}, {(each.title, each.start) for each in harvest.events}
+    if lost := {each.key for each in told if (each.title, each.start) not in namesakes} - keys - {""}:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LOOKING_SECONDS):
+                later = await _read(desk, web, source, (last, last + FAR_AHEAD), {}, conditional=False)
+            return [each for each in later.events if each.key in lost] if isinstance(later, Harvest) else []
+    return []
+
+
+async def _read(
+    desk: Desk, web: "Web", source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
+) -> Harvest | Phrase | None:
+    """A harvest, why there is none, or None when nothing changed."""
+    from dawnpost.plugins.source_kind import SourceRequest
+
+    request = SourceRequest(
+        now=desk.now(),
+        zone=desk.settings.zone,
+        first_day=days[0],
+        last_day=days[1],
+        memo=memo,
+        conditional=conditional,
+        web=web,
+        folder=desk.settings.path.parent,
+        private=source.audience != DESK,
+    )
+    try:
+        async with asyncio.timeout(source.timeout_seconds):
+            return await desk.plugins.sources[source.kind].read(source.options, request)
+    except TimeoutError:
+        return Phrase.of("sources.too_slow", seconds=f"{source.timeout_seconds:g}")
+    except Problem as problem:
+        return problem.phrase
+    except Exception as error:
+        log.exception("source %s raised", source.name)
+        return Phrase.of("sources.crashed", error=type(error).__name__)
+
+
+def _failed(desk: Desk, source: Source, why: Phrase) -> Snapshot:
+    return Snapshot(name=source.name, status="failed", problems=[why], checked_at=desk.now(), audience=source.audience)
+
+
+def _harvested(desk: Desk, source: Source, days: Days, harvest: Harvest) -> Snapshot:
+    now = desk.now()
+    return Snapshot(
+        name=source.name,
+        status="partial" if harvest.problems else "ok",
+        problems=harvest.problems,
+        checked_at=now,
+        as_of=min(harvest.captured_at or now, now),
+        dated=harvest.captured_at is not None,
+        first_day=days[0],
+        last_day=days[1],
+        fingerprint=fingerprint(source, desk.settings.zone.key),
+        audience=source.audience,
+    )
+
+
+def fingerprint(source: Source, zone: str = "") -> str:
+    def spell(value: object) -> str:
+        return value.reveal() if isinstance(value, Secret) else str(value)
+
+    return hashlib.sha256(msgspec.json.encode((replace(source, name=source.label), zone), enc_hook=spell)).hexdigest()

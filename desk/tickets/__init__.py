@@ -1,0 +1,1 @@
+"""Tickets: opening and changing them, their ledger, and closing them on proof."""

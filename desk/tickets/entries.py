@@ -1,0 +1,81 @@
+"""Ticking criteria, linking a ticket to its blockers, and who can see it."""
+
+import zlib
+
+from dawnpost.core import tickets as rules
+from dawnpost.core.errors import Refused
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.tickets import Ticket
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets.changes import apply, get, require_active, without_blocker
+from dawnpost.state import ledger, tickets
+
+
+def criterion_key(text: str) -> str:
+    """Names a criterion in a control. A position would name another one after an edit."""
+    return f"c{zlib.crc32(text.encode()):08x}"
+
+
+async def tick(desk: Desk, actor: Actor, ticket_id: int, which: str, *, met: bool = True) -> Ticket:
+    """`which` is the criterion's number from 1, or its key."""
+    async with desk.db.transaction() as sql:
+        ticket = require_active(await get(desk, actor, ticket_id, sql))
+        numbered = enumerate(ticket.criteria, 1)
+        text = next((text for number, text in numbered if which in (str(number), criterion_key(text))), None)
+        if text is None:
+            raise Refused("ledger.no_criterion", id=ticket_id, count=len(ticket.criteria))
+        ticked = tuple(each for each in ticket.criteria if (met if each == text else each in ticket.ticked))
+        if ticked == ticket.ticked:
+            return ticket
+        return await apply(desk, sql, actor, ticket, "tick" if met else "untick", {"text": text}, {"ticked": ticked})
+
+
+async def link(desk: Desk, actor: Actor, ticket_id: int, blocker_id: int, reason: str = "") -> Ticket:
+    """Marks the ticket as blocked until the blocker closes. The reason goes to its history."""
+    reason = rules.clean_text(reason, "reason")
+    async with desk.db.transaction() as sql:
+        ticket = require_active(await get(desk, actor, ticket_id, sql))
+        blocker = await get(desk, actor, blocker_id, sql)
+        if not blocker.active:
+            raise Refused("ledger.blocker_closed", blocker=blocker_id)
+        if blocker.audience not in (DESK, ticket.audience):
+            raise Refused("ledger.private_blocker", blocker=blocker_id)
+        if rules.leads_to({each.id: each.blocked_by for each in await tickets.waiting(sql)}, blocker_id, ticket_id):
+            raise Refused("ledger.cycle", id=ticket_id, blocker=blocker_id)
+        if blocker_id in ticket.blocked_by:
+            return ticket
+        blockers = rules.at_most((*ticket.blocked_by, blocker_id), "blocked_by", rules.BLOCKERS_LIMIT)
+        detail = {"blocker": blocker_id, **({"text": reason} if reason else {})}
+        return await apply(desk, sql, actor, ticket, "link", detail, {"status": "blocked", "blocked_by": blockers})
+
+
+async def unlink(desk: Desk, actor: Actor, ticket_id: int, blocker_id: int) -> Ticket:
+    async with desk.db.transaction() as sql:
+        ticket = await get(desk, actor, ticket_id, sql)
+        if blocker_id not in ticket.blocked_by:
+            raise Refused("ledger.not_linked", id=ticket_id, blocker=blocker_id)
+        return await apply(
+            desk, sql, actor, ticket, "unlink", {"blocker": blocker_id}, without_blocker(ticket, blocker_id)
+        )
+
+
+async def share(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
+    async with desk.db.transaction() as sql:
+        ticket = await get(desk, actor, ticket_id, sql)
+        if ticket.audience == DESK:
+            return ticket
+        for blocker_id in ticket.blocked_by:
+            if not await tickets.get(sql, DESK, blocker_id):
+                raise Refused("ledger.private_blocker", blocker=blocker_id)
+        return await apply(desk, sql, actor, ticket, "share", changes={"audience": DESK})
+
+
+async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
+    """Only while it is its opener's alone, so that it takes nobody's work away. What was posted of it stays."""
+    async with desk.db.transaction() as sql:
+        ticket = await get(desk, actor, ticket_id, sql)
+        if ticket.audience != DESK:
+            return ticket
+        if ticket.opened_by != actor.id or await ledger.concerns_others(sql, ticket):
+            raise Refused("ledger.stays_shared", id=ticket_id)
+        return await apply(desk, sql, actor, ticket, "private", changes={"audience": actor.id})

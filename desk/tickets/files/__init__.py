@@ -1,0 +1,1 @@
+"""Tickets as files: importing and exporting CSV, Excel and JSON."""

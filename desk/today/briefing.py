@@ -1,0 +1,107 @@
+"""Gathering a briefing: the day's outlook, the state of the tickets, and what is news to its recipient."""
+
+from datetime import date, datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.candidates import Told
+from dawnpost.core.people import Actor
+from dawnpost.core.settings import Job
+from dawnpost.core.tickets import Status, Ticket
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.memory import questions
+from dawnpost.desk.memory.questions import Overnight
+from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.sources.candidates import News
+from dawnpost.desk.today import outlook, signals
+from dawnpost.desk.today.outlook import Outlook
+from dawnpost.desk.today.signals import ErrorGroup
+from dawnpost.state import tickets, told
+
+MAIN_RECIPIENT = "desk"
+
+
+class Briefing(Struct, frozen=True):
+    outlook: Outlook
+    news: News
+    ticket_counts: dict[Status, int]
+    blocked: Ticket | None
+    """The ticket that was blocked last."""
+    closed: int
+    since: datetime
+    """When the recipient's last briefing was made."""
+    unverified: int
+    """How many of the closed tickets were closed without their checks."""
+    errors: list[ErrorGroup]
+    overnight: Overnight | None
+    late_for: datetime | None = None
+
+
+def recipient_of(desk: Desk, job: Job) -> str:
+    """The first briefing's readers are the desk's, wherever it is posted, so moving it does not repeat old news."""
+    if job.user:
+        return f"user:{job.user}"
+    main = next(
+        (each for each in desk.settings.jobs if each.kind == "briefing" and each.enabled and not each.user), job
+    )
+    channel, main_channel = (each.channel or desk.settings.discord.channel for each in (job, main))
+    return MAIN_RECIPIENT if channel == main_channel else f"channel:{channel}"
+
+
+async def last_told(desk: Desk, actor: Actor) -> Told:
+    """An owner asks on the desk's behalf. A member goes by the desk's record until they have their own."""
+    desks = await told.get(desk.db.read, MAIN_RECIPIENT)
+    if actor.is_owner:
+        return desks
+    own = await told.get(desk.db.read, f"user:{actor.id}")
+    return own if own.at else replace(desks, recipient=own.recipient)
+
+
+async def recently(desk: Desk, actor: Actor) -> datetime:
+    """A day before their last briefing, so that a panel still has what that briefing only counted."""
+    return min((await last_told(desk, actor)).at or desk.now(), desk.now()) - timedelta(days=1)
+
+
+async def on_request(desk: Desk, actor: Actor) -> Briefing:
+    """Reads the sources now. Nothing counts as told until `mark_reported`."""
+    await sources.refresh(desk, sources.visible(desk, actor.id))
+    return await gather(desk, actor.id, await last_told(desk, actor))
+
+
+async def gather(desk: Desk, viewer: int, before: Told) -> Briefing:
+    sql, now = desk.db.read, desk.now()
+    since = before.at or now - timedelta(days=1)
+    done = [ticket for ticket in await tickets.closed_between(sql, viewer, since, now) if ticket.status == "done"]
+    return Briefing(
+        outlook=await outlook.gather(desk, viewer, await last_day(desk, viewer, before.recipient), before.at),
+        news=await candidates.news(desk, viewer, before),
+        ticket_counts=await tickets.count_active(sql, viewer),
+        blocked=next(iter(await tickets.in_view(sql, viewer, "blocked", limit=1)), None),
+        closed=len(done),
+        unverified=sum(ticket.unverified for ticket in done),
+        errors=await signals.errors(desk, viewer, since),
+        overnight=await questions.overnight(desk, viewer, since),
+        since=since,
+    )
+
+
+async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> date:
+    """How far a briefing looks: three days, or to its recipient's next one. With no recipient, as far as any does."""
+    following: dict[str, date] = {}
+    for job in await jobs.listed(desk, viewer):
+        for run in jobs.next_runs(desk, job, 1) if job.kind == "briefing" else ():
+            whose, day = recipient_of(desk, job), desk.day_of(run)
+            following[whose] = min(day, following.get(whose, day))
+    least = desk.today() + outlook.LOOK_AHEAD
+    if recipient is None:
+        day = max(following.values(), default=least)
+    else:
+        day = following.get(recipient) or min(following.values(), default=least)
+    return min(max(least, day), sources.stored_days(desk)[1])
+
+
+async def mark_reported(desk: Desk, briefing: Briefing) -> None:
+    async with desk.db.transaction() as sql:
+        await told.advance(sql, briefing.news.told)

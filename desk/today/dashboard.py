@@ -1,0 +1,96 @@
+"""The dashboard's state JSON, derived from the database. The pinned message is drawn from this and nothing else."""
+
+from datetime import date, datetime
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from dawnpost.core import codec
+from dawnpost.core.agenda import Appointment
+from dawnpost.core.errors import Phrase
+from dawnpost.core.people import id_text
+from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.tickets import ACTIVE, Status
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.today import briefing, health, outlook
+from dawnpost.desk.today.duties import Duty
+from dawnpost.desk.today.outlook import Gap
+from dawnpost.desk.today.signals import ShownTile
+from dawnpost.state import candidates, dashboard_file, tickets, told
+
+VERSION = 1
+LISTED = 10
+
+
+class JobLine(Struct, frozen=True):
+    name: str
+    paused: bool
+    failed: bool
+    next_run: datetime | None
+
+
+class DashboardState(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    day: date
+    needs: list[Duty]
+    needs_count: int
+    long_overdue: int
+    hidden: int = 0
+    events: list[Appointment]
+    tiles: list[ShownTile]
+    tickets: dict[Status, int]
+    candidates: dict[str, int]
+    jobs: list[JobLine]
+    gaps: list[Gap]
+    warnings: list[Phrase]
+    panels: list[str] = []
+    """The names of plugins' panels."""
+
+
+async def derive(desk: Desk, viewer: int) -> DashboardState:
+    sql = desk.db.read
+    counts = await tickets.count_active(sql, viewer)
+    last_told = await told.get(sql, briefing.MAIN_RECIPIENT)
+    today = await outlook.gather(desk, viewer, desk.today(), last_told.at, most=LISTED)
+    return DashboardState(
+        day=today.day,
+        needs=[replace(duty, source=shown_name(duty.source)) for duty in today.duties.now[:LISTED]],
+        needs_count=today.duties.now_count,
+        long_overdue=today.duties.long_overdue,
+        hidden=len(today.duties.hidden),
+        events=[each.fact for each in today.events],
+        tiles=today.tiles,
+        tickets={status: counts.get(status, 0) for status in ACTIVE},
+        candidates={
+            "new": await candidates.count_new(sql, viewer, last_told.candidate),
+            "watch": await candidates.count(sql, viewer, "watch"),
+        },
+        jobs=[
+            JobLine(each.job.name, each.paused, health.has_failed(each), each.next_run)
+            for each in await jobs.standings(desk, viewer)
+        ],
+        gaps=[replace(gap, source=shown_name(gap.source)) for gap in today.gaps],
+        warnings=await health.warnings(desk),
+        panels=sorted(desk.plugins.outside.panels_if_loaded()),
+    )
+
+
+async def publish(desk: Desk) -> bytes:
+    """Brings `dashboard.json` up to date, with what the dashboard's channel may see, and gives its content."""
+    content = await as_json(desk, desk.viewer_of(desk.settings.discord.dashboard_channel))
+    dashboard_file.write(desk.settings.data_dir, content)
+    return content
+
+
+async def as_json(desk: Desk, viewer: int) -> bytes:
+    state = await derive(desk, viewer)
+    needs = [asdict(duty) | {"responsible": id_text(duty.responsible)} for duty in state.needs]
+    for each in needs:
+        del each["audience"]
+    return msgspec.json.format(codec.encode_in_zone(asdict(state) | {"needs": needs}, desk.zone)) + b"\n"
+
+
+def read(content: bytes) -> DashboardState:
+    return codec.convert(msgspec.json.decode(content), DashboardState)

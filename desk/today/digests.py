@@ -1,0 +1,62 @@
+"""A digest: what chosen sources have brought since it was last delivered."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from msgspec import Struct
+
+from dawnpost.core import markup
+from dawnpost.core.candidates import Candidate, Told
+from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.settings import Source
+from dawnpost.core.tables import nearest
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.sources.candidates import Changed
+from dawnpost.desk.today import outlook, signals
+from dawnpost.desk.today.outlook import Gap
+from dawnpost.desk.today.signals import ErrorGroup, ShownTile
+from dawnpost.state import candidates as candidate_rows
+
+
+class Digest(Struct, frozen=True):
+    new: list[Candidate]
+    changed: list[Changed]
+    errors: list[ErrorGroup]
+    tiles: list[ShownTile]
+    gaps: list[Gap]
+    told: Told
+
+
+def chosen(desk: Desk, viewer: int, names: Sequence[str]) -> list[Source]:
+    """All that the viewer may see, when none is named."""
+    found, gone = remaining(desk, viewer, names)
+    if gone:
+        name, known = gone[0].source, [each.label for each in sources.visible(desk, viewer)]
+        raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, known))
+    return found
+
+
+def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
+    """As `chosen`, for a job that may have outlived a source: one that is gone is a gap."""
+    visible = sources.visible(desk, viewer)
+    known = dict.fromkeys(source.label for source in visible)
+    named = dict.fromkeys(names or known)
+    gone = [Gap(name, "failed", Phrase("report.digest.gone"), None, blind=True) for name in named if name not in known]
+    return [source for name in named for source in visible if source.label == name], gone
+
+
+async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: Told) -> Digest:
+    names, news = [source.name for source in wanted], await candidates.news(desk, viewer, before)
+    ids = [each.id for each in (*news.new, *(change.candidate for change in news.changed))]
+    theirs = await candidate_rows.sighted_by(desk.db.read, names, ids)
+    errors = await signals.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
+    states = await sources.states(desk, wanted)
+    return Digest(
+        new=[each for each in news.new if each.id in theirs],
+        changed=[each for each in news.changed if each.candidate.id in theirs],
+        errors=[each for each in errors if each.source in names],
+        tiles=await signals.tiles(desk, viewer, states),
+        gaps=[*gone, *outlook.gaps_in(desk, states, desk.today())],
+        told=news.told,
+    )

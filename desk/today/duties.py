@@ -1,0 +1,210 @@
+"""What is due: tickets and deadlines as one list, with what is snoozed or ticked off set apart."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from msgspec import Struct
+
+from dawnpost.core.errors import Refused
+from dawnpost.core.facts import Deadline, Submission, Task, TaskKind
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.tickets import Ticket
+from dawnpost.core.time import When, day_end, day_start
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.desk.tickets import tickets as ticket_cases
+from dawnpost.desk.today import coursework
+from dawnpost.state import snapshots, snoozes, tickets
+from dawnpost.state.snapshots import Sourced
+from dawnpost.state.snoozes import Snooze
+from dawnpost.state.tickets import Heading, Period
+
+NAGGING_DAYS = 7
+"""What has been overdue this long, and is not urgent, is only counted in a briefing."""
+
+
+class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    key: str
+    title: str
+    due: When | None
+    """None for a task, and for an urgent ticket with no date."""
+    overdue: bool = False
+    urgent: bool = False
+    ticket: int | None = None
+    responsible: int | None = None
+    submission: Submission | None = None
+    task: TaskKind | None = None
+    url: str = ""
+    source: str = ""
+    audience: int = DESK
+
+
+class Hidden(Struct, frozen=True):
+    duty: Duty
+    snooze: Snooze
+    passes_due: bool
+    """It falls due before it comes back."""
+
+
+class Duties(Struct, frozen=True):
+    now: list[Duty]
+    """The urgent tickets, what is overdue or due today, then the reviews that wait."""
+    now_count: int
+    later: list[Duty]
+    old: list[Duty]
+    """Overdue for more than `NAGGING_DAYS`."""
+    long_overdue: int
+    """How many are old."""
+    deadlines: list[Sourced[Deadline]]
+    """All of the period's, the submitted and snoozed ones too."""
+    assigned: list[Duty]
+    """Issues that are assigned elsewhere."""
+    hidden: list[Hidden]
+    """What would be in one of these lists, but for a snooze or a tick."""
+    hidden_from_desk: list[Hidden]
+    """What the viewer still sees, and someone else has hidden from the shared view."""
+
+
+async def until(desk: Desk, viewer: int, last: date, most: int | None = None) -> Duties:
+    """With `most`, only so many of `now` and `later` together, and of `old`, are sure to be there.
+
+    A large desk has hundreds.
+    """
+    sql, zone, today = desk.db.read, desk.zone, desk.today()
+    cutoff = desk.now().replace(microsecond=0) - timedelta(days=NAGGING_DAYS)
+
+    def through(day: date) -> Period:
+        return Period(desk.day_of(cutoff - timedelta.resolution), day, When(cutoff), When(day_end(day, zone)))
+
+    def end(duty: Duty) -> datetime:
+        return duty.due.end(zone) if duty.due else cutoff
+
+    in_force = await snoozes.in_force(sql, viewer, desk.now())
+    own = {each.key: each for each in in_force if each.holds_for(viewer)}
+    of_others = {each.key: each for each in in_force if each.key not in own}
+    deadlines = await coursework.deadlines(desk, viewer, last)
+    sourced = [*(_of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
+    snoozed = _of_tickets(desk, await tickets.active_among(sql, viewer, _tickets_of([*own, *of_others])))
+    snoozed = [duty for duty in snoozed if duty.urgent or (duty.due and duty.due.day(zone) <= last)]
+    snoozed = sorted([*snoozed, *(duty for duty in sourced if duty.key in own or duty.key in of_others)], key=end)
+
+    urgent = [duty for duty in _of_tickets(desk, await tickets.urgent(sql, viewer)) if duty.key not in own]
+    but = _tickets_of([*own, *(duty.key for duty in urgent)])
+    count, long_overdue = await tickets.count_pressing(sql, viewer, through(today), but)
+    headings = await tickets.pressing(sql, viewer, through(last), but, most)
+    headings += await tickets.due_before(sql, viewer, through(last), but, most) if long_overdue else []
+    sourced = [duty for duty in sourced if duty.key not in own]
+    now: list[Duty] = []
+    later: list[Duty] = []
+    old: list[Duty] = []
+    for duty in sorted([*_of_tickets(desk, headings), *sourced], key=end):
+        if duty.due:
+            (old if end(duty) < cutoff else later if duty.due.day(zone) > today else now).append(duty)
+    now += (duty for duty in sourced if duty.task == "review")
+    return Duties(
+        now=urgent + now,
+        now_count=len(urgent) + count + sum(duty.ticket is None for duty in now),
+        later=later,
+        old=old,
+        long_overdue=long_overdue + sum(duty.ticket is None for duty in old),
+        deadlines=deadlines,
+        assigned=[duty for duty in sourced if duty.task == "issue"],
+        hidden=[_hidden(desk, duty, own[duty.key]) for duty in snoozed if duty.key in own],
+        hidden_from_desk=[_hidden(desk, duty, of_others[duty.key]) for duty in snoozed if duty.key in of_others],
+    )
+
+
+async def find(desk: Desk, actor: Actor, key: str) -> Duty:
+    if number := _ticket_of(key):
+        return _of_tickets(desk, [await ticket_cases.get(desk, actor, number)])[0]
+    deadlines = await coursework.deadlines(desk, actor.id, sources.stored_days(desk)[1])
+    for duty in (*(_of_deadline(desk, each) for each in deadlines), *await _tasks(desk, actor.id)):
+        if duty.key == key:
+            return duty
+    raise Refused("today.duty_gone")
+
+
+async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Hidden:
+    """Hides it from the actor until the morning so many days on; None ticks it off for good."""
+    duty = await find(desk, actor, key)
+    back = snoozes.FOR_GOOD if days is None else day_start(desk.today() + timedelta(days=min(days, 366)), desk.zone)
+    pressed = Snooze(duty.key, actor.id, back, shared=speaks_for_desk(desk, actor, duty))
+    async with desk.db.transaction() as sql:
+        await snoozes.put(sql, pressed)
+    return _hidden(desk, duty, pressed)
+
+
+async def bring_back(desk: Desk, actor: Actor, key: str) -> None:
+    """Into the actor's view, and into the shared one if they could have hidden it there."""
+    duty = await find(desk, actor, key)
+    async with desk.db.transaction() as sql:
+        await snoozes.remove(sql, duty.key, actor.id)
+        if speaks_for_desk(desk, actor, duty):
+            await snoozes.unshare(sql, duty.key)
+
+
+def speaks_for_desk(desk: Desk, actor: Actor, duty: Duty) -> bool:
+    """Whether the actor's snooze holds for the shared view: the row is theirs or nobody's, or they are an owner."""
+    source = sources.named(desk, duty.source)
+    return actor.is_owner or (source.owner if source else duty.responsible) in (None, actor.id)
+
+
+def _hidden(desk: Desk, duty: Duty, pressed: Snooze) -> Hidden:
+    passes = duty.due is not None and not pressed.is_tick and desk.now() < duty.due.end(desk.zone) <= pressed.until
+    return Hidden(duty, pressed, passes)
+
+
+def _tickets_of(keys: Iterable[str]) -> list[int]:
+    return [number for key in keys if (number := _ticket_of(key))]
+
+
+def _ticket_of(key: str) -> int | None:
+    return int(key[1:]) if key.startswith("t") and key[1:].isdecimal() else None
+
+
+def _key(source: str, identity: object) -> str:
+    return "d" + hashlib.blake2b(f"{source}\n{identity}".encode(), digest_size=8).hexdigest()
+
+
+async def _tasks(desk: Desk, viewer: int) -> list[Duty]:
+    return [_of_task(each) for each in await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))]
+
+
+def _of_task(task: Sourced[Task]) -> Duty:
+    fact = task.fact
+    key = _key(task.source, fact.key)
+    return Duty(
+        key=key, title=fact.title, due=None, task=fact.kind, url=fact.url, source=task.source, audience=task.audience
+    )
+
+
+def _of_tickets(desk: Desk, listed: Iterable[Ticket | Heading]) -> list[Duty]:
+    zone, now, is_team = desk.zone, desk.now(), desk.is_team
+    return [
+        Duty(
+            key=f"t{ticket.id}",
+            title=ticket.title,
+            due=ticket.due,
+            overdue=ticket.due is not None and ticket.due.end(zone) <= now,
+            urgent=ticket.priority == "urgent",
+            ticket=ticket.id,
+            responsible=ticket.responsible if is_team else None,
+            audience=ticket.audience,
+        )
+        for ticket in listed
+    ]
+
+
+def _of_deadline(desk: Desk, deadline: Sourced[Deadline]) -> Duty:
+    fact = deadline.fact
+    return Duty(
+        key=_key(deadline.source, fact.key or (fact.title, fact.due.iso())),
+        title=fact.title,
+        due=fact.due,
+        overdue=fact.due.end(desk.zone) <= desk.now(),
+        submission=fact.submission,
+        url=fact.url,
+        source=deadline.source,
+        audience=deadline.audience,
+    )

@@ -1,0 +1,68 @@
+"""What is wrong with the desk itself: standing warnings, recent incidents, and messages that have not gone out."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from msgspec import Struct
+
+from dawnpost.core import codec
+from dawnpost.core.errors import Phrase, Refused
+from dawnpost.core.people import DESK
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import outlook
+from dawnpost.desk.today.outlook import Gap
+from dawnpost.state import incidents, marks, outbox
+from dawnpost.state.incidents import Incident
+from dawnpost.state.outbox import Backlog
+from dawnpost.state.snapshots import Snapshot
+
+_WARNINGS = "health.warnings"
+
+
+class Health(Struct, frozen=True):
+    warnings: list[Phrase]
+    sources: list[Snapshot]
+    gaps: list[Gap]
+    failed_jobs: list[jobs.Standing]
+    backlog: Backlog
+    incidents: list[Incident]
+
+
+async def gather(desk: Desk, viewer: int) -> Health:
+    states = await sources.states(desk, sources.visible(desk, viewer))
+    return Health(
+        warnings=await warnings(desk),
+        sources=states,
+        gaps=outlook.gaps_in(desk, states, desk.today()),
+        failed_jobs=[each for each in await jobs.standings(desk, viewer) if has_failed(each)],
+        backlog=await outbox.backlog(desk.db.read, viewer),
+        incidents=await incidents.since(desk.db.read, viewer, desk.now() - timedelta(days=1), limit=5),
+    )
+
+
+def has_failed(standing: jobs.Standing) -> bool:
+    run = standing.last_run
+    return run is not None and (run.status == "failed" or run.delivery in ("failed", "expired"))
+
+
+async def warnings(desk: Desk) -> list[Phrase]:
+    return list((await marks.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).values())
+
+
+async def set_warning(desk: Desk, topic: str, warning: Phrase | None) -> None:
+    """It stands, for the whole desk to see, until the same topic is set to None."""
+    stored = (await marks.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).get(topic)
+    if codec.encode(stored) == codec.encode(warning):  # A phrase inside a stored one comes back as a mapping.
+        return
+    async with desk.db.transaction() as sql:
+        standing = (await marks.get(sql, _WARNINGS, dict[str, Phrase]) or {}) | {topic: warning}
+        await marks.put(sql, _WARNINGS, {name: phrase for name, phrase in standing.items() if phrase})
+
+
+async def record_incident(desk: Desk, kind: str, detail: Phrase, audience: int = DESK) -> None:
+    """A disk that cannot take the note must not keep its caller from answering."""
+    with suppress(Refused):
+        async with desk.db.transaction() as sql:
+            await incidents.add(sql, Incident(desk.now(), kind, detail, audience))

@@ -1,0 +1,71 @@
+"""What today holds, from stored state alone. The briefing, the dashboard and the Today panel all start from it."""
+
+from datetime import date, datetime, timedelta
+
+from msgspec import Struct
+
+from dawnpost.core.agenda import Appointment, Shift
+from dawnpost.core.errors import Phrase
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import agenda, coursework, duties, signals
+from dawnpost.desk.today.duties import Duties
+from dawnpost.desk.today.signals import ShownTile
+from dawnpost.state.snapshots import Snapshot, Sourced
+
+LOOK_AHEAD = timedelta(days=3)
+
+
+class Gap(Struct, frozen=True):
+    """A source whose facts cannot be taken as whole and current."""
+
+    source: str
+    status: str
+    problem: Phrase | None
+    as_of: datetime | None
+    blind: bool
+    """Nothing at all is known from it for the day."""
+
+
+class Outlook(Struct, frozen=True):
+    day: date
+    duties: Duties
+    events: list[Sourced[Appointment]]
+    later_events: list[Sourced[Appointment]]
+    shifts: list[Sourced[Shift]]
+    tiles: list[ShownTile]
+    sources: list[Snapshot]
+    gaps: list[Gap]
+
+
+async def gather(
+    desk: Desk, viewer: int, last: date | None = None, since: datetime | None = None, most: int | None = None
+) -> Outlook:
+    """`last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on.
+
+    `most` is as in `duties.until`.
+    """
+    today = desk.today()
+    last = last or today + LOOK_AHEAD
+    due = await duties.until(desk, viewer, last, most)
+    stored = coursework.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
+    events, shifts = await agenda.as_seen(desk, viewer, stored, (today, last), since)
+    states = await sources.states(desk, sources.visible(desk, viewer))
+    return Outlook(
+        day=today,
+        duties=due,
+        events=agenda.overlapping(events, today, today, desk.zone),
+        later_events=[each for each in events if each.fact.start.day(desk.zone) > today],
+        shifts=shifts,
+        tiles=await signals.tiles(desk, viewer, states),
+        sources=states,
+        gaps=gaps_in(desk, states, today),
+    )
+
+
+def gaps_in(desk: Desk, states: list[Snapshot], day: date) -> list[Gap]:
+    return [
+        Gap(state.name, state.status, next(iter(state.problems), None), state.as_of, blind=not state.covers(day))
+        for state in states
+        if state.status != "ok" or not state.covers(day) or sources.is_stale(desk, state)
+    ]

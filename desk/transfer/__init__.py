@@ -1,0 +1,1 @@
+"""Data that enters or leaves the desk: imports, backups and erasure."""

@@ -1,0 +1,1 @@
+"""Other processes: the parsers' children, and the operator's commands."""
