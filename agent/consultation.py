@@ -8,7 +8,8 @@ from dawnpost.agent import model
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.rounds import Progress, Rounds
-from dawnpost.agent.tools.toolbox import Call, Toolbox
+from dawnpost.agent.tools.call import Call
+from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.pack import ContextPack, Exchange
 from dawnpost.core.assistant.traces import Turn

@@ -12,7 +12,8 @@ from dawnpost.agent.context import history
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress, Rounds
-from dawnpost.agent.tools.toolbox import Call, DeskTool, Shared, Toolbox
+from dawnpost.agent.tools.call import Call, DeskTool, Shared
+from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.agent.tools.write_tools import WriteTools
 from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.pack import ContextPack

@@ -16,7 +16,7 @@ from dawnpost.bot.reply import Reply
 from dawnpost.bot.routes import Call, Command, Routes
 from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
-from dawnpost.desk import quiet
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
 from dawnpost.templates.texts import Texts
@@ -61,7 +61,7 @@ class Interactions:
         except Problem as problem:
             reader = self._desk
             with suppress(Refused):  # The problem may be that the database cannot be read.
-                reader = await quiet.desk_for(self._desk, interaction.user.id)
+                reader = await people.desk_for(self._desk, interaction.user.id)
             await reply.aside(self._refusal(reader.texts, interaction, data, problem.phrase))
         except Exception as error:
             await self._note_failure(data, error)
@@ -81,7 +81,7 @@ class Interactions:
             if action not in self._actions:
                 raise Refused("discord.unknown_control")
             handler, args, values = self._actions[action], (*args, *data.get("values", ())), dict(_typed(data))
-        desk = self._desk if handler in self._impersonal else await quiet.desk_for(self._desk, actor.id)
+        desk = self._desk if handler in self._impersonal else await people.desk_for(self._desk, actor.id)
         answer = await handler(Call(desk, actor, interaction, reply, self._drafts, args, values))
         if isinstance(answer, Form):
             self._drafts.note_shown(actor.id, answer)
@@ -108,7 +108,7 @@ class Interactions:
             command, options = self._command(data)
             focused = next(option for option in options if option.get("focused"))
             suggest = next(option.suggest for option in command.options if option.name == focused["name"])
-            desk = await quiet.desk_for(self._desk, actor.id)
+            desk = await people.desk_for(self._desk, actor.id)
             call = Call(desk, actor, interaction, Reply(interaction), self._drafts, (), {})
             found = await suggest(call, str(focused.get("value", "")).strip()) if suggest else []
         except Problem:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase
 from dawnpost.core.ledger import ArtifactKind
-from dawnpost.core.tickets import Priority, Status
+from dawnpost.core.tickets import Priority
 
 Order = Literal["day-first", "month-first"]
 

@@ -15,7 +15,7 @@ from dawnpost.desk import quiet
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.jobs.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged
+from dawnpost.desk.jobs.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged, kind_of
 from dawnpost.desk.memory import unsent
 from dawnpost.state import outbox, runs
 from dawnpost.state import people as people_rows
@@ -88,7 +88,7 @@ async def _attempt(request: JobRequest) -> None:
         if await _awaits_first_look(request):
             raise NotYet
         async with limit:
-            result = await request.desk.plugins.jobs[job.kind].run(job.options, request)
+            result = await kind_of(request.desk, job).run(job.options, request)
         if isinstance(result, Outcome) and not result.error and request.fingerprint is None:
             await request.stop_if_unchanged(result.document.as_text())
         await _store(request, result)
@@ -110,7 +110,7 @@ async def _awaits_first_look(request: JobRequest) -> bool:
     """A run that is caught up at the very first start gives the bot a moment to see who can read its channel."""
     desk, job = request.desk, request.job
     matters = channels.posts_elsewhere(desk, job) or (desk.settings.discord.sole_user and not job.user)
-    first_of_several = request.run.attempts == 1 < desk.plugins.jobs[job.kind].attempts
+    first_of_several = request.run.attempts == 1 < kind_of(desk, job).attempts
     return bool(matters and request.late and first_of_several and await channels.last_seen(desk) is None)
 
 
@@ -128,7 +128,7 @@ async def _is_member(request: JobRequest) -> bool:
 async def _give_up_or_retry(request: JobRequest, error: Phrase) -> None:
     desk, run = request.desk, request.run
     async with desk.db.transaction() as sql:
-        if run.slot and run.attempts < desk.plugins.jobs[request.job.kind].attempts:
+        if run.slot and run.attempts < kind_of(desk, request.job).attempts:
             await runs.put_back(sql, run, desk.now() + RETRY_AFTER, error)
         else:
             await _fail(request, sql, error)
@@ -177,7 +177,7 @@ async def _send(request: JobRequest, sql: Sql, outcome: Outcome) -> None:
     document = outcome.document
     if job.kind not in _SAME_IN_EVERY_VIEW and not channels.posts_elsewhere(desk, job):
         document = channels.with_left_out(desk, document, request.viewer)
-    can_wait = run.slot and not (job.urgent or desk.plugins.jobs[job.kind].punctual)
+    can_wait = run.slot and not (job.urgent or kind_of(desk, job).punctual)
     await outbox.add(
         sql,
         document,

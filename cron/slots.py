@@ -9,7 +9,7 @@ from dawnpost.core.dates.runs import due_slots
 from dawnpost.core.settings import Job
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.jobs.job_kind import LATE_AFTER
+from dawnpost.desk.jobs.job_kind import LATE_AFTER, kind_of
 from dawnpost.state import outbox, runs
 from dawnpost.state.runs import JobState
 
@@ -55,7 +55,7 @@ async def _queue_due(desk: Desk, job: Job, state: JobState) -> None:
     if (slots := due_slots(job, desk.zone, state.cursor, now)) is None:
         return
     audience = await jobs.audience_of(desk, job)
-    until = desk.plugins.jobs[job.kind].worth_until(slots.latest, job.zone(desk.zone))
+    until = kind_of(desk, job).worth_until(slots.latest, job.zone(desk.zone))
     async with desk.db.transaction() as sql:
         if (await runs.job_states(sql)).get(job.name) != state:  # It was paused or deleted just now.
             return

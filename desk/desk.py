@@ -16,7 +16,6 @@ from dawnpost.state.database import Database
 from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
-    from dawnpost.desk.jobs.job_kind import JobKind
     from dawnpost.plugins.check_kind import CheckKind
     from dawnpost.plugins.source_kind import SourceKind
 
@@ -25,7 +24,8 @@ T = TypeVar("T")
 
 class Plugins(Struct, frozen=True):
     sources: "Kinds[SourceKind[Any]]"
-    jobs: "Kinds[JobKind[Any]]"
+    jobs: Kinds[Any]
+    """A job is handed the desk, so its kind is typed above this module: see `job_kind.kind_of`."""
     checks: "Kinds[CheckKind[Any]]"
     outside: Outside
 

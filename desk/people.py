@@ -1,11 +1,13 @@
-"""Who is let in. Everyone whom the settings do not name is refused, at every door."""
+"""Who is let in, and the desk as each reads it. Everyone whom the settings do not name is refused."""
 
 from collections.abc import Iterable
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import OPERATOR, Actor
+from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Desk
-from dawnpost.state import people
+from dawnpost.state import people, preferences
+from dawnpost.state.preferences import Preferences
 
 
 def admit(desk: Desk, user: int, roles: Iterable[int]) -> Actor:
@@ -53,3 +55,11 @@ async def drop_roles(desk: Desk, user: int) -> None:
     """For someone whom Discord shows without their role any more. Of a stranger, nothing is stored."""
     if known := await people.get(desk.db.read, user):
         await remember(desk, people.Person(user, known.name))
+
+
+def reader_desk(desk: Desk, own: Preferences) -> Desk:
+    return desk.reading_as(own.language, read_zone(own.timezone) if own.timezone else None)
+
+
+async def desk_for(desk: Desk, user: int) -> Desk:
+    return reader_desk(desk, await preferences.get(desk.db.read, user))

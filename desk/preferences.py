@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Language
 from dawnpost.core.zones import read_zone
-from dawnpost.desk import quiet
+from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
 from dawnpost.state import preferences
@@ -49,7 +49,7 @@ async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
     async with desk.db.transaction() as sql:
         own = await understand(desk, actor, typed)
         await preferences.save_hours(sql, own)
-        reader = quiet.reader_desk(desk, own)
+        reader = people.reader_desk(desk, own)
         if typed.timezone is not None:
             await memories.set_in_profile(reader, sql, actor, "zone", own.timezone)
         if typed.language:
@@ -59,6 +59,6 @@ async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
 
 def worded(desk: Desk, own: Preferences, names: Sequence[str] = Typed.__struct_fields__) -> Markup:
     """A line for each of those fields of `Typed`."""
-    reader = quiet.reader_desk(desk, own)
+    reader = people.reader_desk(desk, own)
     values = {"zone": reader.zone.key, "hours": quiet.hours_of(desk, own), "leads": own.notice_minutes}
     return Markup("\n").join(reader.texts(f"schedules.own.{name}", **values) for name in names)

@@ -1,20 +1,12 @@
-"""The desk as one user reads it, their quiet hours, and until when a message that can wait must do so."""
+"""A user's quiet hours, and until when a message that can wait must do so."""
 
 from datetime import datetime
 
 from dawnpost.core.dates.quiet import QuietHours
-from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.people import reader_desk
 from dawnpost.state import preferences
 from dawnpost.state.preferences import Preferences
-
-
-def reader_desk(desk: Desk, own: Preferences) -> Desk:
-    return desk.reading_as(own.language, read_zone(own.timezone) if own.timezone else None)
-
-
-async def desk_for(desk: Desk, user: int) -> Desk:
-    return reader_desk(desk, await preferences.get(desk.db.read, user))
 
 
 def hours_of(desk: Desk, own: Preferences) -> QuietHours | None:

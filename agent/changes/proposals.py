@@ -15,7 +15,7 @@ from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import Actor
-from dawnpost.desk import quiet
+from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.state import proposals, traces
@@ -62,7 +62,7 @@ async def of_trace(desk: Desk, trace: Trace) -> list[Proposal]:
 async def confirm(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> list[Proposal]:
     """Gives those that were tried. All are checked before any is applied, since one may change what the next saw."""
     pending = await _claim(desk, actor, trace, only, "pending", "applying")
-    desk = await quiet.desk_for(desk, trace.turn.viewer)
+    desk = await people.desk_for(desk, trace.turn.viewer)
     asker, kinds = asker_of(desk, actor, trace), all_kinds(desk)
     objections = [await _objection(asker, kinds.get(each.kind), each) for each in pending]
     return [
@@ -72,7 +72,7 @@ async def confirm(desk: Desk, actor: Actor, trace: Trace, only: int | None = Non
 
 
 async def cancel(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> None:
-    desk = await quiet.desk_for(desk, trace.turn.viewer)
+    desk = await people.desk_for(desk, trace.turn.viewer)
     for each in await _claim(desk, actor, trace, only, "pending", "cancelled"):
         receipt = desk.texts("changes.cancelled", description=each.description)
         await _settle(desk, trace, replace(each, status="cancelled", receipt=receipt))
@@ -80,7 +80,7 @@ async def cancel(desk: Desk, actor: Actor, trace: Trace, only: int | None = None
 
 async def undo(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> None:
     """The latest first. It stops at one that cannot be undone, which then stays as it is."""
-    desk = await quiet.desk_for(desk, trace.turn.viewer)
+    desk = await people.desk_for(desk, trace.turn.viewer)
     kinds, asker = all_kinds(desk), asker_of(desk, actor, trace)
     meant = [each for each in await of_trace(desk, trace) if only in (None, each.id) and each.status == "applied"]
     if not meant:

@@ -9,12 +9,12 @@ from msgspec.structs import asdict, replace
 from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings import Job, Language
-from dawnpost.desk import preferences, quiet
+from dawnpost.desk import people, preferences
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.jobs.schedules import Kind, Table, Wish
 from dawnpost.desk.panels.jobs import about
-from dawnpost.desk.today import digests
+from dawnpost.desk.sources import sources
 from dawnpost.plugins.tools.protocol import Arguments
 
 
@@ -38,14 +38,14 @@ class Prefer(Arguments):
 
 
 async def _described(asker: Asker, key: str, job: Job) -> Markup:
-    t = (await quiet.desk_for(asker.desk, asker.actor.id)).texts
+    t = (await people.desk_for(asker.desk, asker.actor.id)).texts
     rows = [row.text for section in about(asker.desk, t, job) for row in section.rows if row.text]
     return Markup("\n").join([t(key, job=job), *rows])
 
 
 async def _table(asker: Asker, add: Add) -> Table:
     if add.kind == "digest":  # Those who read the proposal must not learn of the asker's private sources.
-        digests.chosen(asker.desk, asker.viewer, schedules.source_names(add.text))
+        sources.chosen(asker.desk, asker.viewer, schedules.source_names(add.text))
     wish = Wish(**asdict(add), channel=asker.channel if add.shared else None)
     return await schedules.understand(asker.desk, asker.actor, wish)
 

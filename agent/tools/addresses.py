@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from dawnpost.agent.tools.toolbox import Call
+from dawnpost.agent.tools.call import Call
 
 _LINK = re.compile(r"(?i)\b[a-z][a-z0-9+.-]{0,30}://\S+")
 _BARE = re.compile(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.credentials import MASK, redact_secrets

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from dawnpost.agent.changes.mcp import KIND
 from dawnpost.agent.tools import addresses, servers
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.agent.tools.servers import ServerCall
-from dawnpost.agent.tools.toolbox import Call, DeskTool
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.desk.integrations import plugins
 from dawnpost.plugins.tools.protocol import Tool, ToolResult
 

@@ -1,7 +1,7 @@
 """`recall`: searches the asker's memories and past conversations."""
 
 from dawnpost.agent.memory import packs
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.errors import Phrase
 from dawnpost.desk.memory import retrieval
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult

@@ -5,7 +5,7 @@ from itertools import islice
 
 from dawnpost.agent.context import skills
 from dawnpost.agent.tools import files
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.plugins.tools.workspace import Folder

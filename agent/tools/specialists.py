@@ -3,7 +3,7 @@
 from functools import partial
 
 from dawnpost.agent.consultation import REPLY_CHARACTERS, Consultation
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused

@@ -11,7 +11,7 @@ from dawnpost.agent.context.items import candidates as candidate_items
 from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import jobs as job_items
 from dawnpost.agent.context.items import tickets as ticket_items
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.jobs import jobs

@@ -1,106 +1,22 @@
 """The tools of one turn: which are offered, how the model is told of them, and running one."""
 
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
-from dawnpost.agent.context import wording, words
+from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import admit
-from dawnpost.agent.context.question import Question
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import ContextPack
-from dawnpost.core.assistant.traces import Turn
-from dawnpost.core.assistant.usage import Usage
 from dawnpost.core.errors import Phrase, Problem
-from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
-from dawnpost.core.settings.agents import Specialist
-from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import modules_of
-from dawnpost.plugins.tools.protocol import Tool, ToolRequest, read_arguments
-from dawnpost.templates.texts import Texts
-
-if TYPE_CHECKING:
-    from dawnpost.agent.model import Dialogue
-    from dawnpost.agent.tools.write_tools import WriteTools
+from dawnpost.plugins.tools.protocol import read_arguments
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Shared:
-    """What the assistant and its specialists have in common in one turn: the limits, and what counts against them."""
-
-    writes: "WriteTools | None" = None
-    offer: "Callable[[DeskTool], bool]" = lambda tool: True
-    talks: "list[Dialogue]" = field(default_factory=list)
-    consulted: list[Turn] = field(default_factory=list)
-
-    @property
-    def usage(self) -> Usage:
-        return sum((talk.usage for talk in self.talks), Usage())
-
-    @property
-    def tokens(self) -> int:
-        return self.usage.input_tokens + self.usage.output_tokens
-
-
-class Call(ToolRequest, frozen=True, kw_only=True):
-    """What the tools of `agent/tools/` are handed. One lives for a whole turn."""
-
-    texts: Texts
-    desk: Desk
-    question: Question
-    pack: ContextPack
-    evidence: list[EvidenceItem]
-    """All that the model has been shown in this turn: the pack's items, then the tools'."""
-    shared: Shared
-    specialist: Specialist | None = None
-    caller: "Call | None" = None
-    """The assistant's own, when this is a specialist's."""
-
-    @classmethod
-    def of(cls, desk: Desk, question: Question, pack: ContextPack, shared: Shared | None = None) -> "Call":
-        items, shared = list(pack.evidence_items), shared or Shared()
-        return cls(
-            now=desk.now(),
-            zone=desk.zone,
-            language=desk.texts.language,
-            texts=desk.texts,
-            desk=desk,
-            question=question,
-            pack=pack,
-            evidence=items,
-            shared=shared,
-        )
-
-    @property
-    def actor(self) -> Actor:
-        return self.question.actor
-
-    @property
-    def viewer(self) -> int:
-        return self.question.viewer
-
-    @property
-    def foreign(self) -> bool:
-        """Whether the model has by now read text from outside or from another user."""
-        if self.caller and self.caller.foreign:
-            return True
-        return self.pack.foreign_to(self.actor.id) or any(item.foreign_to(self.actor.id) for item in self.evidence)
-
-    @property
-    def links(self) -> set[str]:
-        """Those that the user or a source supplied. The model's own earlier answers and tasks supply none."""
-        asked = (self.pack.intent, *(each.question for each in self.pack.history))
-        own = self.caller.links if self.caller else {link for text in asked for link in words.links_in(text)}
-        return own.union(*(item.links for item in self.evidence))
-
-
-DeskTool = Tool[Any, Call]
 
 
 @dataclass(frozen=True)

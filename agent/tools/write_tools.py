@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from dawnpost.agent.changes import proposals
 from dawnpost.agent.changes.change import ChangeKind, all_kinds
-from dawnpost.agent.tools.toolbox import Call, DeskTool
+from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core import markup
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.errors import Phrase, Refused

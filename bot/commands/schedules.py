@@ -4,7 +4,7 @@ from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.zones import suggest_zones
-from dawnpost.desk import preferences, quiet
+from dawnpost.desk import people, preferences
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.jobs.schedules import Kind, Wish
@@ -121,6 +121,6 @@ async def _suggest_zone(call: Call, typed: str) -> list[tuple[str, str | int]]:
 )
 async def set_preferences(call: Call) -> Document:
     own = await preferences.change(call.desk, call.actor, preferences.Typed(**call.values))
-    t = quiet.reader_desk(call.desk, own).texts
+    t = people.reader_desk(call.desk, own).texts
     rows = [Row(preferences.worded(call.desk, own)), Row(t("schedules.preferences_apply"), quiet=True)]
     return Document(t("schedules.preferences_title", changed=bool(call.values)), [Section(None, rows)])

@@ -21,7 +21,7 @@ from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.core.people import DESK
-from dawnpost.desk import quiet
+from dawnpost.desk import people
 from dawnpost.desk.conversations import channels, sessions, spending
 from dawnpost.desk.conversations.turns import Turns
 from dawnpost.desk.desk import Desk
@@ -61,7 +61,7 @@ class Answering:
     shareable: bool = False
 
     async def run(self) -> None:
-        self.desk = await quiet.desk_for(self.desk, self.question.viewer)
+        self.desk = await people.desk_for(self.desk, self.question.viewer)
         with self.desk.kept(Turns).stoppable(self.question.actor.id, self.key) as stop:
             if self.by_command or spending.has_model(self.desk):
                 await self.sheet.show(self._draft(Progress()))

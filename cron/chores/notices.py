@@ -18,7 +18,7 @@ END_OF_WORK = time(18)
 async def work(desk: Desk) -> None:
     for own in (await preferences.everyone(desk.db.read)).values():
         if own.notice_minutes and await people.is_member(desk, own.user):
-            await _notify(quiet.reader_desk(desk, own), own)
+            await _notify(people.reader_desk(desk, own), own)
 
 
 async def _notify(desk: Desk, own: Preferences) -> None:

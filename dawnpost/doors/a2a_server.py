@@ -27,7 +27,7 @@ from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
-from dawnpost.desk import quiet
+from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer as panels
 from dawnpost.state import outbox
@@ -85,7 +85,7 @@ async def answer(desk: Desk, actor: Actor, body: bytes, protocol: str, stop: asy
             raise errors.VersionNotSupportedError
         if call.method not in (_SEND, _OLD_SEND):
             raise _UNSUPPORTED.get(call.method, errors.MethodNotFoundError)()
-        reply = await _reply(await quiet.desk_for(desk, actor.id), actor, _message_in(call), stop)
+        reply = await _reply(await people.desk_for(desk, actor.id), actor, _message_in(call), stop)
     except errors.A2AError as error:
         return build_error_response(call.id, error)
     if call.method == _OLD_SEND:

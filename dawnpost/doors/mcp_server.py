@@ -18,9 +18,9 @@ from dawnpost.core.rate import Rate
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
-from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents
+from dawnpost.desk.people import desk_for
 from dawnpost.doors.mcp_tools import TOOLS
 from dawnpost.plugins.tools.protocol import read_arguments
 from dawnpost.state import people
@@ -112,7 +112,7 @@ class McpDoor:
         if tool.writes and (seconds := self._rate.wait("writes", desk.now(), WRITES_PER_MINUTE)):
             raise Refused("agents.too_often", limit=WRITES_PER_MINUTE, seconds=seconds)
         # What a write posts is read by the whole desk, so it is in the desk's language.
-        result = await tool.run(desk if tool.writes else await quiet.desk_for(desk, actor.id), actor, typed)
+        result = await tool.run(desk if tool.writes else await desk_for(desk, actor.id), actor, typed)
         data = result.data and json.loads(codec.encode_in_zone(result.data, desk.zone))
         return self._result(result.document.as_text(await people.names(desk.db.read)), data, failed=result.failed)
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -99,3 +99,8 @@ class JobKind(Struct, Generic[OptionsT], frozen=True):
     """Its reader chose when to hear from it, so quiet hours do not hold it back."""
     attempts: int = 3
     """How often a scheduled run that raises is tried."""
+
+
+def kind_of(desk: Desk, job: Job) -> JobKind[Any]:
+    kind: JobKind[Any] = desk.plugins.jobs[job.kind]
+    return kind

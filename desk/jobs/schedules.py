@@ -10,11 +10,11 @@ from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Job
-from dawnpost.desk import people, quiet
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
+from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets import checks
-from dawnpost.desk.today import digests
 from dawnpost.state import added_jobs, preferences, runs
 from dawnpost.state.added_jobs import AddedJob
 from dawnpost.state.sql import Sql
@@ -52,7 +52,7 @@ async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
     """The table that the settings would hold for it, with times read in the asker's own zone. It stores nothing."""
     from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
 
-    reader = await quiet.desk_for(desk, actor.id)
+    reader = await people.desk_for(desk, actor.id)
     if wish.kind == "reminder":
         when = parse_once_or_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
     else:
@@ -78,7 +78,7 @@ def _options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
         return {}
     if kind == "digest":
         names = source_names(text)
-        return {"sources": [source.label for source in digests.chosen(desk, viewer, names)] if names else []}
+        return {"sources": [source.label for source in sources.chosen(desk, viewer, names)] if names else []}
     if not text:
         raise BadInput(f"schedules.needs.{kind}")
     return {_TEXT_KEYS[kind]: checks.read_whole(desk, text).typed if kind == "watch" else text}

@@ -3,7 +3,7 @@
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
-from dawnpost.desk import quiet
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.panels import navigation
@@ -16,7 +16,7 @@ NEXT_RUNS = 3
 
 
 async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
-    t, page = (await quiet.desk_for(desk, actor.id)).texts, Page(page_number, PAGE_SIZE)
+    t, page = (await people.desk_for(desk, actor.id)).texts, Page(page_number, PAGE_SIZE)
     own_first = sorted(await jobs.standings(desk, actor.id), key=lambda each: each.job.author != actor.id)
     fetched = own_first[page.offset :]
     if page.is_gone(len(fetched)):
@@ -58,7 +58,7 @@ def about(desk: Desk, t: Texts, job: Job) -> list[Section]:
 
 
 async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> Document:
-    t, page = (await quiet.desk_for(desk, actor.id)).texts, Page(page_number, HISTORY_SIZE)
+    t, page = (await people.desk_for(desk, actor.id)).texts, Page(page_number, HISTORY_SIZE)
     job = await jobs.find(desk, actor, name)
     fetched = await jobs.history(desk, actor, job, HISTORY_SIZE + 1, page.offset)
     if page.is_gone(len(fetched)):
@@ -86,6 +86,6 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
 
 
 async def output(desk: Desk, actor: Actor, run_id: int) -> Document:
-    t, run = (await quiet.desk_for(desk, actor.id)).texts, await jobs.kept_run(desk, actor, run_id)
+    t, run = (await people.desk_for(desk, actor.id)).texts, await jobs.kept_run(desk, actor, run_id)
     rows = [Row(t("jobs.run", run=run), quiet=True), Row(t("jobs.output", text=run.text))]
     return Document(None, [Section(None, rows), controls([Button(t.plain("jobs.do.history"), "job", (run.job,))])])

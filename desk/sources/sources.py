@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from dawnpost.core.errors import Phrase, Problem
+from dawnpost.core import markup
+from dawnpost.core.errors import BadInput, Phrase, Problem
 from dawnpost.core.facts import Event, Harvest
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Source
 from dawnpost.core.settings.sources import AddedSource
+from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates
 from dawnpost.state import added_sources, event_listings, snapshots
@@ -239,3 +241,13 @@ def fingerprint(source: Source, zone: str = "") -> str:
         return value.reveal() if isinstance(value, Secret) else str(value)
 
     return hashlib.sha256(msgspec.json.encode((replace(source, name=source.label), zone), enc_hook=spell)).hexdigest()
+
+
+def chosen(desk: Desk, viewer: int, names: Sequence[str]) -> list[Source]:
+    """The sources with those labels, or all that the viewer may see when none is named."""
+    shown = visible(desk, viewer)
+    known = [source.label for source in shown]
+    for name in names:
+        if name not in known:
+            raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, known))
+    return [source for name in dict.fromkeys(names or known) for source in shown if source.label == name]

@@ -5,11 +5,9 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from dawnpost.core import markup
 from dawnpost.core.candidates import Candidate, Told
-from dawnpost.core.errors import BadInput, Phrase
+from dawnpost.core.errors import Phrase
 from dawnpost.core.settings import Source
-from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates, sources
 from dawnpost.desk.sources.candidates import Changed
@@ -28,17 +26,8 @@ class Digest(Struct, frozen=True):
     told: Told
 
 
-def chosen(desk: Desk, viewer: int, names: Sequence[str]) -> list[Source]:
-    """All that the viewer may see, when none is named."""
-    found, gone = remaining(desk, viewer, names)
-    if gone:
-        name, known = gone[0].source, [each.label for each in sources.visible(desk, viewer)]
-        raise BadInput("report.digest.no_source", name=markup.shorten(name, 60), nearest=nearest(name, known))
-    return found
-
-
 def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
-    """As `chosen`, for a job that may have outlived a source: one that is gone is a gap."""
+    """As `sources.chosen`, for a job that may have outlived a source: one that is gone is a gap."""
     visible = sources.visible(desk, viewer)
     known = dict.fromkeys(source.label for source in visible)
     named = dict.fromkeys(names or known)

@@ -7,9 +7,8 @@ from playwright.async_api import expect
 
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
+from dawnpost.desk import health, sources
 from dawnpost.desk.panels.navigation import PANELS
-from dawnpost.desk.sources import sources
-from dawnpost.desk.today import health
 from tests.demo.browser import CHROMIUM, visiting
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no chromium on PATH")

@@ -9,7 +9,8 @@ import pytest
 
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.tools.toolbox import Call, Toolbox
+from dawnpost.agent.tools.call import Call
+from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.core.errors import Refused
 from dawnpost.cron import runner
 from dawnpost.desk.integrations import plugins

@@ -3,7 +3,8 @@
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.tools.toolbox import Call, Toolbox
+from dawnpost.agent.tools.call import Call
+from dawnpost.agent.tools.toolbox import Toolbox
 from tests.support.desks import THE_OWNER
 
 

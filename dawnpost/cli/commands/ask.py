@@ -16,7 +16,7 @@ from dawnpost.core.assistant.traces import Turn
 from dawnpost.core.documents import Document, Section
 from dawnpost.core.people import Actor
 from dawnpost.core.text import decode_text
-from dawnpost.desk import quiet
+from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
@@ -34,7 +34,7 @@ async def command(
     desk: Desk, actor: Actor, words: tuple[str, ...], dry_run: bool, afresh: bool, attach: tuple[Path, ...]
 ) -> Output:
     """Ask the assistant. With - for TEXT, the question is read from standard input."""
-    desk = await quiet.desk_for(desk, actor.id)
+    desk = await people.desk_for(desk, actor.id)
     t, conversation = desk.texts, Conversation(PLACE, actor.id)
     text = decode_text(sys.stdin.buffer.read(4 * QUESTION_LIMIT + 8)) if words == ("-",) else " ".join(words)
     given = [read_file(path, attachments.IMAGE_BYTES) for path in attach]

@@ -7,7 +7,8 @@ from dawnpost.agent.changes.change import all_kinds
 from dawnpost.agent.context import skills
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.tools import servers
-from dawnpost.agent.tools.toolbox import Call, Toolbox
+from dawnpost.agent.tools.call import Call
+from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.agent.turn import preview
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.people import Actor

@@ -8,7 +8,7 @@ import pytest
 from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.tools import addresses
-from dawnpost.agent.tools.toolbox import Call
+from dawnpost.agent.tools.call import Call
 from dawnpost.agent.turn import TurnOptions, preview, run_turn
 from dawnpost.core import markup
 from dawnpost.core.people import DESK

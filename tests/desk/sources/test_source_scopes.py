@@ -12,7 +12,7 @@ from dawnpost.core.people import DESK
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.sources import source_edits, sources
 from dawnpost.desk.sources.source_edits import Draft
-from dawnpost.desk.today import coursework, dashboard, digests
+from dawnpost.desk.today import coursework, dashboard
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.schools import PLANNER, Moodle, planner_item
@@ -64,7 +64,7 @@ async def test_anothers_private_name_is_as_free_as_any(site, public, make_desk, 
 
     added = await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), private=private))
 
-    assert added.source.name == "127.0.0.1" and len(digests.chosen(desk, MEMBER, ["127.0.0.1"])) == 1
+    assert added.source.name == "127.0.0.1" and len(sources.chosen(desk, MEMBER, ["127.0.0.1"])) == 1
     with fails_saying("is taken"):
         await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/b", FEED), name="127.0.0.1"))
     with fails_saying("no such source"):
