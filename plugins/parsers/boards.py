@@ -10,8 +10,7 @@ from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
-from dawnpost.plugins.parsers.feed_text import WordFilter, from_html
-from dawnpost.plugins.parsers.feeds import TITLE_LENGTH, absolute_link
+from dawnpost.plugins.parsers.feed_text import TITLE_LENGTH, WordFilter, absolute_link, from_html
 
 MOST_ITEMS = 1000
 

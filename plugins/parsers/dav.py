@@ -1,7 +1,10 @@
 """Reads a CalDAV server's multistatus answers. It runs in a parser child."""
 
+import re
 from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element, ParseError
 
+from defusedxml.ElementTree import fromstring
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -9,8 +12,6 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
-from dawnpost.plugins.parsers import loose_xml
-from dawnpost.plugins.parsers.loose_xml import Node
 
 
 class Resource(Struct, frozen=True):
@@ -22,34 +23,33 @@ class Resource(Struct, frozen=True):
     principal: str
 
 
-def _within(node: Node, name: str) -> Iterator[Node]:
-    for child in node.children():
-        if child.tag.rpartition(":")[2] == name:
-            yield child
-        else:
-            yield from _within(child, name)
+def _within(node: Element, name: str) -> Iterator[Element]:
+    return node.iterfind(f".//{{*}}{name}")
 
 
-def _texts(node: Node, *path: str) -> list[str]:
+def _texts(node: Element, *path: str) -> list[str]:
     nodes = [node]
     for name in path:
         nodes = [found for each in nodes for found in _within(each, name)]
-    return [text for each in nodes if (text := each.inner().strip())]
+    return [text for each in nodes if (text := "".join(each.itertext()).strip())]
 
 
-def _responses(data: bytes) -> list[Node]:
-    root = next(_within(loose_xml.parse(decode_text(data), {}), "multistatus"), None)
-    if root is None:
+def _responses(data: bytes) -> list[Element]:
+    # Servers pass on the control characters in an event's notes, which XML forbids.
+    text = re.sub("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]", "", decode_text(data))
+    start = re.search(r"<(?:[\w.-]+:)?multistatus\b", text)
+    if not start:
         raise SourceError("caldav.not_caldav")
-    if not root.closed:
-        raise SourceError("web.broken")
-    return list(_within(root, "response"))
+    try:
+        return list(_within(fromstring(text[start.start() :]), "response"))
+    except ParseError:
+        raise SourceError("web.broken") from None
 
 
 def resources(data: bytes) -> list[Resource]:
-    def read(response: Node) -> Resource:
-        holds = {part.attributes.get("name", "").upper() for part in _within(response, "comp")}
-        is_calendar = any(any(_within(kind, "calendar")) for kind in _within(response, "resourcetype"))
+    def read(response: Element) -> Resource:
+        holds = {part.get("name", "").upper() for part in _within(response, "comp")}
+        is_calendar = response.find(".//{*}resourcetype//{*}calendar") is not None
         return Resource(
             href=next(iter(_texts(response, "href")), ""),
             name=next(iter(_texts(response, "displayname")), ""),

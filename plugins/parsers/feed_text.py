@@ -1,13 +1,19 @@
-"""The words of a feed's entry: plain text from HTML, a digest that ignores counters, and matching of chosen words."""
+"""The words of a feed's entry: plain text and links, a digest that ignores counters, and matching of chosen words."""
 
 import html
 import re
 import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
+from html.entities import html5
+from urllib.parse import urljoin
 
-from dawnpost.plugins.parsers.loose_xml import unescape
+from dawnpost.core.markup import one_line
 
+TITLE_LENGTH = 500
+
+_WEB_LINK = re.compile(r"https?://[^/\s]", re.IGNORECASE)
+_REFERENCE = re.compile(r"&(#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|\w{1,64});")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b[^<>]*+>.*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r"""</?(?:\w+:)?([a-zA-Z][\w-]*+)(?:[\s/](?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?>""")
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strike|strong|sub|sup|tt|u"
@@ -27,6 +33,30 @@ _COUNTER = re.compile(
 )
 # Letters of the scripts that put spaces between words. Korean joins its particles on, as in "AI가".
 _SPACED_LETTER = "[a-z\u00df-\u024f\u0370-\u052f]"
+
+
+def tidy(text: str) -> str:
+    return " ".join(one_line(text).split())
+
+
+def absolute_link(base: str, link: str) -> str:
+    """The link as a web address, or nothing."""
+    link = tidy(re.sub(r"\s*\n\s*", "", link.strip()[:4000])).replace(" ", "%20")
+    if link and not _WEB_LINK.match(link):
+        try:
+            link = urljoin(base or ("https:" if link.startswith("//") else ""), link)
+        except ValueError:
+            return ""
+    return link if _WEB_LINK.match(link) else ""
+
+
+def unescape(text: str) -> str:
+    """Replaces whole references only: `html.unescape` would also turn the `&copy=1` of a link into `©=1`."""
+    return _REFERENCE.sub(_character, text)
+
+
+def _character(reference: re.Match[str]) -> str:
+    return html.unescape(reference[0]) if reference[1][0] == "#" else html5.get(reference[1] + ";", reference[0])
 
 
 def from_html(markup: str) -> str:

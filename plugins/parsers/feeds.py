@@ -2,42 +2,47 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import chain
 from typing import Any
-from urllib.parse import urljoin
+
+import feedparser
 
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
-from dawnpost.core.markup import one_line, shorten
+from dawnpost.core.markup import shorten
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import Payload
-from dawnpost.plugins.parsers import loose_xml
-from dawnpost.plugins.parsers.feed_text import WordFilter, digest, from_html, from_maybe_html
-from dawnpost.plugins.parsers.loose_xml import Node
+from dawnpost.plugins.parsers.feed_text import (
+    TITLE_LENGTH,
+    WordFilter,
+    absolute_link,
+    digest,
+    from_html,
+    from_maybe_html,
+    tidy,
+    unescape,
+)
+from dawnpost.plugins.parsers.feed_xml import Split, split
 
-TITLE_LENGTH = 500
 SUMMARY_LENGTH = 300
 FALLBACK_TITLE_LENGTH = 80
 
-_PREFIXES = {
-    "www.w3.org/2005/atom": "atom",
-    "purl.org/atom/ns": "atom",
-    "purl.org/rss/1.0": "",
-    "my.netscape.com/rdf/simple/0.9": "",
-    "purl.org/rss/1.0/modules/content": "content",
-    "purl.org/dc/elements/1.1": "dc",
-    "search.yahoo.com/mrss": "media",
-    "www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
-    "www.w3.org/1999/02/22-rdf-syntax-ns": "rdf",
-}
-_ROOTS = ("rss", "rdf:rdf", "atom:feed", "feed", "atom:entry")
-_ENTRIES = ("item", "atom:entry", "entry")
-_TITLES = ("title", "atom:title", "dc:title", "media:title", "itunes:title")
-_BODIES = ("description", "atom:summary", "summary", "content:encoded", "atom:content", "content")
-_OTHER_BODIES = ("dc:description", "media:description", "itunes:summary")
+# So that feedparser gives the ids and texts by which stored candidates are known.
+_ADJUSTMENTS = (
+    # A picture's caption is not the entry's text, nor are these rare elements its text or labels.
+    (r"<media:content\b[^<>]*+(?<!/)>(?:[^<]++|<(?!/?media:content\b))*+</media:content>", ""),
+    (r"<(/?)(?:(?:media|itunes):(?:keywords|category)|(?:xhtml:)?body|fullitem)\b[^<>]*?(/?)>", r"<\1unused\2>"),
+    # Under their own names these would replace the entry's title or description. They only stand in for one.
+    (r"<(/?)(dc|media|itunes):(title|description|summary)\b[^<>]*?(/?)>", r"<\1\2-\3\4>"),
+    # An id would be resolved against `xml:base`.
+    (r"<(guid|id)(?:\s[^<>]*+)?(?<!/)>", r'<\1 isPermaLink="false">'),
+    # Publishers put HTML in these without saying so.
+    (r"<(summary|content)(?=[\s>])(?![^<>]*type\s*=)", r'<\1 type="html"'),
+)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
-_WEB_LINK = re.compile(r"https?://[^/\s]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -82,118 +87,69 @@ def _finding(entry: Entry) -> Finding:
     )
 
 
-def _tidy(text: str) -> str:
-    return " ".join(one_line(text).split())
-
-
-def absolute_link(base: str, link: str) -> str:
-    """The link as a web address, or nothing."""
-    link = _tidy(re.sub(r"\s*\n\s*", "", link.strip()[:4000])).replace(" ", "%20")
-    if link and not _WEB_LINK.match(link):
-        try:
-            link = urljoin(base or ("https:" if link.startswith("//") else ""), link)
-        except ValueError:
-            return ""
-    return link if _WEB_LINK.match(link) else ""
-
-
 def _xml_feed(text: str, url: str) -> tuple[list[Entry], bool]:
-    root = _root(loose_xml.parse(text, _PREFIXES))
-    channels = root.children("channel")
-    if root.name == "rdf:rdf" and not root.children("channel", "item"):
-        raise SourceError("feed.not_a_feed")
-    head = channels[0] if channels else root
-    own = [link.attributes.get("href", "") for link in _links(head) if link.attributes.get("rel") == "self"]
-    base = url or next(filter(None, (absolute_link("", link) for link in own)), "") or _link(head, "")
-    if root.name in _ENTRIES:
-        return [_entry(root, base)], root.closed
-    return list(_entries(root, base)), root.closed
+    feed = split(text)
+    links = _read(feed.head).get("feed", {}).get("links", [])
+    own = (absolute_link("", link.get("href", "")) for link in links if link["rel"] == "self")
+    base = url or next(filter(None, own), "") or _page(links, "")
+    return [_entry(source, feed, base) for source in feed.entries], feed.is_whole
 
 
-def _root(document: Node) -> Node:
-    """A server may print warnings before the feed, but a feed inside a web page is only an example."""
-    nodes = document.children()
-    while nodes and not any(node.name == "html" for node in nodes):
-        for node in nodes:
-            if node.name in _ROOTS:
-                return node
-        nodes = [] if nodes[-1].closed else nodes[-1].children()
-    raise SourceError("feed.not_a_feed")
+def _read(document: str) -> Any:
+    """What feedparser makes of it, or nothing. It is given a stream, since it takes text for a path or an address."""
+    for pattern, replacement in _ADJUSTMENTS:
+        document = re.sub(pattern, replacement, document, flags=re.IGNORECASE)
+    try:
+        return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
+    except (ValueError, LookupError, AssertionError, TypeError):  # Its lenient parser raises these on odd markup.
+        return {}
 
 
-def _entries(parent: Node, base: str) -> Iterator[Entry]:
-    base = _base(parent, base)
-    for node in parent.children():
-        if node.name in _ENTRIES and (node.closed or parent.closed):
-            yield _entry(node, base)
-        elif node.name in ("channel", "items") or not node.closed:
-            yield from _entries(node, base)
-
-
-def _base(node: Node, base: str) -> str:
-    return absolute_link(base, node.attributes.get("xml:base", "")) or base
-
-
-def _entry(node: Node, base: str) -> Entry:
-    if not node.closed or not all(title.closed for title in node.children("title", "atom:title")):
+def _entry(source: str, feed: Split, base: str) -> Entry:
+    document = _read(feed.opening + source + feed.closing) if source else {}
+    if not document.get("entries"):
         return Entry()
-    base = _base(node, base)
-    ids = node.children("guid", "atom:id", "id")
-    about = node.attributes.get("rdf:about", "")
-    guid = _tidy(ids[0].inner()) if ids else _tidy(about)
-    permalink = guid if not ids or ids[0].attributes.get("ispermalink", "").lower() != "false" else ""
-    groups = [node, *node.children("media:group")]
-    labels = node.children("category", "atom:category", "dc:subject")
+    read, damaged = document.entries[0], document.bozo
+    if damaged and "title" not in read and re.search(r"(?i)<title[\s>]", source):
+        return Entry()
+    # The lenient parser, which reads a damaged entry, leaves an id escaped.
+    guid = tidy(unescape(read.get("id", "")) if damaged else read.get("id", ""))
+    permalink = "" if re.search(r"""(?i)ispermalink\s*=\s*["']?false""", source) else guid
+    links = read.get("links", [])
+    title = _plain(read.get("title_detail")) if feed.is_atom else from_maybe_html(read.get("title", ""))
+    titles = [title, *(from_maybe_html(read.get(name, "")) for name in ("dc-title", "media-title", "itunes-title"))]
+    bodies = chain(
+        map(_plain, [read.get("summary_detail"), *read.get("content", [])]),
+        (from_html(read.get(name, "")) for name in ("dc-description", "media-description", "itunes-summary")),
+    )
     entry = Entry(
-        title=_first_text(groups, _TITLES, atom=node.name != "item"),
-        link=_link(node, base) or absolute_link("", permalink) or _recording(node, base),
+        title=next(filter(None, map(tidy, titles)), ""),
+        link=_page(links, base) or absolute_link("", permalink) or _recording(links, base),
         guid=guid,
-        body=_first_text(groups, _BODIES + _OTHER_BODIES, atom=node.name != "item"),
-        labels=[label.attributes.get("term") or label.inner() for label in labels],
+        body=next(filter(None, map(tidy, bodies)), ""),
+        labels=[tag["term"] or "" for tag in read.get("tags", [])],
     )
     # An entry may hold nothing but a date or an author.
-    return entry if entry.is_readable else Entry(title=_tidy(from_html(node.inner(escaped=True))))
+    return entry if entry.is_readable else Entry(title=tidy(from_html(source)))
 
 
-def _first_text(parents: list[Node], names: Sequence[str], *, atom: bool) -> str:
-    nodes = [node for parent in parents for node in parent.children(*names)]
-    texts = (_tidy(_plain(node, atom)) for node in sorted(nodes, key=lambda node: names.index(node.name)))
-    return next(filter(None, texts), "")
+def _plain(detail: dict[str, str] | None) -> str:
+    """The words of one of feedparser's texts. An image in Base64 has none."""
+    if detail and "html" in detail["type"]:
+        return from_html(detail["value"])
+    return detail["value"] if detail and "text" in detail["type"] else ""
 
 
-def _plain(node: Node, atom: bool) -> str:
-    kind = node.attributes.get("type", "").lower()
-    if "xhtml" in kind and node.children():
-        return from_html(node.inner(escaped=True))
-    if "html" in kind:
-        return from_html(node.inner())
-    if kind and "text" not in kind and kind != "plain":  # Such as an image in Base64.
-        return ""
-    if node.name not in _TITLES:
-        return node.inner() if kind else from_html(node.inner())
-    return node.inner() if atom and not node.children() else from_maybe_html(node.inner())
+def _page(links: list[dict[str, str]], base: str) -> str:
+    pages = [link for link in links if link["rel"] in ("", "alternate")]
+    pages.sort(key=lambda link: "html" not in link["type"])
+    return next(filter(None, (absolute_link(base, link.get("href", "")) for link in pages)), "")
 
 
-def _links(node: Node) -> list[Node]:
-    return node.children("link") + node.children("atom:link")
-
-
-def _link(node: Node, base: str) -> str:
-    pages = [link for link in _links(node) if link.attributes.get("rel", "").lower() in ("", "alternate")]
-    pages.sort(key=lambda link: "html" not in link.attributes.get("type", "html"))
-    addresses = (
-        absolute_link(_base(link, base), link.attributes.get("href") or link.inner().replace("&amp;", "&"))
-        for link in pages
-    )
-    return next(filter(None, addresses), "")
-
-
-def _recording(node: Node, base: str) -> str:
-    """An episode of a podcast may have no page."""
-    for file in node.children("enclosure") + _links(node):
-        if file.attributes.get("type", "").startswith(("audio/", "video/")):
-            return absolute_link(base, file.attributes.get("url") or file.attributes.get("href", ""))
-    return ""
+def _recording(links: list[dict[str, str]], base: str) -> str:
+    """The sound or video of an episode, which may have no page."""
+    files = (link.get("href", "") for link in links if link.get("type", "").startswith(("audio/", "video/")))
+    return absolute_link(base, next(files, ""))
 
 
 def _json_feed(text: str, url: str) -> tuple[list[Entry], bool]:
@@ -235,11 +191,11 @@ def _string(record: dict[str, Any], *names: str) -> str:
 
 
 def _json_entry(item: dict[str, Any], base: str) -> Entry:
-    guid, tags = _tidy(_string(item, "id")), item.get("tags")
+    guid, tags = tidy(_string(item, "id")), item.get("tags")
     return Entry(
-        title=_tidy(_string(item, "title")),
+        title=tidy(_string(item, "title")),
         link=absolute_link(base, _string(item, "url", "external_url")) or absolute_link("", guid),
         guid=guid,
-        body=_tidy(_string(item, "summary", "content_text") or from_html(_string(item, "content_html"))),
+        body=tidy(_string(item, "summary", "content_text") or from_html(_string(item, "content_html"))),
         labels=[str(tag) for tag in tags] if isinstance(tags, list) else [],
     )

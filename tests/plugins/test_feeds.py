@@ -9,6 +9,8 @@ from dawnpost.core.errors import SourceError
 from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feeds import parse
 
+RSS_1 = "http://purl.org/rss/1.0/"
+
 
 def rss(*items):
     return f"<rss><channel><link>https://a.example/</link>{''.join(f'<item>{i}</item>' for i in items)}</channel></rss>"
@@ -45,6 +47,7 @@ def titles(harvest):
         ('<a:feed xmlns:a="http://www.w3.org/2005/Atom"><a:entry><a:title>P</a:title></a:entry></a:feed>', "P"),
         ("\n<br /><b>Warning</b>: oops<br>" + rss("<title>After junk</title>") + "<p>more", "After junk"),
         ('<!DOCTYPE rss [<!ENTITY co "Acme">]>' + rss("<title>&co; news</title>"), "Acme news"),
+        (f'<rdf:RDF xmlns:r="{RSS_1}"><r:channel/><r:item><r:title>R</r:title></r:item></rdf:RDF>', "R"),
         (json_feed({"id": 1, "title": "a <b> c"}), "a <b> c"),
         (json_feed({"title": "a, ]"}).replace("}]", ",},]"), "a, ]"),
         (rss("<title></title><link/><pubDate>9 Mar 2026</pubDate>"), "9 Mar 2026"),
@@ -135,6 +138,17 @@ def test_an_entity_bomb_is_refused():
     entities = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     with pytest.raises(SourceError, match="entity_bomb"):
         read(f"<!DOCTYPE rss [{entities}]>" + rss("<title>&e12;</title>"))
+
+
+def test_one_large_entity_used_often_is_refused():
+    with pytest.raises(SourceError, match="entity_bomb"):
+        read(f'<!DOCTYPE rss [<!ENTITY e "{"ha" * 5000}">]>' + rss(f"<title>{'&e;' * 5000}</title>"))
+
+
+def test_an_answer_that_is_a_path_is_not_opened(tmp_path):
+    (file := tmp_path / "private.xml").write_text(rss("<title>Private</title>"))
+    with pytest.raises(SourceError, match="not_a_feed"):
+        read(str(file))
 
 
 def test_an_external_entity_is_not_loaded(tmp_path):
