@@ -1,7 +1,7 @@
 """Photographs the demo at a phone's width. It needs the test extra, Chromium and a Korean font.
 
-python -m scripts.pictures           retakes the README's pictures in docs/images
-python -m scripts.pictures FOLDER    takes the briefing, the dashboard, every panel and a ticket, to look at
+python -m scripts.pictures           retakes the pictures that the manual shows, in docs/images
+python -m scripts.pictures FOLDER    takes every picture in both languages, to look at
 """
 
 import asyncio
@@ -12,38 +12,70 @@ from pathlib import Path
 
 from PIL import Image
 
+from dawnpost.core.people import Actor
 from dawnpost.demo.desk import demo_desk
+from dawnpost.demo.scene import Scene
+from dawnpost.desk import tickets
 from dawnpost.desk.panels.navigation import PANELS
 from tests.demo.browser import PHONE, visiting
 from tests.support.desks import FakeClock
 
-IMAGES = Path(__file__).parent.parent / "docs" / "images"
+ROOT = Path(__file__).parent.parent
+IMAGES = ROOT / "docs" / "images"
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
 
 
-async def take(language, folder, everything):
-    async def save(name, message):
-        await message.scroll_into_view_if_needed()
-        await visitor.page.mouse.move(0, 0)
-        picture = Image.open(BytesIO(await message.screenshot())).convert("RGB")
-        path = folder / (f"{name}.png" if language == "en" else f"{name}-{language}.png")
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE).save(path, optimize=True)
-        print(f"{path}: {picture.height // 2} px tall")
+async def tour(desk, visitor):
+    """Walks through the demo, and yields each picture's name with the message to photograph."""
+    yield "briefing", visitor.briefing
+    yield "dashboard", visitor.dashboard
+    for panel in PANELS:
+        await visitor.press(f"dashboard.to.{panel}", visitor.dashboard)
+        yield panel, visitor.panel
 
+    await tickets.note(desk, Actor(Scene.OWNER.id, agent="coder"), 1, "Found the cause. A fix is on its way.")
+    await visitor.press("dashboard.to.tickets", visitor.dashboard)
+    await visitor.pick("tickets.pick", "#1 ")
+    yield "ticket", visitor.panel
+
+    await visitor.press("dashboard.to.tickets", visitor.dashboard)
+    await visitor.pick("tickets.pick", "#6 ")
+    await visitor.press("tickets.do.close")
+    await visitor.submit({})
+    yield "ticket-close", visitor.panel
+
+    await ask(visitor, "What is blocked?")
+    await visitor.press("assistant.why")
+    yield "why", visitor.panel
+
+
+async def ask(visitor, question):
+    await visitor.page.locator("#channel-composer-input").fill("/ask")
+    await visitor.page.get_by_role("option", name="/ask").first.click()
+    await visitor.page.locator('.command-option-input[data-option="question"]').fill(question)
+    await visitor.page.locator("#send-message").click()
+    await visitor.panel.get_by_role("button", name=visitor.label("assistant.why")).wait_for()
+    await visitor.page.wait_for_function("!window.simcordPreview.pendingAction")
+
+
+async def take(language, folder, wanted):
     async with demo_desk(language, FakeClock()) as desk, visiting(desk, PHONE | {"height": 1600}, scale=2) as visitor:
-        await save("briefing", visitor.briefing)
-        if everything:
-            await save("dashboard", visitor.dashboard)
-            for panel in PANELS:
-                await visitor.press(f"dashboard.to.{panel}", visitor.dashboard)
-                await save(panel, visitor.panel)
-            await visitor.press("dashboard.to.tickets", visitor.dashboard)
-            await visitor.pick("tickets.pick", "#1 ")
-            await save("ticket", visitor.panel)
+        async for name, message in tour(desk, visitor):
+            path = folder / (f"{name}.png" if language == "en" else f"{name}-{language}.png")
+            if not wanted(path):
+                continue
+            await message.scroll_into_view_if_needed()
+            await visitor.page.mouse.move(0, 0)
+            picture = Image.open(BytesIO(await message.screenshot())).convert("RGB")
+            small = picture.quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+            small.save(path, optimize=True)
+            print(f"{path}: {picture.height // 2} px tall")
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     folder = Path(sys.argv[1]) if sys.argv[1:] else IMAGES
     folder.mkdir(parents=True, exist_ok=True)
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for language in ("en", "ko"):
-        asyncio.run(take(language, folder, everything=folder != IMAGES))
+        asyncio.run(take(language, folder, lambda path: folder != IMAGES or f"images/{path.name}" in manual))
