@@ -1,4 +1,4 @@
-"""What a plugin may import. These names keep working in every later release; docs/plugins.md explains them."""
+"""What a plugin may import. These names keep working in later releases; see docs/reference/plugins.md."""
 
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, SourceError

@@ -1,4 +1,4 @@
-# docs/operations.md has the steps.
+# docs/guide/hosting.md has the steps.
 name: dawnpost
 services:
   dawnpost:

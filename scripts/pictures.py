@@ -15,8 +15,8 @@ from PIL import Image
 from dawnpost.core.people import Actor
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import tickets
 from dawnpost.desk.panels.navigation import PANELS
+from dawnpost.desk.tickets import tickets
 from tests.demo.browser import PHONE, visiting
 from tests.support.desks import FakeClock
 

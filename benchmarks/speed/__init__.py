@@ -1,1 +1,1 @@
-"""Measures the bot beside a bare discord.py bot. docs/performance.md has the method and the figures."""
+"""Measures the bot beside a bare discord.py bot. docs/figures.md has the method and the figures."""

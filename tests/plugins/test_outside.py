@@ -20,7 +20,9 @@ from dawnpost.plugins.outside import loading
 from tests.standins.site import Answer
 from tests.support.desks import OWNER, THE_OWNER, entry, write_settings
 
-SOURCE, OTHERS = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/plugins.md").read_text(), re.S)
+SOURCE, OTHERS = re.findall(
+    r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/reference/plugins.md").read_text(), re.S
+)
 BAD = """
 import sys, threading
 from dawnpost import api

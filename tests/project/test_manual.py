@@ -136,7 +136,10 @@ def test_the_examples_use_only_options_that_exist():
     for path, (usage, _) in reference.slash_commands().items():
         known[f"/{path}"] = {f"{name}:" for name in re.findall(r"\w+", usage.removeprefix(f"/{path}"))}
     for path, command in reference.terminal_commands().items():
-        known[f"dawnpost {path}"] = {"--help", *(name for each in command.params for name in each.opts + each.secondary_opts)}
+        known[f"dawnpost {path}"] = {
+            "--help",
+            *(name for each in command.params for name in each.opts + each.secondary_opts),
+        }
     for command, options in known.items():
         for rest in re.findall(rf"(?m)(?:^|[ `]){command} ([^`\n]*)", MANUAL):
             used[command] |= set(re.findall(r"(?<!\S)(?:--[\w-]+|[a-z_]+:)", rest.partition("#")[0])) - options

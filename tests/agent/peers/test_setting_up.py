@@ -58,7 +58,7 @@ def test_the_command_line_shows_the_specialist_in_the_trace(cli, tmp_path, model
 
 
 def test_the_manuals_examples_load(tmp_path):
-    page = (Path(__file__).parents[3] / "docs/specialists.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/specialists.md").read_text(encoding="utf-8")
     environ = dict.fromkeys(re.findall(r"\$\{(\w+)\}", page), "a-secret-value")
 
     settings = load_settings(tmp_path, "\n".join(re.findall(r"(?s)```toml\n(.*?)```", page)), environ=environ)
