@@ -10,6 +10,10 @@ from dawnpost.demo.preview import previewing
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PHONE = {"width": 390, "height": 844}
 
+_IDLE = """() => {
+    const now = window.simcordPreview;
+    return now?.ready && !now.pendingAction && !now.pendingQuery;
+}"""
 _ANSWERED = """before => {
     const now = window.simcordPreview;
     return now?.ready && !now.pendingAction && now.lastAction?.requestId !== before && now.lastAction;
@@ -28,6 +32,7 @@ class Visitor:
 
     @asynccontextmanager
     async def _answered(self):
+        await self.page.wait_for_function(_IDLE)  # The page ignores a choice that is made while it is busy.
         before = await self.page.evaluate("window.simcordPreview.lastAction?.requestId")
         yield
         action = await (await self.page.wait_for_function(_ANSWERED, arg=before)).json_value()
@@ -39,9 +44,12 @@ class Visitor:
             await buttons.nth(nth).click()
 
     async def pick(self, key, choice, on=None):
+        await (on or self.panel).get_by_role("combobox", name=self.label(key)).click()
+        # Opening a list of users sends a request of its own.
+        option = self.page.locator('[role="listbox"]:not([aria-busy="true"])').get_by_role("option", name=choice)
+        await option.wait_for()
         async with self._answered():
-            await (on or self.panel).get_by_role("combobox", name=self.label(key)).click()
-            await self.page.get_by_role("option", name=choice).click()
+            await option.click()
 
     async def submit(self, typed):
         form = self.page.get_by_role("dialog")

@@ -7,8 +7,9 @@ from playwright.async_api import expect
 
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk import health, sources
 from dawnpost.desk.panels.navigation import PANELS
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import health
 from tests.demo.browser import CHROMIUM, visiting
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no chromium on PATH")
@@ -53,8 +54,7 @@ async def test_a_visitor_opens_every_panel_marks_a_candidate_and_closes_a_ticket
         await visitor.pick("tickets.pick", "Renew the TLS certificate")
         await visitor.pick("tickets.do.more", "Priority and assignee")
         await expect(visitor.panel).to_contain_text("Priority: high")
-        await visitor.panel.get_by_role("combobox", name=visitor.label("tickets.assign")).click()
-        await visitor.page.get_by_role("listbox").get_by_role("option", name="Teammate").click()
+        await visitor.pick("tickets.assign", "Teammate")
         await expect(visitor.panel).to_contain_text("@Teammate")
 
         assert (await health.gather(desk, Scene.OWNER.id)).incidents == []

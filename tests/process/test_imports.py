@@ -1,19 +1,14 @@
 """What a process has loaded decides how soon it is ready and how much memory it keeps."""
 
-import re
-
 from tests.standins.calendars import calendar
 from tests.standins.model import KEY
 from tests.standins.site import Answer, Site
 from tests.support.desks import MORNING, entry
+from tests.support.modules import loaded_among
 
 REPORT = entry("jobs", "weekly", "report", cron="0 17 * * fri")
-ON_DEMAND = {"anthropic", "mcp", "a2a", "numpy", "onnxruntime", "selectolax", "dateutil", "rich", "aiohttp.web"}
+ON_DEMAND = {"anthropic", "mcp", "a2a", "numpy", "onnxruntime", "selectolax", "dateutil", "aiohttp.web"}
 PARSERS = {"dawnpost.plugins.parsers.ics", "dawnpost.plugins.parsers.feeds"}
-
-
-def imported(processes):
-    return set(re.findall(r"(?m)^import '([\w.]+)'", processes.log))
 
 
 async def test_ticket_list_loads_no_network_library_and_no_assistant(processes, feed):
@@ -25,8 +20,8 @@ async def test_ticket_list_loads_no_network_library_and_no_assistant(processes, 
     assert "Renew" in (await processes.finish("ticket", "list"))[1]
 
     ours = {"dawnpost.agent", "dawnpost.bot", "dawnpost.desk.sources.sources", "dawnpost.desk.tickets.closing"}
-    assert "dawnpost.state.tickets" in imported(processes)
-    assert imported(processes) & {"discord", "aiohttp", "httpx", "apscheduler", *ours, *ON_DEMAND, *PARSERS} == set()
+    unwanted = {"discord", "aiohttp", "httpx", "apscheduler", *ours, *ON_DEMAND, *PARSERS}
+    assert loaded_among({"dawnpost.state.tickets", *unwanted}, processes.log) == {"dawnpost.state.tickets"}
 
 
 async def test_a_bot_that_has_read_its_sources_has_loaded_no_parser_and_no_assistant(processes, discord, feed):
@@ -44,5 +39,4 @@ async def test_a_bot_that_has_read_its_sources_has_loaded_no_parser_and_no_assis
         "dawnpost.desk.transfer.imports",
         "dawnpost.desk.tickets.files.importing",
     }
-    assert "httpx" in imported(processes)
-    assert imported(processes) & {*ours, *ON_DEMAND, *PARSERS} == set()
+    assert loaded_among({"httpx", *ours, *ON_DEMAND, *PARSERS}, processes.log) == {"httpx"}

@@ -203,4 +203,6 @@ def promised():
 async def test_every_promised_name_exists():
     names = set(promised())
     assert ("dawnpost ticket", "open") in names
-    assert sorted(names - await present()) == [], "Keep these, or give the upgrade step in CHANGELOG.md and unlist them."
+    assert sorted(names - await present()) == [], (
+        "Keep these, or unlist them with an upgrade step in the changelog."
+    )

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,6 +7,7 @@ from dawnpost.desk.memory.classifier import Classifier
 from scripts import train_policy
 
 
+@pytest.mark.retrain
 def test_the_weights_are_those_that_the_sentences_and_features_give():
     stored = Classifier.parse(promotion.WEIGHTS.read_text(encoding="utf-8"))
     labelled = list(train_policy.sentences())
