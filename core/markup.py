@@ -15,8 +15,8 @@ _TAG = re.compile(r'<(b|i|s|code|pre|a|user|channel|lead)(?: (?:href|lang)="([^"
 _STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
 _MENTION = re.compile(r"<(user|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
-_COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"  # Whole: dropping the escape character alone would leave `[32m` behind.
-_CONTROL = re.compile(_COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"  # Whole: dropping the escape character alone would leave `[32m` behind.
+_CONTROL = re.compile(COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Span(NamedTuple):
@@ -32,7 +32,7 @@ def printable(text: str) -> str:
 
 
 def without_colours(text: str) -> str:
-    return re.sub(_COLOUR_CODE, "", text)
+    return re.sub(COLOUR_CODE, "", text)
 
 
 def one_line(text: str) -> str:

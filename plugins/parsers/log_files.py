@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import LoggedError
+from dawnpost.core.markup import COLOUR_CODE
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.location import opened
 from dawnpost.plugins.parsers.log_lines import errors_in
@@ -73,7 +74,11 @@ class _File:
         self.skipped = start > offset or len(data) > READ_LIMIT + 1
         if whole_lines:
             data = data[: data.rfind(line_break) + len(line_break)] if line_break in data else b""
-        return decode_text((mark if start and mark in _WIDE_BREAKS else b"") + data), start + len(data)
+        end = start + len(data)
+        if start > offset:  # The first line is cut, perhaps inside a character.
+            data = data.partition(line_break)[2]
+        data = re.sub(COLOUR_CODE.encode(), b"", data)  # With these, chardet takes a log for a binary file.
+        return decode_text((mark if start and mark in _WIDE_BREAKS else b"") + data), end
 
 
 def read(path: Path, cursor: Cursor | None, include: Sequence[str], exclude: Sequence[str], now: datetime) -> Lines:

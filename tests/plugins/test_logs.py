@@ -153,6 +153,12 @@ def test_windows_encodings_are_followed(log, mark, encoding):
     assert log.read() == ["시간 초과"]
 
 
+def test_a_coloured_log_in_cp949_is_read(log):
+    log.path.unlink()
+    log.write("\x1b[31mERROR\x1b[0m 연결 실패\r\n", "cp949")
+    assert log.read() == ["연결 실패"]
+
+
 def test_the_first_read_leaves_out_old_errors(log):
     log.cursor = None
     log.write("2025-01-01 09:00:00 ERROR old\n2026-03-09 07:00:00 ERROR fresh\n")
