@@ -109,7 +109,7 @@ def _entry(source: str, feed: Split, base: str) -> Entry:
     document = _read(feed.opening + source + feed.closing) if source else {}
     if not document.get("entries"):
         return Entry()
-    read, damaged = document.entries[0], document.bozo
+    read, damaged = document["entries"][0], document["bozo"]
     if damaged and "title" not in read and re.search(r"(?i)<title[\s>]", source):
         return Entry()
     # The lenient parser, which reads a damaged entry, leaves an id escaped.
