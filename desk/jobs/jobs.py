@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -83,9 +84,11 @@ async def hidden_from(desk: Desk, viewer: int) -> list[str]:
 
 async def find(desk: Desk, actor: Actor, name: str) -> Job:
     jobs = {job.name: job for job in await listed(desk, actor.id)}
-    if name not in jobs:
-        raise BadInput("jobs.not_found", name=name, nearest=nearest(name, jobs))
-    return jobs[name]
+    # Text from macOS may spell a Korean syllable as its separate letters.
+    for spelling in (name, normalize("NFC", name), normalize("NFD", name)):
+        if spelling in jobs:
+            return jobs[spelling]
+    raise BadInput("jobs.not_found", name=name, nearest=nearest(name, jobs))
 
 
 def may_manage(actor: Actor, job: Job) -> bool:

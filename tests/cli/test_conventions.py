@@ -1,5 +1,7 @@
 """What holds for every command: exit statuses, --json, --at and --as."""
 
+from unicodedata import normalize
+
 import pytest
 
 from tests.support.desks import MEMBER, MORNING, entry, write_settings
@@ -105,3 +107,8 @@ def test_a_file_that_cannot_be_read_is_named_in_the_desks_language(cli, tmp_path
     write_settings(tmp_path, language="ko")
     result = cli(*command.split(), tmp_path / "absent.txt", "--json")
     assert result.exit_code == 2 and "absent.txt 파일을 읽을 수 없습니다" in result.json["error"]
+
+
+def test_a_job_whose_name_was_saved_in_separate_letters_is_found(cli, tmp_path):
+    write_settings(tmp_path, f'[[jobs]]\nname = "{normalize("NFD", "아침")}"\nkind = "briefing"\ncron = "30 7 * * *"\n')
+    assert cli("jobs", "next", "아침", "--json", "--at", "2026-03-09T07:00").json[0] == "2026-03-09T07:30:00+09:00"
