@@ -13,7 +13,7 @@ from dawnpost.agent.context import wording
 from dawnpost.core import codec
 from dawnpost.core.assistant.pack import ContextPack, tokens_in
 from dawnpost.core.assistant.sessions import NOBODY, Image
-from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.assistant.traces import Usage
 from dawnpost.core.errors import Refused
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk

@@ -12,6 +12,8 @@ from dawnpost.agent.context import history
 from dawnpost.agent.context.assembler import build_pack
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress, Rounds
+from dawnpost.agent.shortcuts import SHORTCUTS
+from dawnpost.agent.tools import specialists
 from dawnpost.agent.tools.call import Call, DeskTool, Shared
 from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.agent.tools.write_tools import WriteTools
@@ -24,9 +26,8 @@ from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.people import DESK
 from dawnpost.desk.conversations import sessions, spending
-from dawnpost.desk.conversations.turns import Turns
+from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
-from dawnpost.plugins.kinds import modules_of
 from dawnpost.state import sessions as session_rows
 from dawnpost.state import traces
 
@@ -207,14 +208,13 @@ class _Run:
     async def _shortcut(self) -> Document | None:
         if self._said is None or self._said.outside:
             return None
-        for module in modules_of("dawnpost.agent.shortcuts").values():
-            document: Document | None = await module.answer(self._desk, self._question, self._said)
-            if document:
+        for shortcut in SHORTCUTS:
+            if document := await shortcut(self._desk, self._question, self._said):
                 return document
         return None
 
     def _toolbox(self, call: Call, writes: WriteTools) -> Toolbox:
-        box = Toolbox(call)
+        box = Toolbox(call, specialists.tools(call))
         every = box.offered | writes.offered(call)
         box.offered = {name: tool for name, tool in every.items() if self._options.offer(tool)}
         return box

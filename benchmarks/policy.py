@@ -6,7 +6,7 @@ python -m benchmarks.policy
 import tomllib
 from pathlib import Path
 
-from dawnpost.desk.memory.promotion import judge
+from dawnpost.desk.memory.policy import judge
 
 
 def main():

@@ -18,14 +18,13 @@ from dawnpost.bot.delivery import Courier
 from dawnpost.bot.interactions import Interactions
 from dawnpost.bot.lookout import Lookout
 from dawnpost.bot.pinned import PinnedDashboard
-from dawnpost.bot.routes import all_routes
 from dawnpost.bot.talk.messages import Messages
+from dawnpost.bot.upkeep import UPKEEP
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Discord
-from dawnpost.desk.conversations.turns import Turns
+from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
-from dawnpost.plugins.kinds import modules_of
 
 log = logging.getLogger(__name__)
 
@@ -52,10 +51,8 @@ class Bot(discord.Client):
         )
         self._desk = desk
         self._wake = wake
-        self._routes = all_routes()
-        self._upkeep = modules_of("dawnpost.bot.upkeep")
         admission = Admission(desk, self)
-        self._interactions = Interactions(desk, admission, self._routes)
+        self._interactions = Interactions(desk, admission, command_list.ROUTES)
         self._messages = Messages(desk, admission)
         self._handling: set[asyncio.Task[Any]] = set()
         self._dashboard = PinnedDashboard(desk, self)
@@ -193,14 +190,14 @@ class Bot(discord.Client):
         if self._logged_in:
             await self._sync_commands()
             await self.look()
-            for name, module in self._upkeep.items():
-                await self._try(name, partial(module.work, self._desk, self))
+            for name, step in UPKEEP:
+                await self._try(name, partial(step, self._desk, self))
             await self._try("dashboard", self._dashboard.sync, self._dashboard.channel)
 
     async def _sync_commands(self) -> None:
         if not self._commands_synced:
             self._commands_synced = await self._try(
-                "commands", lambda: command_list.sync(self._desk, self, self._routes)
+                "commands", lambda: command_list.sync(self._desk, self, command_list.ROUTES)
             )
 
     async def _try(self, topic: str, work: Callable[[], Awaitable[object]], channel: int | None = None) -> bool:

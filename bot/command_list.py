@@ -1,15 +1,50 @@
 """The slash commands as Discord is told of them, in both languages, and only when they have changed."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 import discord
 
+from dawnpost.bot.commands import (
+    assistant,
+    candidates,
+    dashboard,
+    imports,
+    jobs,
+    memory,
+    plugins,
+    schedules,
+    sources,
+    ticket_files,
+    ticket_ledger,
+    ticket_menu,
+    ticket_proof,
+    tickets,
+)
 from dawnpost.bot.routes import Command, Option, Routes
 from dawnpost.core import codec
 from dawnpost.desk.desk import Desk
 from dawnpost.state import marks
 from dawnpost.templates.texts import catalog
+
+ROUTES: tuple[Routes, ...] = (
+    assistant.routes,
+    candidates.routes,
+    dashboard.routes,
+    imports.routes,
+    jobs.routes,
+    memory.routes,
+    plugins.routes,
+    schedules.routes,
+    sources.routes,
+    ticket_files.routes,
+    ticket_ledger.routes,
+    ticket_menu.routes,
+    ticket_proof.routes,
+    tickets.routes,
+)
+"""Every slash command and control."""
 
 _MARK = "discord.commands"
 _OPTION_TYPES = {"text": 3, "integer": 4, "boolean": 5, "user": 6, "channel": 7, "attachment": 11}
@@ -38,7 +73,7 @@ def _option(topic: str, option: Option) -> dict[str, Any]:
     return payload | _worded("description", topic, f"option.{option.name}")
 
 
-def payload(routes: list[Routes]) -> list[dict[str, Any]]:
+def payload(routes: Sequence[Routes]) -> list[dict[str, Any]]:
     """A group such as `/ticket` is described by `discord.group.ticket`, so that several modules can add to it."""
     roots: dict[str, dict[str, Any]] = {}
     for command in (command for each in routes for command in each.commands):
@@ -57,7 +92,7 @@ def payload(routes: list[Routes]) -> list[dict[str, Any]]:
     return list(roots.values())
 
 
-async def sync(desk: Desk, client: discord.Client, routes: list[Routes]) -> None:
+async def sync(desk: Desk, client: discord.Client, routes: Sequence[Routes]) -> None:
     """Discord allows 200 command creations a day, which a restart loop would use up."""
     application, guild = client.application_id or 0, desk.settings.discord.guild or 0
     commands: list[Any] = payload(routes)

@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import discord
 
-from dawnpost.bot import command_list, custom_ids, layout
+from dawnpost.bot import command_list, layout
 from dawnpost.bot.admission import Admission
-from dawnpost.bot.drafts import Drafts
 from dawnpost.bot.markdown import clip
 from dawnpost.bot.reply import Reply
-from dawnpost.bot.routes import Call, Command, Routes
+from dawnpost.bot.routes import Call, Command, Drafts, Routes
 from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.desk import people
@@ -28,7 +27,7 @@ DEFER_AFTER = 1.0
 
 
 class Interactions:
-    def __init__(self, desk: Desk, admission: Admission, routes: list[Routes]) -> None:
+    def __init__(self, desk: Desk, admission: Admission, routes: Sequence[Routes]) -> None:
         self._desk = desk
         self._admission = admission
         self._drafts = Drafts()
@@ -77,7 +76,7 @@ class Interactions:
             handler, args = command.handler, tuple[str, ...]()
             values = {option["name"]: option["value"] for option in options}
         else:
-            action, args = custom_ids.unpack(data["custom_id"]) or ("", ())
+            action, args = layout.unpack_custom_id(data["custom_id"]) or ("", ())
             if action not in self._actions:
                 raise Refused("discord.unknown_control")
             handler, args, values = self._actions[action], (*args, *data.get("values", ())), dict(_typed(data))
@@ -138,7 +137,7 @@ class Interactions:
         return []
 
     async def _note_failure(self, data: Mapping[str, Any], error: Exception) -> None:
-        what = data.get("name") or (custom_ids.unpack(data.get("custom_id", "")) or ("?",))[0]
+        what = data.get("name") or (layout.unpack_custom_id(data.get("custom_id", "")) or ("?",))[0]
         log.error("the interaction %s failed", what, exc_info=error)
         cause = (
             f"HTTP {error.status} ({error.code})" if isinstance(error, discord.HTTPException) else type(error).__name__

@@ -1,19 +1,45 @@
 """Fits a document into Components V2 messages, and a form into a modal. Only this module knows Discord's limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
 from math import ceil
 from typing import Any
+from urllib.parse import unquote
 
 import discord
 from discord import ui
 from markupsafe import Markup, escape
 
-from dawnpost.bot import custom_ids, markdown
+from dawnpost.bot import markdown
 from dawnpost.bot.markdown import clip, length
 from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row
+
+# A control's `custom_id`: `dp1:ACTION:ARG:ARG`. It holds all that a click needs, so it outlives restarts.
+
+
+VERSION = "dp1"
+LIMIT = 100
+
+_QUOTED = str.maketrans({"%": "%25", ":": "%3A", "|": "%7C"})
+
+
+def pack_custom_id(action: str, args: Iterable[str | int] = (), repeat: int = 0) -> str:
+    """`repeat` tells apart controls of one message that do the same, which Discord would refuse."""
+    text = ":".join((VERSION, action, *(str(arg).translate(_QUOTED) for arg in args))) + (
+        f"|{repeat}" if repeat else ""
+    )
+    if len(text) > LIMIT:
+        raise ValueError(f"the custom_id of {action} is longer than {LIMIT} characters")
+    return text
+
+
+def unpack_custom_id(custom_id: str) -> tuple[str, tuple[str, ...]] | None:
+    """None for an id of another version or another program."""
+    version, *parts = custom_id.partition("|")[0].split(":")
+    return (parts[0], tuple(map(unquote, parts[1:]))) if version == VERSION and parts else None
+
 
 COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
@@ -179,9 +205,9 @@ def _view(part: _Part, colour: int) -> View:
     repeats: dict[str, int] = {}
 
     def item(control: Control) -> Payload:
-        plain_id = custom_ids.pack(control.action, control.args)
+        plain_id = pack_custom_id(control.action, control.args)
         repeat = repeats[plain_id] = repeats.get(plain_id, -1) + 1
-        return _control(control, custom_ids.pack(control.action, control.args, repeat) if repeat else plain_id)
+        return _control(control, pack_custom_id(control.action, control.args, repeat) if repeat else plain_id)
 
     def child(block: _Block) -> Payload:
         if block.file:
@@ -237,7 +263,7 @@ def _box(field: Field) -> ui.Item[ui.Modal]:
 
 
 def modal(form: Form) -> ui.Modal:
-    shown = ui.Modal(title=clip(form.title, 45), custom_id=custom_ids.pack(form.action, form.args), timeout=None)
+    shown = ui.Modal(title=clip(form.title, 45), custom_id=pack_custom_id(form.action, form.args), timeout=None)
     for each in form.fields:
         shown.add_item(
             ui.Label(text=clip(each.label, 45), description=clip(each.note, 100) or None, component=_box(each))

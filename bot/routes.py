@@ -1,19 +1,55 @@
 """How a module of `bot.commands` declares its slash commands and its controls' actions, and what a handler is given."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 import discord
+from msgspec.structs import replace
 
-from dawnpost.bot.drafts import Drafts
+from dawnpost.bot import layout
 from dawnpost.bot.reply import Reply
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.plugins.kinds import modules_of
 from dawnpost.templates.texts import Texts
+
+# Forms kept in memory for a while, so that a refused one can be opened again with what was typed.
+
+
+KEPT = 100
+
+
+class Drafts:
+    def __init__(self) -> None:
+        self._forms: dict[tuple[int, str], Form] = {}
+
+    def keep(self, user: int, form: Form) -> str:
+        """Gives the key for a button with the action `draft`."""
+        key = os.urandom(6).hex()
+        self._put(user, key, form)
+        return key
+
+    def get(self, user: int, key: str) -> Form | None:
+        return self._forms.get((user, key))
+
+    def note_shown(self, user: int, form: Form) -> None:
+        self._put(user, layout.pack_custom_id(form.action, form.args), form)
+
+    def keep_as_typed(self, user: int, custom_id: str, typed: Mapping[str, str]) -> str | None:
+        """None when the form was shown before a restart."""
+        if (form := self.get(user, custom_id)) is None:
+            return None
+        fields = tuple(replace(each, value=typed.get(each.name, "")) for each in form.fields)
+        return self.keep(user, replace(form, fields=fields))
+
+    def _put(self, user: int, key: str, form: Form) -> None:
+        self._forms[user, key] = form
+        if len(self._forms) > KEPT:
+            del self._forms[next(iter(self._forms))]
+
 
 Word = TypeVar("Word", bound=str)
 
@@ -111,8 +147,3 @@ class Routes:
             return handler
 
         return register
-
-
-def all_routes() -> list[Routes]:
-    """The `routes` of every module in `bot.commands`."""
-    return [module.routes for module in modules_of("dawnpost.bot.commands").values()]

@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase
-from dawnpost.core.ledger import ArtifactKind
-from dawnpost.core.tickets import Priority
+from dawnpost.core.tickets import ArtifactKind, Priority
 
 Order = Literal["day-first", "month-first"]
 

@@ -1,4 +1,4 @@
-"""A ticket, the moves between its statuses, and the limits on its text."""
+"""A ticket, the moves between its statuses, the limits on its text, and what its ledger gathers."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from dawnpost.core import markup
-from dawnpost.core.checks import Attached
+from dawnpost.core.checks import Attached, CheckResult
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, id_text
 from dawnpost.core.time import When
@@ -239,3 +239,70 @@ def _within(text: str, field: str, limit: int, required: bool) -> str:
     if len(text) > limit:
         raise BadInput("tickets.too_long", field=field, length=len(text), limit=limit)
     return text
+
+
+# What a ticket gathers beside its own fields: artifacts, a close that is under way, and the assistant's work.
+
+
+ArtifactKind = Literal["file", "url", "attachment", "assistant"]
+
+WORK_STEPS = ("survey", "probe", "draft")
+COPY_LIMIT = 10 << 20
+"""What Discord lets a bot upload, so that a copy can be handed back."""
+
+
+class Artifact(Struct, frozen=True, kw_only=True):
+    id: int = 0
+    ticket: int
+    kind: ArtifactKind
+    name: str
+    location: str = ""
+    """A path or a URL. Empty when the desk keeps a copy."""
+    final: bool = False
+    sha256: str = ""
+    added_by: int
+    added_at: datetime
+    agent: str = ""
+
+
+class Closing(Struct, frozen=True, kw_only=True):
+    """A close whose checks have yet to give their answer."""
+
+    ticket: int
+    actor: int
+    override: str = ""
+    until: datetime | None = None
+    """For "close when green": checks that do not pass are run again until then."""
+    next_at: datetime
+    agent: str = ""
+
+
+class Work(Struct, frozen=True, kw_only=True):
+    """The assistant's investigation of a ticket, while it lasts."""
+
+    id: int = 0
+    ticket: int
+    actor: int
+    step: int = 0
+    """Its place in `WORK_STEPS`."""
+    attempts: int = 0
+    """How often the present step was begun."""
+
+    @property
+    def drafting(self) -> bool:
+        return self.step == len(WORK_STEPS) - 1
+
+
+class Ledger(Struct, frozen=True):
+    """All that is stored about one ticket."""
+
+    ticket: Ticket
+    history: list[TicketEvent]
+    results: list[CheckResult]
+    """Of the latest run of its checks. They are dropped when the checks or the commit change."""
+    artifacts: list[Artifact]
+    closing: Closing | None
+    work: Work | None
+
+    def events(self, *kinds: str) -> list[TicketEvent]:
+        return [event for event in self.history if event.kind in kinds]

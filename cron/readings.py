@@ -8,7 +8,8 @@ from dawnpost.core.settings import Source
 from dawnpost.desk.jobs.job_kind import JobRequest, NotYet, Unchanged
 from dawnpost.desk.sources import candidates, sources
 from dawnpost.desk.today import outlook, signals
-from dawnpost.state import tickets, told
+from dawnpost.state import candidates as candidate_rows
+from dawnpost.state import tickets
 
 
 async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -> None:
@@ -24,7 +25,7 @@ async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -
 
 async def own_record(request: JobRequest) -> Told:
     """For a job whose news must not use up a briefing's."""
-    return await told.get(request.desk.db.read, f"job:{request.job.name}")
+    return await candidate_rows.cursor(request.desk.db.read, f"job:{request.job.name}")
 
 
 async def stop_if_desk_unchanged(request: JobRequest, before: Told, *own_facts: object) -> None:

@@ -16,7 +16,7 @@ from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.jobs.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged, kind_of
-from dawnpost.desk.memory import unsent
+from dawnpost.desk.memory import scrubbing
 from dawnpost.state import outbox, runs
 from dawnpost.state import people as people_rows
 from dawnpost.state.sql import Sql
@@ -156,7 +156,7 @@ async def _store(request: JobRequest, result: Outcome | Commit | None) -> None:
             return
         async with asyncio.timeout(COMMIT_SECONDS):
             outcome = await result(sql) if callable(result) else result
-        if outcome and await unsent.is_overtaken(sql, outcome.document):
+        if outcome and await scrubbing.is_overtaken(sql, outcome.document):
             raise Refused("privacy.overtaken")
         text = outcome.document.as_text(await people_rows.names(sql)) if outcome else ""
         if outcome and outcome.error:

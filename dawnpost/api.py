@@ -6,9 +6,19 @@ from dawnpost.core.facts import Deadline, Event, Finding, Harvest, LoggedError, 
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.core.time import When
-from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
-from dawnpost.plugins.notes import JobKind, Line, Note, NoteRequest, OpenTicket, Panel
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import (
+    CheckKind,
+    CheckRequest,
+    JobKind,
+    Line,
+    Note,
+    NoteRequest,
+    OpenTicket,
+    Panel,
+    SourceKind,
+    SourceRequest,
+    Verdict,
+)
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolRequest, ToolResult
 from dawnpost.plugins.web import Reply, Web
 

@@ -9,14 +9,14 @@ from dawnpost import heap
 from dawnpost.bot.client import Bot
 from dawnpost.core.errors import BadInput
 from dawnpost.cron.alarm import alarms
+from dawnpost.cron.chores import CHORES
 from dawnpost.cron.pump import Pump
 from dawnpost.cron.scheduler import Scheduler
 from dawnpost.desk.desk import Desk
 from dawnpost.doors.listener import Listener
-from dawnpost.doors.progress import Progress
-from dawnpost.plugins.kinds import modules_of
+from dawnpost.doors.routes import Progress
 from dawnpost.reloading import Reloader, require_discord
-from dawnpost.state.run_lock import run_lock
+from dawnpost.state.disk import run_lock
 
 POLL_SECONDS = 2
 """How soon another process's change is noticed. It also keeps the dashboard within Discord's limit on edits."""
@@ -31,7 +31,7 @@ class Service:
         self._jobs = Scheduler(desk)
         self._delivery = Pump("delivery", self.bot.deliver)
         self._upkeep = Pump("dashboard", self.bot.keep_up)
-        chores = [Pump(name, partial(each.work, desk)) for name, each in modules_of("dawnpost.cron.chores").items()]
+        chores = [Pump(chore.__name__, partial(chore, desk)) for chore in CHORES]
         self._reloader = Reloader(desk)
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
         self._listening = Pump("listener", self._listener.sync)

@@ -14,8 +14,7 @@ from dawnpost import settings_file
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source, Tables
-from dawnpost.core.settings.entries import require_distinct
-from dawnpost.core.settings.tickets import check_templates
+from dawnpost.core.settings.entries import check_templates, require_distinct
 from dawnpost.core.tables import Options, nearest, read_table
 from dawnpost.core.time import system_clock
 from dawnpost.core.zones import read_zone

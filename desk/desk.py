@@ -16,8 +16,7 @@ from dawnpost.state.database import Database
 from dawnpost.templates.texts import Texts
 
 if TYPE_CHECKING:
-    from dawnpost.plugins.check_kind import CheckKind
-    from dawnpost.plugins.source_kind import SourceKind
+    from dawnpost.plugins.protocols import CheckKind, SourceKind
 
 T = TypeVar("T")
 

@@ -29,7 +29,7 @@ class Typed(Struct, frozen=True, kw_only=True):
 
 async def understand(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
     """Their preferences as they would then be."""
-    from dawnpost.core.dates.spans import parse_leads, parse_quiet_hours
+    from dawnpost.core.dates.times import parse_leads, parse_quiet_hours
 
     own = await preferences.get(desk.db.read, actor.id)
     if typed.timezone is not None:

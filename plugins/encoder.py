@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from dawnpost.core.errors import Refused
-from dawnpost.core.settings.memory import Embeddings
+from dawnpost.core.settings.assistant import Embeddings
 
 _TOKENS = 256
 _CHARACTERS = 2000

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
@@ -25,11 +24,6 @@ _ALSO_CALLED = {
     "shell": "command",
 }
 """Likely guesses that are spelt nothing like the kind that they mean."""
-
-
-def modules_of(package: str) -> dict[str, ModuleType]:
-    """Imports every module of a package whose modules each add one thing, such as a command or a chore."""
-    return {name: import_module(f"{package}.{name}") for name in _module_names(package)}
 
 
 def _module_names(package: str) -> list[str]:

@@ -18,8 +18,8 @@ from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
+from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.redaction import public_base, public_page, without_keys
-from dawnpost.plugins.source_kind import SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address, same_site
 
 MOST_PAGES = 20

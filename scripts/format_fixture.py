@@ -17,11 +17,11 @@ from dawnpost.core.imports import Seen
 from dawnpost.core.memory.dreams import DreamQuestion, Workflow
 from dawnpost.core.people import DESK
 from dawnpost.demo.desk import demo_desk, run_briefing
-from dawnpost.demo.samples.backlog import CERTIFICATE, DOCS_SITE
+from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.memory import memories, retrieval
-from dawnpost.desk.tickets import artifacts, threads, tickets, work
+from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.closing import close
 from dawnpost.desk.today import duties, health
 from dawnpost.desk.transfer import forgetting, imports
@@ -41,7 +41,7 @@ PIXEL = Image("image/gif", "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==
 async def work_on_tickets(desk):
     await artifacts.add_attachment(desk, OWNER, CERTIFICATE, "renewal.txt", b"Port 80 is open again.\n", final=True)
     await threads.want(desk, OWNER, CERTIFICATE)
-    await work.start(desk, OWNER, CERTIFICATE)
+    await entries.start_work(desk, OWNER, CERTIFICATE)
     await duties.snooze(desk, OWNER, f"t{CERTIFICATE}", 1)
     # The page is 404 at first, so this close is left waiting.
     await close(desk, OWNER, PUBLISH_THE_POST, wait_minutes=60)

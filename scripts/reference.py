@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 from dawnpost.bot import command_list
-from dawnpost.bot.routes import all_routes
+from dawnpost.bot.command_list import ROUTES
 from dawnpost.cli.main import main
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
@@ -26,7 +26,7 @@ COMMON = {"--json", "--at", "--as"}
 def slash_commands():
     """Maps each slash command's path to its usage and description, as Discord is told them."""
     found = {}
-    for root in command_list.payload(all_routes()):
+    for root in command_list.payload(ROUTES):
         if root["type"] != 1:
             continue
         below = {f"{root['name']} {each['name']}": each for each in root["options"] if each["type"] == 1}

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dawnpost.desk.memory.classifier import KINDS, UNIT, Classifier, scale
-from dawnpost.desk.memory.promotion import WEIGHTS
-from dawnpost.desk.memory.wording import features
+from dawnpost.desk.memory.classifier import KINDS, UNIT, Classifier, features, scale
+from dawnpost.desk.memory.policy import WEIGHTS
 
 LABELS = ("lasting", *KINDS)
 FOLDS = 10

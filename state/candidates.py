@@ -145,3 +145,17 @@ async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], told: Told
         WHERE listed AND sightings.source IN (SELECT value FROM json_each(?3))
         AND id <= ?1 AND {_OPEN} AND audience IN (0, ?2)"""
     return {row[0] for row in await sql.rows(query, told.candidate, viewer, among(sources))}
+
+
+# How far each recipient's delivered briefings reach.
+
+
+async def cursor(sql: Sql, recipient: str) -> Told:
+    return await sql.one(Told, "SELECT * FROM told WHERE recipient = ?", recipient) or Told(recipient)
+
+
+async def advance_cursor(sql: Sql, told: Told) -> None:
+    """Never backwards, in whatever order briefings arrive."""
+    query = """INSERT INTO told VALUES (?, ?, ?, ?) ON CONFLICT (recipient) DO UPDATE
+        SET candidate = max(candidate, excluded.candidate), change = max(change, excluded.change), at = excluded.at"""
+    await sql.rows(query, *astuple(told))

@@ -4,7 +4,7 @@ import errno
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from dawnpost.core.errors import Refused
@@ -76,3 +76,46 @@ def locked(path: Path, taken: Callable[[], Refused]) -> Iterator[None]:
                     raise taken() from None
                 raise
         yield
+
+
+@contextmanager
+def run_lock(data_dir: Path) -> Iterator[None]:
+    """Allows one `dawnpost run` for each data folder."""
+    pid_file = data_dir / "run.pid"
+
+    def running() -> Refused:
+        pid = pid_file.read_text() if pid_file.exists() else "?"
+        return Refused("state.already_running", path=str(data_dir), pid=pid)
+
+    with locked(data_dir / "run.lock", running):
+        with explained(data_dir):
+            pid_file.write_text(str(os.getpid()))
+        yield
+
+
+# Lets one ticket's checks run once at a time, across tasks and processes.
+
+
+class Busy(Refused):
+    """The ticket's checks are running elsewhere."""
+
+
+def check_lock(data_dir: Path, ticket_id: int) -> AbstractContextManager[None]:
+    """A file lock, not a lease: it ends with its process, so a close that was killed can be repeated at once."""
+    return locked(data_dir / "locks" / f"ticket-{ticket_id}", lambda: Busy("proof.busy", id=ticket_id))
+
+
+FILE_NAME = "dashboard.json"
+
+
+def write_dashboard(data_dir: Path, content: bytes) -> None:
+    """`dashboard.json`: a versioned document derived from the database, which other programs may read.
+
+    Atomically, and only when the file holds something else, which also mends a missing or damaged one.
+    """
+    path = data_dir / FILE_NAME
+    with explained(path):
+        if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+            return
+        with replacing(path) as draft:
+            draft.write_bytes(content)

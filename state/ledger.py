@@ -8,8 +8,7 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.core import codec
 from dawnpost.core.checks import CheckResult
-from dawnpost.core.ledger import Artifact, Closing, Ledger, Work
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import Artifact, Closing, Ledger, Ticket, Work
 from dawnpost.state import tickets
 from dawnpost.state.sql import Sql
 

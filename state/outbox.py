@@ -10,7 +10,7 @@ from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.state import told as told_rows
+from dawnpost.state import candidates
 from dawnpost.state.sql import Sql, among
 
 _OWNER = "coalesce(nullif(audience, 0), (SELECT audience FROM runs WHERE runs.id = run), 0)"
@@ -134,7 +134,7 @@ async def postpone(sql: Sql, message: Outgoing, retry_at: datetime, error: Phras
 async def finish(sql: Sql, message: Outgoing, status: DeliveryStatus, error: Phrase | None = None) -> None:
     await sql.update("outbox", message.id, {"status": status, "error": error})
     if status == "sent" and message.told:
-        await told_rows.advance(sql, message.told)
+        await candidates.advance_cursor(sql, message.told)
 
 
 async def last_dm_failed(sql: Sql, user: int) -> bool:

@@ -1,12 +1,12 @@
 """Conversations and their events. An event is never changed once it is added."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
 from dawnpost.core.assistant.sessions import Image, Session, SessionEvent
-from dawnpost.state.sql import Sql
+from dawnpost.state.sql import Sql, among
 
 
 async def get(sql: Sql, viewer: int, session: int) -> Session | None:
@@ -55,3 +55,13 @@ async def latest(sql: Sql, viewer: int, session: int, limit: int, after: int = 0
     """The last events past the event `after`, oldest first."""
     query = "SELECT * FROM session_events WHERE session = ? AND id > ? AND audience IN (0, ?) ORDER BY id DESC LIMIT ?"
     return (await sql.all(SessionEvent, query, session, after, viewer, limit))[::-1]
+
+
+async def past_events(sql: Sql, viewer: int, ids: Sequence[int]) -> list[SessionEvent]:
+    """Reads past conversations across sessions.
+
+    In the order given.
+    """
+    query = """SELECT e.* FROM json_each(?) AS wanted CROSS JOIN session_events e ON e.id = wanted.value
+        WHERE audience IN (0, ?) ORDER BY wanted.key"""
+    return await sql.all(SessionEvent, query, among(ids), viewer)

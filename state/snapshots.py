@@ -1,6 +1,6 @@
 """How each source last answered, and the facts of its last good answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Generic, Literal, TypeVar
 
@@ -125,3 +125,51 @@ async def _facts(
 ) -> list[Sourced[RecordT]]:
     rows = await sql.rows(f"{_OF_KIND} {rest}", _KINDS[record], viewer, among(sources), *values)
     return [Sourced(source, sql.decode(fact, record), audience) for source, fact, audience in rows]
+
+
+# When each event was listed, so that any reader's last briefing can be compared with now.
+
+
+KEPT = timedelta(days=35)
+
+
+class Listing(Struct, frozen=True):
+    source: str
+    fact: Event
+    since: datetime
+    until: datetime | None
+    audience: int
+
+
+async def record_listings(
+    sql: Sql, source: str, audience: int, events: Sequence[Event], now: datetime, seen_until: date | None
+) -> None:
+    """A missing event has ended if its key is there, or if the read was whole as far as its day."""
+    listed = {f"{event.start.iso()} {event.private:d} {event.title}": event for event in events}
+    keys = {event.key for event in events if event.key}
+    query = """SELECT identity, json_extract(CAST(fact AS TEXT), '$.key') FROM event_listings
+        WHERE source = ? AND until IS NULL"""
+    before: dict[str, str] = {row[0]: row[1] for row in await sql.rows(query, source)}
+    last = seen_until.isoformat() if seen_until else ""
+    ended = (name for name, key in before.items() if name not in listed and (name[:10] <= last or key in keys))
+    end = "UPDATE event_listings SET until = ? WHERE source = ? AND until IS NULL AND identity = ?"
+    await sql.many(end, ((now, source, identity) for identity in ended))
+    begun = ((source, identity, event, now, audience) for identity, event in listed.items() if identity not in before)
+    await sql.many("INSERT INTO event_listings VALUES (?, ?, ?, ?, NULL, ?)", begun)
+    await sql.rows("DELETE FROM event_listings WHERE source = ? AND until < ?", source, now - KEPT)
+
+
+async def listings_ended_since(sql: Sql, viewer: int, sources: Sequence[str], moment: datetime) -> list[Listing]:
+    """Those that stood at that moment, and no longer do."""
+    query = """SELECT * FROM event_listings WHERE source IN (SELECT value FROM json_each(?1))
+        AND until > ?2 AND since <= ?2 AND audience IN (0, ?3)"""
+    return await sql.all(Listing, query, among(sources), moment, viewer)
+
+
+async def standing_listings(sql: Sql, viewer: int, source: str) -> list[Listing]:
+    query = "SELECT * FROM event_listings WHERE source = ? AND until IS NULL AND audience IN (0, ?)"
+    return await sql.all(Listing, query, source, viewer)
+
+
+async def forget_listings(sql: Sql, source: str) -> None:
+    await sql.rows("DELETE FROM event_listings WHERE source = ?", source)

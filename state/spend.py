@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.assistant.traces import Usage
 from dawnpost.state.sql import Sql
 
 _SUMS = """sum(calls) AS calls, sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,

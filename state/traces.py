@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.assistant.traces import Trace
+from dawnpost.core.assistant.traces import Proposal, Status, Trace
 from dawnpost.state.sql import Sql, among
 
 
@@ -37,3 +37,26 @@ async def get(sql: Sql, viewer: int, trace: int) -> Trace | None:
 
 async def latest(sql: Sql, viewer: int, limit: int) -> list[Trace]:
     return await sql.all(Trace, "SELECT * FROM traces WHERE audience IN (0, ?) ORDER BY id DESC LIMIT ?", viewer, limit)
+
+
+# Proposed changes. A change of status is a conditional update, so that of two clicks one wins.
+
+
+async def add_proposal(sql: Sql, proposal: Proposal) -> Proposal:
+    row = asdict(proposal) | {"id": None, "description": str(proposal.description)}
+    return replace(proposal, id=await sql.insert("proposals", row))
+
+
+async def proposals_of(sql: Sql, viewer: int, trace: int) -> list[Proposal]:
+    query = "SELECT * FROM proposals WHERE trace = ? AND audience IN (0, ?) ORDER BY id"
+    return await sql.all(Proposal, query, trace, viewer)
+
+
+async def claim_proposal(sql: Sql, proposal: Proposal, before: Status, after: Status) -> bool:
+    query = "UPDATE proposals SET status = ? WHERE id = ? AND status = ? RETURNING id"
+    return bool(await sql.rows(query, after, proposal.id, before))
+
+
+async def settle_proposal(sql: Sql, proposal: Proposal) -> None:
+    outcome = {"status": proposal.status, "receipt": str(proposal.receipt), "undo": proposal.undo}
+    await sql.update("proposals", proposal.id, outcome | {"own_words": proposal.own_words})

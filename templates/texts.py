@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase
-from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.time import Clock, When, day_end, day_start
 
 if TYPE_CHECKING:

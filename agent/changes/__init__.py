@@ -1,1 +1,1 @@
-"""Each module holds `def kinds(desk: Desk) -> list[ChangeKind[Any]]`. See `agent/changes/change.py`."""
+"""The changes that the model may ask for. `proposals.all_kinds` lists them."""

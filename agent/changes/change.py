@@ -10,7 +10,6 @@ from dawnpost.core.assistant.pack import Route
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.plugins.kinds import modules_of
 from dawnpost.plugins.tools.protocol import ArgumentsT
 
 
@@ -72,8 +71,3 @@ class ChangeKind(Generic[ArgumentsT]):
     offered: Callable[[Route], bool] = field(kw_only=True)
     any_link: bool = False
     """Its arguments may hold a link of the model's making: it never writes them where a later turn would read them."""
-
-
-def all_kinds(desk: Desk) -> dict[str, ChangeKind[Any]]:
-    modules = modules_of("dawnpost.agent.changes").values()
-    return {kind.name: kind for module in modules for kind in module.kinds(desk)}

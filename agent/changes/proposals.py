@@ -1,6 +1,7 @@
 """The life of a proposed change: made in a turn, then confirmed, cancelled or undone, once, by whoever asked."""
 
 import logging
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -8,17 +9,17 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Plan, all_kinds
+from dawnpost.agent.changes import candidates, mcp, schedules, sources, tickets
+from dawnpost.agent.changes.change import Asker, ChangeKind, Plan
 from dawnpost.core import codec, markup
-from dawnpost.core.assistant.proposals import Proposal, Status
 from dawnpost.core.assistant.sessions import SessionEvent
-from dawnpost.core.assistant.traces import Trace
+from dawnpost.core.assistant.traces import Proposal, Status, Trace
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import Actor
 from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
-from dawnpost.state import proposals, traces
+from dawnpost.state import traces
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ async def make(desk: Desk, trace: Trace, kind: ChangeKind[Any], plan: Plan[Any],
     async with desk.db.transaction() as sql:
         if not await traces.is_running(sql, trace):
             raise Refused("privacy.overtaken")
-        return await proposals.add(sql, proposal)
+        return await traces.add_proposal(sql, proposal)
 
 
 async def own_trace(desk: Desk, actor: Actor, trace_id: int) -> Trace:
@@ -56,7 +57,7 @@ async def own_trace(desk: Desk, actor: Actor, trace_id: int) -> Trace:
 
 
 async def of_trace(desk: Desk, trace: Trace) -> list[Proposal]:
-    return await proposals.of_trace(desk.db.read, trace.user, trace.id)
+    return await traces.proposals_of(desk.db.read, trace.user, trace.id)
 
 
 async def confirm(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> list[Proposal]:
@@ -94,7 +95,7 @@ async def undo(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) 
             receipt = desk.texts("changes.undone", receipt=await kind.undo(asker, done.undo))
         except Exception:
             async with desk.db.transaction() as sql:
-                await proposals.claim(sql, done, "undoing", "applied")
+                await traces.claim_proposal(sql, done, "undoing", "applied")
             raise
         await _settle(desk, trace, replace(done, status="undone", receipt=receipt, own_words=False))
 
@@ -103,8 +104,8 @@ async def _claim(desk: Desk, actor: Actor, trace: Trace, only: int | None, was: 
     if trace.user != actor.id:
         raise Refused("changes.not_yours")
     async with desk.db.transaction() as sql:
-        meant = [each for each in await proposals.of_trace(sql, actor.id, trace.id) if only in (None, each.id)]
-        if claimed := [each for each in meant if await proposals.claim(sql, each, was, now)]:
+        meant = [each for each in await traces.proposals_of(sql, actor.id, trace.id) if only in (None, each.id)]
+        if claimed := [each for each in meant if await traces.claim_proposal(sql, each, was, now)]:
             return claimed
     raise Refused("changes.settled")
 
@@ -144,7 +145,7 @@ async def _fail(desk: Desk, trace: Trace, proposal: Proposal, why: Phrase) -> Pr
 async def _settle(desk: Desk, trace: Trace, proposal: Proposal) -> Proposal:
     """The receipt also goes into the conversation, so that the model knows what really happened."""
     async with desk.db.transaction() as sql:
-        await proposals.settle(sql, proposal)
+        await traces.settle_proposal(sql, proposal)
         if trace.session:
             event = SessionEvent(
                 session=trace.session,
@@ -156,3 +157,16 @@ async def _settle(desk: Desk, trace: Trace, proposal: Proposal) -> Proposal:
             )
             await sessions.store(desk, sql, [event])
     return proposal
+
+
+_KINDS: tuple[Callable[[Desk], list[ChangeKind[Any]]], ...] = (
+    candidates.kinds,
+    mcp.kinds,
+    schedules.kinds,
+    sources.kinds,
+    tickets.kinds,
+)
+
+
+def all_kinds(desk: Desk) -> dict[str, ChangeKind[Any]]:
+    return {kind.name: kind for kinds in _KINDS for kind in kinds(desk)}

@@ -8,22 +8,48 @@ It reads only stored rows that `question.viewer` may see, in a millisecond or tw
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness, router, rules, skills, wording
 from dawnpost.agent.context.part import Part, Priority
+from dawnpost.agent.context.parts import candidates, conversation, day, jobs, ledger, memories, tickets
 from dawnpost.agent.context.question import Question
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import Compartment, ContextPack, Exchange, ExecutionState, LeftOut, cut_to, tokens_in
+from dawnpost.core.assistant.pack import (
+    Compartment,
+    ContextPack,
+    Exchange,
+    ExecutionState,
+    LeftOut,
+    Route,
+    cut_to,
+    tokens_in,
+)
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.secrets import redact
 from dawnpost.desk.desk import Desk
-from dawnpost.plugins.kinds import modules_of
 
 _LEAST_WORTH_KEEPING = 100
 """Tokens of a text that has to be cut."""
+
+
+_PARTS: tuple[Callable[[Desk, Question, Route], Awaitable[list[Part]]], ...] = (
+    candidates.gather,
+    conversation.gather_compacted,
+    conversation.gather,
+    jobs.gather_dashboard,
+    day.gather,
+    jobs.gather,
+    ledger.gather,
+    memories.gather,
+    day.gather_published,
+    memories.gather_skills,
+    tickets.gather,
+    ledger.gather_workflows,
+)
+"""Parts of equal priority keep this order."""
 
 
 async def build_pack(desk: Desk, question: Question) -> ContextPack:
@@ -32,8 +58,8 @@ async def build_pack(desk: Desk, question: Question) -> ContextPack:
     route = router.route(question, settings, known)
     await freshness.guard(desk, question.viewer, route)
     parts: list[Part] = []
-    for module in modules_of("dawnpost.agent.context.parts").values():
-        parts += await module.gather(desk, question, route)
+    for gather in _PARTS:
+        parts += await gather(desk, question, route)
     parts.sort(key=lambda part: part.priority)
     kept, left_out = _fill(desk, parts, settings.pack_tokens)
     history = _last_that_fit(question.history, settings.history_tokens)

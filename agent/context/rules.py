@@ -5,7 +5,7 @@ import logging
 from dawnpost.core.assistant.pack import cut_to, tokens_in
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.settings import Settings
-from dawnpost.plugins.tools.text_files import read_text
+from dawnpost.plugins.tools.workspace import read_text
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import SkillName
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.settings import Settings
-from dawnpost.plugins.tools.text_files import read_text
+from dawnpost.plugins.tools.workspace import read_text
 
 NAME_LIMIT = 64
 DESCRIPTION_LIMIT = 1024

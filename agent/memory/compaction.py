@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from dawnpost.agent import model
-from dawnpost.agent.context.items import ledger as ledger_items
+from dawnpost.agent.context.items import tickets as ledger_items
 from dawnpost.agent.memory import packs
 from dawnpost.core import codec
 from dawnpost.core.assistant.evidence import EvidenceItem

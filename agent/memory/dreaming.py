@@ -15,7 +15,7 @@ from dawnpost.core.memory.records import RECENT_SHOWN, TEXT_LIMIT, Memory, Prove
 from dawnpost.core.search.words import overlap
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import promotion, tidying
+from dawnpost.desk.memory import policy, tidying
 from dawnpost.state import compactions, dreams, marks, memories
 from dawnpost.state.sql import Sql
 
@@ -79,7 +79,7 @@ async def _advice(desk: Desk, audience: int, since: datetime) -> _Advice:
 async def _keep_summary(desk: Desk, sql: Sql, audience: int, advice: _Advice) -> None:
     """It stands for accepted facts alone, so nothing gets past the queue by way of it. A few facts need none."""
     text = markup.shorten(markup.one_line(advice.summary), TEXT_LIMIT)
-    if len(advice.facts) <= RECENT_SHOWN or not audience or promotion.judge(text):
+    if len(advice.facts) <= RECENT_SHOWN or not audience or policy.judge(text):
         return
     still = await memories.by_ids(sql, audience, [each.id for each in advice.facts])
     unchanged = [(each.text, each.status) for each in still] == [(each.text, each.status) for each in advice.facts]

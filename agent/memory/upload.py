@@ -6,8 +6,8 @@ from datetime import timedelta
 from functools import partial
 
 from dawnpost.core.errors import Problem
+from dawnpost.core.limits import Pauses
 from dawnpost.core.memory.compaction import IDLE
-from dawnpost.core.pauses import Pauses
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, marks, memories

@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from dawnpost.agent.context import assembler, router, skills
 from dawnpost.agent.context.items import tickets as ticket_items
-from dawnpost.agent.context.parts import workflows
+from dawnpost.agent.context.parts import ledger as ledger_parts
 from dawnpost.agent.context.parts.ledger import parts_of
 from dawnpost.agent.context.question import Question
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.ledger import Ledger
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
+from dawnpost.core.tickets import Ledger
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, tickets
 from dawnpost.state import ledger, people
@@ -44,7 +44,7 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
     blockers = [await tickets.get(desk, actor, number) for number in ticket.blocked_by]
     items = [*await ticket_items.of(desk, [ticket], whole=True), *await ticket_items.of(desk, blockers)]
     items += [item for part in parts for item in part.items]
-    items += await workflows.items_for(desk, actor.id, ticket)
+    items += await ledger_parts.workflow_items(desk, actor.id, ticket)
     mapped = [term for term in settings.terms if term.domain in route.domains]
 
     def lines(texts: Iterable[str]) -> tuple[str, ...]:

@@ -10,13 +10,11 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core import markup
 from dawnpost.core.assistant import citations
-from dawnpost.core.assistant.proposals import Proposal
-from dawnpost.core.assistant.traces import Trace
+from dawnpost.core.assistant.traces import Proposal, Trace
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.ledger import WORK_STEPS, Artifact, Work
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import TEXT_LIMIT, Ticket
+from dawnpost.core.tickets import TEXT_LIMIT, WORK_STEPS, Artifact, Ticket, Work
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer

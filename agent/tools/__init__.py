@@ -1,5 +1,4 @@
-"""Each module holds `def tools(call: Call) -> list[DeskTool]`: those of its tools that this turn is offered.
+"""The model's tools. `toolbox` lists the functions that offer them.
 
-Every request carries their descriptions, so a module offers none that is not configured or not relevant to
-`call.pack.route`. See `agent/tools/toolbox.py`.
+Every request carries their descriptions, so none is offered that is not configured or not relevant to the route.
 """

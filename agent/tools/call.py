@@ -9,8 +9,7 @@ from dawnpost.agent.context import words
 from dawnpost.agent.context.question import Question
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import ContextPack
-from dawnpost.core.assistant.traces import Turn
-from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.assistant.traces import Turn, Usage
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.agents import Specialist
 from dawnpost.desk.desk import Desk

@@ -11,10 +11,12 @@ from dawnpost.agent.context.items import candidates as candidate_items
 from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import jobs as job_items
 from dawnpost.agent.context.items import tickets as ticket_items
+from dawnpost.agent.memory import packs
 from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.jobs import jobs
+from dawnpost.desk.memory import retrieval
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.candidates import changes_since
 from dawnpost.desk.today import briefing
@@ -124,3 +126,30 @@ async def job_runs(query: JobQuery, call: Call) -> ToolResult:
 
 def _more(found: int, skipped: int) -> Phrase | None:
     return Phrase.of("tools.cut.rows", skip=skipped + ROWS) if found > ROWS else None
+
+
+# `recall`: searches the asker's memories and past conversations.
+
+
+_MEMORIES = 8
+_MESSAGES = 10
+_MESSAGE_TOKENS = 250
+
+
+class Recall(Arguments):
+    search: str
+
+
+def recall_tools(call: Call) -> list[DeskTool]:
+    return [Tool("recall", Phrase("recall.about"), Recall, recall)]
+
+
+async def recall(query: Recall, call: Call) -> ToolResult:
+    desk = call.desk
+    found = await retrieval.search_memories(desk, call.viewer, query.search, _MEMORIES + 1)
+    said = await retrieval.search_history(desk, call.actor.id, call.viewer, query.search, _MESSAGES + 2)
+    said = [event for event in said if event.text != call.question.text]
+    messages = [packs.of_event(event, _MESSAGE_TOKENS) for event in said[:_MESSAGES]]
+    memories = [packs.of_memory(desk, each) for each in found[:_MEMORIES]]
+    cut = Phrase("recall.cut") if len(found) > _MEMORIES or len(said) > _MESSAGES else None
+    return ToolResult([*memories, *messages], Phrase("recall.then") if said else None, cut)

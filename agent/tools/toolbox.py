@@ -1,22 +1,51 @@
 """The tools of one turn: which are offered, how the model is told of them, and running one."""
 
 import logging
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import admit
+from dawnpost.agent.tools import files, mcp, pages, state
 from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.secrets import redact
-from dawnpost.plugins.kinds import modules_of
-from dawnpost.plugins.tools.protocol import read_arguments
+from dawnpost.desk.integrations import plugins
+from dawnpost.plugins.tools.protocol import Tool, ToolResult, read_arguments
+
+
+def _watched(tool: Tool[Any, Any]) -> DeskTool:
+    async def run(arguments: Any, call: Call) -> ToolResult:
+        async with plugins.watched(call.desk, tool.name, call.viewer):
+            return await tool.run(arguments, call)
+
+    # The prefix keeps it from taking a built-in tool's name.
+    return replace(tool, name="plugin_" + re.sub(r"[^A-Za-z0-9]", "_", tool.name), run=run)
+
+
+def plugin_tools(call: Call) -> list[DeskTool]:
+    """The tools that plugins add. They are for reading: one that says it writes is not offered."""
+    return [_watched(tool) for tool in call.desk.plugins.outside.of(Tool).values() if not tool.writes]
+
 
 log = logging.getLogger(__name__)
+
+
+_TOOLS: tuple[Callable[[Call], list[DeskTool]], ...] = (
+    files.tools,
+    mcp.tools,
+    pages.tools,
+    plugin_tools,
+    state.recall_tools,
+    files.skill_tools,
+    state.tools,
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +58,11 @@ class Output:
 
 
 class Toolbox:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, also: Iterable[DeskTool] = ()) -> None:
+        """`also` are the specialists, which have toolboxes of their own."""
         self.call = call
         may_write = call.pack.route.side_effect_permission != "none"
-        found: Iterable[DeskTool] = (
-            tool for module in modules_of("dawnpost.agent.tools").values() for tool in module.tools(call)
-        )
+        found = [*(tool for tools in _TOOLS for tool in tools(call)), *also]
         self.offered = {tool.name: tool for tool in found if may_write or not tool.writes}
 
     def definitions(self) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from time import clock_gettime, perf_counter
 
-from dawnpost.bot import custom_ids
+from dawnpost.bot import layout
 from dawnpost.desk.panels.navigation import PANELS
 from tests.standins.discord import BOT, CHANNEL
 from tests.support.processes import Processes
@@ -34,7 +34,7 @@ class Dawnpost(Processes):
 
     async def click(self, panel):
         """Gives the seconds from the click's dispatch to the arrival of the finished panel."""
-        answer = await self.discord.click(self.dashboard, custom_ids.pack(panel), forged=True)
+        answer = await self.discord.click(self.dashboard, layout.pack_custom_id(panel), forged=True)
         seconds = perf_counter() - answer.sent_at if answer.deferred else answer.seconds
         assert answer.message.buttons, f"{panel} gave no panel: {answer.text}"
         await asyncio.sleep(PAUSE)
@@ -60,7 +60,7 @@ class Bare(Dawnpost):
     async def imitate(self, bot):
         """Takes over the bot's dashboard and its answers, and makes sure that it sends the very same."""
         payloads = {panel: await bot.payload(panel) for panel in CLICKS}
-        answers = {custom_ids.pack(panel): each["data"]["components"] for panel, each in payloads.items()}
+        answers = {layout.pack_custom_id(panel): each["data"]["components"] for panel, each in payloads.items()}
         (self.folder / "answers.json").write_text(json.dumps(answers))
         shown = {key: bot.dashboard.data[key] for key in ("components", "flags")}
         self.dashboard = self.discord.world.post(CHANNEL, BOT, shown)

@@ -11,7 +11,7 @@ from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When
 from dawnpost.desk.memory import history
 from dawnpost.desk.today import briefing
-from dawnpost.state import candidates, memories, ticket_search, tickets, told
+from dawnpost.state import candidates, memories, ticket_search, tickets
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.site import Answer
@@ -111,6 +111,6 @@ async def fill(desk, size):
             await ticket_search.index(sql, await tickets.add(sql, ticket(number), desk.zone))
             await memories.save(sql, memory(number))
         await candidates.add(sql, list(map(candidate, range(10 * size))))
-        await told.advance(sql, Told(briefing.MAIN_RECIPIENT, 10 * size, at=now - timedelta(hours=3)))
+        await candidates.advance_cursor(sql, Told(briefing.MAIN_RECIPIENT, 10 * size, at=now - timedelta(hours=3)))
     async for _ in history.import_messages(desk, THE_OWNER, list(map(message, range(10 * size)))):
         pass

@@ -11,7 +11,7 @@ from benchmarks.speed import desks
 from benchmarks.speed.bots import CLICKS
 from dawnpost import settings
 from dawnpost.agent.context.assembler import build_pack
-from dawnpost.bot import custom_ids
+from dawnpost.bot import layout
 from dawnpost.core.time import system_clock
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
@@ -147,7 +147,7 @@ async def idling(bots, bare, model, seconds):
         period = 60 * settings.load(bot.path, {}).refresh_minutes
         if seconds < period:
             spent = bot.cpu_seconds()
-            await bot.discord.click(bot.dashboard, custom_ids.pack("health.read"), forged=True)
+            await bot.discord.click(bot.dashboard, layout.pack_custom_id("health.read"), forged=True)
             await asyncio.sleep(0.2)
             share[bot] += (bot.cpu_seconds() - spent) / period
         yield name, Figure(f"idle: share of a core, over {seconds} s", 100 * share[bot], "%", 100 * share[bare], 0.1)

@@ -13,9 +13,9 @@ from dawnpost.core.documents import Document, Field, Form
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
 from dawnpost.desk.conversations import sessions
-from dawnpost.desk.conversations.turns import Turns
+from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.panels import answer, usage, why
+from dawnpost.desk.panels import answer, health, why
 from dawnpost.desk.tickets import tickets
 from dawnpost.state import outbox, traces
 
@@ -104,7 +104,7 @@ async def start_afresh(call: Call) -> Document:
 
 @routes.command("usage")
 async def show_usage(call: Call) -> Document:
-    return await usage.panel(call.desk, call.actor)
+    return await health.usage_panel(call.desk, call.actor)
 
 
 @routes.action("ask.stop")

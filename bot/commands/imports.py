@@ -43,15 +43,14 @@ async def _preview(call: Call, kind: "Kind") -> Document:
 async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
     """Previews an import, or does it and gives the receipt. A long one comes whole as a file."""
     from dawnpost.desk.panels import imports as panels
-    from dawnpost.desk.panels import ticket_imports
     from dawnpost.desk.tickets.files import importing
     from dawnpost.desk.transfer import imports
 
     desk, t, buttons = call.desk, call.t, []
     if accepted.tickets:
         result = await importing.bring(desk, call.actor, accepted.tickets, for_real=done)
-        draw, undo = partial(ticket_imports.draw, t, result, done=done), result.undo
-        cut = ticket_imports.is_cut(result, SHOWN)
+        draw, undo = partial(panels.draw_tickets, t, result, done=done), result.undo
+        cut = panels.is_cut(result, SHOWN)
         buttons = [Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))] if done else []
     else:
         taken, undo = await imports.bring(desk, call.actor, accepted, for_real=done)

@@ -12,13 +12,13 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.records import Provenance, Status
 from dawnpost.core.people import DESK
-from dawnpost.desk.conversations.turns import Turns
-from dawnpost.desk.memory import memories, promotion, questions, retrieval
+from dawnpost.desk.conversations.sessions import Turns
+from dawnpost.desk.memory import memories, policy, questions, retrieval
 from dawnpost.desk.panels import dreaming
 from dawnpost.desk.panels import memory as panels
 from dawnpost.desk.transfer import forgetting
-from dawnpost.state import history
 from dawnpost.state import memories as memory_rows
+from dawnpost.state import sessions
 
 routes = Routes("memory")
 
@@ -66,7 +66,7 @@ def _insists(call: Call) -> bool:
 
 async def _request(call: Call) -> tuple[SessionEvent, statements.Request]:
     """The user's own "remember that…" which was refused, from the stored message."""
-    for said in await history.events(call.desk.db.read, call.actor.id, [call.number(0)]):
+    for said in await sessions.past_events(call.desk.db.read, call.actor.id, [call.number(0)]):
         if said.author == call.actor.id and (request := statements.request_in(said.text)):
             return said, request
     raise Refused("memory.not_said")
@@ -85,7 +85,7 @@ async def remember_anyway(call: Call) -> Document:
 @routes.action("memory.move")
 async def move(call: Call) -> Form:
     said, request = await _request(call)
-    refusal, private = promotion.judge(request.text), said.audience != DESK
+    refusal, private = policy.judge(request.text), said.audience != DESK
     if refusal and (
         form := await panels.better_place(call.desk, call.actor.id, refusal, request.text, private=private)
     ):

@@ -12,7 +12,7 @@ from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core import codec
 from dawnpost.core.documents import Document, File
 from dawnpost.core.errors import Refused
-from dawnpost.core.ledger import COPY_LIMIT
+from dawnpost.core.tickets import COPY_LIMIT
 from dawnpost.desk import people
 from dawnpost.desk.tickets.files.sheet_dates import ORDERS
 from dawnpost.desk.tickets.files.ticket_formats import FORMATS

@@ -5,10 +5,10 @@ from dawnpost.bot.commands.tickets import named_ticket, receipt, ticket_option
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.errors import BadInput
-from dawnpost.core.ledger import Artifact
+from dawnpost.core.tickets import Artifact
 from dawnpost.desk.panels import ticket as panels
 from dawnpost.desk.panels import ticket_forms as forms
-from dawnpost.desk.tickets import artifacts, entries, threads, tickets, work
+from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.state import ledger
 
 routes = Routes("tickets")
@@ -45,12 +45,12 @@ async def thread(call: Call) -> Document:
 @routes.command("ticket work", ticket_option(active=True))
 @routes.action("ticket.work")
 async def start_work(call: Call) -> Document:
-    return await receipt(call, await work.start(call.desk, call.actor, (await named_ticket(call)).id), "work")
+    return await receipt(call, await entries.start_work(call.desk, call.actor, (await named_ticket(call)).id), "work")
 
 
 @routes.action("ticket.stop")
 async def stop_work(call: Call) -> Document:
-    return await receipt(call, await work.stop(call.desk, call.actor, call.number(0)), "stop")
+    return await receipt(call, await entries.stop_work(call.desk, call.actor, call.number(0)), "stop")
 
 
 @routes.action("ticket.artifacts")

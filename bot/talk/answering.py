@@ -23,9 +23,9 @@ from dawnpost.core.documents import Button, Document, Row, Section
 from dawnpost.core.people import DESK
 from dawnpost.desk import people
 from dawnpost.desk.conversations import channels, sessions, spending
-from dawnpost.desk.conversations.turns import Turns
+from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import unsent
+from dawnpost.desk.memory import scrubbing
 from dawnpost.desk.panels import answer
 from dawnpost.state import outbox
 
@@ -136,5 +136,5 @@ class Answering:
         audience = trace.turn.viewer if channel else trace.user
         async with desk.db.transaction() as sql:
             for document in documents:
-                if not await unsent.is_overtaken(sql, document):
+                if not await scrubbing.is_overtaken(sql, document):
                     await outbox.add(sql, document, desk.now(), channel=channel, audience=audience)

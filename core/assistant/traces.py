@@ -1,16 +1,33 @@
-"""What one turn of the assistant was told, did, said and cost."""
+"""What one turn of the assistant was told, did, proposed, said and cost."""
 
 from datetime import datetime
 from typing import Any, Literal
 
+from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import ContextPack
-from dawnpost.core.assistant.usage import Usage
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
+
+# Tokens, and what they cost.
+
+
+class Usage(Struct, frozen=True, kw_only=True):
+    calls: int = 0
+    input_tokens: int = 0
+    """All of them, with those that were read from the cache."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    usd: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        sums = (mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True))
+        return Usage(**dict(zip(Usage.__struct_fields__, sums, strict=True)))
+
 
 Outcome = Literal["unfinished", "answered", "no_model", "stopped", "failed"]
 
@@ -66,4 +83,29 @@ class Trace(Struct, frozen=True, kw_only=True):
     user: int
     session: int | None
     turn: Turn
+    audience: int
+
+
+# A change that the model asked for, and how far it got.
+
+
+Status = Literal["pending", "applying", "applied", "failed", "cancelled", "undoing", "undone"]
+
+
+class Proposal(Struct, frozen=True, kw_only=True):
+    id: int = 0
+    trace: int
+    user: int
+    """The only one who may confirm, cancel or undo it."""
+    kind: str
+    arguments: dict[str, Any]
+    description: Markup
+    basis: str
+    """The state that the description rests on. It must be the same at the click."""
+    status: Status = "pending"
+    expires_at: datetime
+    receipt: Markup | None = None
+    undo: dict[str, Any] | None = None
+    own_words: bool = False
+    """The receipt holds no text but the arguments'."""
     audience: int

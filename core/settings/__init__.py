@@ -9,16 +9,29 @@ from msgspec import Meta, field
 
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.agents import McpServer, Specialist, check_peers
-from dawnpost.core.settings.assistant import Assistant
-from dawnpost.core.settings.discord import Discord
-from dawnpost.core.settings.entries import Entry, Id, Language
-from dawnpost.core.settings.jobs import Job, Schedule
+from dawnpost.core.settings.assistant import Assistant, Memory, Model
+from dawnpost.core.settings.entries import Check, Entry, Id, Job, Language, Schedule, Source, TicketTemplate
 from dawnpost.core.settings.listener import Listener
-from dawnpost.core.settings.memory import Memory
-from dawnpost.core.settings.model import Model
-from dawnpost.core.settings.sources import Source
-from dawnpost.core.settings.tickets import Check, TicketTemplate
 from dawnpost.core.tables import Options
+
+# The `[discord]` table.
+
+
+class Discord(Options):
+    guild: Id | None = None
+    channel: Id | None = None
+    dashboard_channel: Id | None = None
+    owners: tuple[Id, ...] = ()
+    members: tuple[Id, ...] = ()
+    api_url: str | None = None
+    gateway_url: str | None = None
+
+    @property
+    def sole_user(self) -> int | None:
+        """The one user of a desk that has no other. Its channel is then that user's private space."""
+        people = {*self.owners, *self.members}
+        return self.owners[0] if self.owners and len(people) == 1 else None
+
 
 __all__ = ["Check", "Discord", "Entry", "Id", "Job", "Language", "Model", "Settings", "Source", "Tables"]
 

@@ -1,14 +1,23 @@
-"""What the entries of `[[sources]]`, `[[jobs]]` and `[[checks]]` have in common."""
+"""The entries of `[[sources]]`, `[[jobs]]`, `[[checks]]` and `[[ticket_templates]]`, and the `[schedule]` table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta
+from msgspec.structs import replace
 
+from dawnpost.core.checks import Attached
+from dawnpost.core.dates import crontab
+from dawnpost.core.dates.quiet import QuietHours
 from dawnpost.core.errors import BadInput
-from dawnpost.core.people import Actor
-from dawnpost.core.tables import Options
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.tables import Options, nearest
+from dawnpost.core.tickets import Priority
+from dawnpost.core.time import usable
+from dawnpost.core.zones import read_zone
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Language = Literal["en", "ko"]
@@ -38,3 +47,127 @@ def may_use(actor: Actor, viewer: int, used_by: UsedBy, private_to: int | None) 
 def require_distinct(names: Sequence[str], family: str) -> None:
     if repeated := [name for name in names if names.count(name) > 1]:
         raise BadInput("settings.repeated_name", name=repeated[0], family=family)
+
+
+# An entry of `[[sources]]`.
+
+
+_COURSEWORK = ("canvas", "moodle")
+
+
+def shown_name(name: str) -> str:
+    """A source's name as people see it. One whose namesake is hidden from its user is stored as `name|2`."""
+    return name.partition("|")[0]
+
+
+class Source(Entry, kw_only=True):
+    priority: Annotated[int, Meta(ge=-1000, le=1000)] = 0
+    timeout_seconds: Annotated[float, Meta(gt=0, le=300)] = 25
+    stale_after_hours: Annotated[float, Meta(gt=0, le=24 * 366)] = 24
+    private_to: Id | None = None
+    owner: Id | None = None
+    """Whose coursework it is; or whose calendar, when others see it too."""
+
+    @property
+    def audience(self) -> int:
+        return self.private_to or DESK
+
+    @property
+    def label(self) -> str:
+        return shown_name(self.name)
+
+    def kept_private(self, first_owner: int | None) -> "Source":
+        """Coursework is private to its owner, unless it says that it is shared."""
+        if self.private_to or self.kind not in _COURSEWORK:
+            return self
+        owner = self.owner or first_owner
+        return replace(self, owner=owner, private_to=None if self.options.shared else owner)
+
+
+class AddedSource(Source, kw_only=True):
+    """One that a user added, not the host in the settings file. It may only reach the public internet."""
+
+    added_by: Id
+
+
+# An entry of `[[jobs]]`, and the `[schedule]` table. A job that is added in Discord is the same record.
+
+
+class Job(Entry, kw_only=True):
+    cron: str = ""
+    at: datetime | None = None
+    """In place of `cron`, for a job that runs once. With no offset, it is in the job's zone."""
+    channel: Id | None = None
+    user: Id | None = None
+    """Makes it private: it sees what that user sees, writes to them by DM, and nobody else knows of it."""
+    author: Id | None = None
+    """Whom a shared job acts as, and who may manage it besides the owners. The first owner unless given."""
+    timezone: str | None = None
+    language: Language | None = None
+    only_changes: bool = False
+    urgent: bool = False
+    """Its messages do not wait for the end of quiet hours."""
+    enabled: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.cron:
+            crontab.check(self.cron)
+        if self.enabled and bool(self.cron) == bool(self.at):
+            raise BadInput("jobs.cron_or_at")
+        if self.at:
+            usable(self.at)
+        if self.channel and self.user:
+            raise BadInput("jobs.channel_or_user")
+        if self.timezone:
+            read_zone(self.timezone)
+
+    def zone(self, default: ZoneInfo) -> ZoneInfo:
+        return read_zone(self.timezone) if self.timezone else default
+
+    def only_slot(self, default: ZoneInfo) -> datetime | None:
+        return self.at and self.at.replace(tzinfo=self.at.tzinfo or self.zone(default)).astimezone(UTC)
+
+    def slots_after(self, moment: datetime, default: ZoneInfo) -> Iterator[datetime]:
+        if only := self.only_slot(default):
+            return iter([only] if only > moment else [])
+        return crontab.runs_after(self.cron, self.zone(default), moment)
+
+
+class Schedule(Options):
+    quiet_hours: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.quiet_hours:
+            QuietHours.parse(self.quiet_hours)
+
+
+# The entries of `[[checks]]` and `[[ticket_templates]]`.
+
+
+class Check(Entry, kw_only=True):
+    timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 60
+
+
+class TicketTemplate(Options):
+    name: Annotated[str, Meta(min_length=1, max_length=NAME_LIMIT)]
+    title: str = ""
+    details: str = ""
+    criteria: tuple[str, ...] = ()
+    no_touch: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    priority: Priority = "normal"
+    skill: str = ""
+    surface: str = ""
+    thread: bool = False
+
+
+def check_templates(templates: Sequence[TicketTemplate], checks: Sequence[Check]) -> None:
+    require_distinct([template.name for template in templates], "ticket_templates")
+    known = [check.name for check in checks]
+    for template in templates:
+        for name in (Attached.parse(typed).name for typed in template.checks):
+            if name not in known:
+                problem = BadInput("checks.unknown", name=name, nearest=nearest(name, known)).phrase
+                raise BadInput("settings.in_table", where=f"[[ticket_templates]] {template.name}", problem=problem)

@@ -20,11 +20,11 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     from dawnpost.cron import readings
     from dawnpost.desk.panels.briefing import draw
     from dawnpost.desk.today import briefing
-    from dawnpost.state import told
+    from dawnpost.state import candidates
 
     desk = request.desk
     await readings.refresh(request)
-    last_told = await told.get(desk.db.read, briefing.recipient_of(desk, request.job))
+    last_told = await candidates.cursor(desk.db.read, briefing.recipient_of(desk, request.job))
     await readings.stop_if_desk_unchanged(request, last_told)
     gathered = await briefing.gather(desk, request.viewer, last_told)
     if request.late:

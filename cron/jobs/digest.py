@@ -15,7 +15,7 @@ class DigestOptions(Options):
 
 async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     from dawnpost.cron import readings
-    from dawnpost.desk.panels.digest import draw
+    from dawnpost.desk.panels.report import draw_digest
     from dawnpost.desk.sources import sources
     from dawnpost.desk.today import digests
 
@@ -31,7 +31,7 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     same = await request.same_as_last_time(digest.tiles, [(gap.source, gap.status) for gap in digest.gaps])
     if same and not (digest.new or digest.changed or digest.errors):
         return None
-    return Outcome(draw(desk.texts, digest, ", ".join(named), options.limit), digest.told)
+    return Outcome(draw_digest(desk.texts, digest, ", ".join(named), options.limit), digest.told)
 
 
 plugin = JobKind("digest", DigestOptions, run)

@@ -15,7 +15,30 @@ import click
 
 from dawnpost.core.tables import nearest
 
-_COMMANDS = Path(__file__).parent / "commands"
+_COMMANDS = {
+    "agenda": "brief:agenda_command",
+    "ask": "ask:ask_command",
+    "backup": "backup:backup_command",
+    "brief": "brief:brief_command",
+    "candidates": "candidates:command",
+    "dashboard": "brief:dashboard_command",
+    "demo": "demo:demo_command",
+    "doctor": "doctor:command",
+    "eval": "demo:eval_command",
+    "export": "backup:export_command",
+    "history": "history:command",
+    "import": "import:command",
+    "init": "init:command",
+    "jobs": "jobs:command",
+    "mcp": "run:mcp_command",
+    "memory": "memory:command",
+    "restore": "backup:restore_command",
+    "run": "run:run_command",
+    "source": "source:command",
+    "ticket": "ticket:command",
+    "trace": "ask:trace_command",
+}
+"""Where each command is in `cli.commands`. Only the one that is called is imported."""
 
 
 @contextmanager
@@ -55,12 +78,13 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in _COMMANDS.glob("[a-z]*.py"))
+        return sorted(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"dawnpost.cli.commands.{cmd_name}").command
+        module, name = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"dawnpost.cli.commands.{module}"), name)
         return command
 
 

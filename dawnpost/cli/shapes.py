@@ -7,10 +7,9 @@ from dawnpost.core.candidates import Candidate
 from dawnpost.core.checks import CheckResult
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.facts import Deadline
-from dawnpost.core.ledger import Artifact
 from dawnpost.core.people import id_text
-from dawnpost.core.settings.sources import shown_name
-from dawnpost.core.tickets import LINE_LIMIT, TicketEvent
+from dawnpost.core.settings.entries import shown_name
+from dawnpost.core.tickets import LINE_LIMIT, Artifact, TicketEvent
 from dawnpost.state.snapshots import Snapshot, Sourced
 from dawnpost.templates.texts import Texts
 

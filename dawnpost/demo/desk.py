@@ -1,7 +1,7 @@
 """The demo's desk without Discord: the samples, played through yesterday morning and read again today."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import reduce
@@ -15,13 +15,49 @@ from dawnpost.core.settings import Language
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.core.zones import read_zone
 from dawnpost.cron import runner
-from dawnpost.demo import site
-from dawnpost.demo.scene import CHANNEL, GUILD, Scene
+from dawnpost.demo import sample_sources, sample_work
+from dawnpost.demo.scene import CHANNEL, GUILD, Scene, serving
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.plugins.kinds import modules_of
 from dawnpost.state import outbox
 from dawnpost.wiring import open_desk
+
+# Samples act as `scene.OWNER` or `scene.TEAMMATE`, are worded with `scene.say` and dated with `scene.day` or
+# `scene.at`.
+# Today's briefing has to fit a phone's screen, so a new one adds at most one line to it.
+_SETTINGS: tuple[Callable[[Scene], dict[str, Any]], ...] = (
+    sample_work.briefings_settings,
+    sample_sources.calendars_settings,
+    sample_sources.coursework_settings,
+    sample_sources.news_settings,
+    sample_work.post_settings,
+    sample_work.routines_settings,
+    sample_sources.systems_settings,
+    sample_work.workspace_settings,
+)
+"""Keys of the settings file. Lists are joined and tables merged."""
+_PUBLISH: tuple[Callable[[Scene], None], ...] = (
+    sample_sources.publish_calendars,
+    sample_sources.publish_coursework,
+    sample_sources.publish_news,
+    sample_work.publish_post,
+    sample_sources.publish_systems,
+    sample_work.publish_workspace,
+)
+"""These put the outside world in place: for yesterday, and again with `scene.is_today` set."""
+_SEED: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
+    sample_work.seed_backlog,
+    sample_work.seed_memories,
+    sample_sources.seed_news,
+    sample_work.seed_post,
+)
+"""What was done yesterday, after the sources were read and before the briefing."""
+_OVERNIGHT: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
+    sample_work.backlog_overnight,
+    sample_work.memories_overnight,
+    sample_work.routines_overnight,
+)
+"""What was done after yesterday's briefing."""
 
 
 @asynccontextmanager
@@ -38,7 +74,7 @@ async def demo_desk(
     `settings` adds keys to the settings file, such as `{"model": {"base_url": …}}`. The process's environment is
     never read: a model key has to come in `environ`. The people are `Scene.OWNER` and `Scene.TEAMMATE`.
     """
-    with TemporaryDirectory(prefix="dawnpost-demo-") as folder, site.serving() as web:
+    with TemporaryDirectory(prefix="dawnpost-demo-") as folder, serving() as web:
         local = read_zone(zone)
         scene = Scene(language, local, clock().astimezone(local).date(), Path(folder), web)
         own = {
@@ -46,18 +82,18 @@ async def demo_desk(
             "language": language,
             "discord": {"guild": GUILD, "channel": CHANNEL, "owners": [scene.OWNER.id], "members": [scene.TEAMMATE.id]},
         }
-        tables = reduce(_merged, [*(each(scene) for each in _hooks("settings")), settings or {}], own)
+        tables = reduce(_merged, [*(each(scene) for each in _SETTINGS), settings or {}], own)
         scene.write(settings_file.FILE_NAME, "".join(f"{key} = {_toml(value)}\n" for key, value in tables.items()))
         _publish(scene)
         past: datetime | None = scene.at(-1, "07:30")
         loaded = settings_loader.load(scene.folder / settings_file.FILE_NAME, environ or {})
         async with open_desk(loaded, lambda: past or clock()) as desk:
             await sources.refresh(desk, desk.settings.sources)
-            for seed in _hooks("seed"):
+            for seed in _SEED:
                 await seed(desk, scene)
             await run_briefing(desk)
             past = scene.at(-1, "17:40")
-            for overnight in _hooks("overnight"):
+            for overnight in _OVERNIGHT:
                 await overnight(desk, scene)
             await _count_as_delivered(desk)
             past, scene.is_today = None, True
@@ -77,12 +113,8 @@ async def _count_as_delivered(desk: Desk) -> None:
             await outbox.finish(sql, message, "sent")
 
 
-def _hooks(name: str) -> Iterator[Callable[..., Any]]:
-    return (getattr(each, name) for each in modules_of("dawnpost.demo.samples").values() if hasattr(each, name))
-
-
 def _publish(scene: Scene) -> None:
-    for publish in _hooks("publish"):
+    for publish in _PUBLISH:
         publish(scene)
 
 

@@ -1,4 +1,4 @@
-"""Gathers what the checks look at, and runs them all, whatever fails."""
+"""Gathers what the checks look at."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,7 +15,6 @@ from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.settings import Settings
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.plugins.kinds import modules_of
 from dawnpost.wiring import open_desk
 
 
@@ -46,26 +45,8 @@ async def channels_in_use(desk: Desk) -> list[int]:
     return [channel for channel in dict.fromkeys(named) if channel]
 
 
-async def examine(settings: Settings) -> list[tuple[str, Result]]:
-    """Each result, with the name of its check."""
-    results = []
-    checks = sorted(modules_of("dawnpost.doctor.checks").items(), key=lambda each: each[1].ORDER)
-    async with AsyncExitStack() as exits:
-        try:
-            exam = await exits.enter_async_context(_prepare(settings))
-        except Problem as problem:
-            return [("data", Result("failed", problem.phrase))]
-        for name, module in checks:
-            try:
-                async for result in module.check(exam):
-                    results.append((name, result))
-            except Problem as problem:
-                results.append((name, Result("failed", problem.phrase)))
-    return results
-
-
 @asynccontextmanager
-async def _prepare(settings: Settings) -> AsyncIterator[Exam]:
+async def prepare(settings: Settings) -> AsyncIterator[Exam]:
     async with AsyncExitStack() as exits:
         data_problem = None
         try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
-from dawnpost.doors.progress import Progress
+from dawnpost.doors.routes import Progress
 from dawnpost.plugins import extras
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
-from dawnpost.core.rate import Rate
+from dawnpost.core.limits import Rate
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date
 
-from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.assistant.traces import Usage
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure, pseudonym
 from dawnpost.core.people import DESK

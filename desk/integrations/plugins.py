@@ -15,11 +15,9 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.today import health, outlook
-from dawnpost.plugins import notes
-from dawnpost.plugins.check_kind import CheckKind
-from dawnpost.plugins.notes import Line, Note, NoteRequest, OpenTicket, Panel
+from dawnpost.plugins import protocols
 from dawnpost.plugins.outside.catalog import Outside
-from dawnpost.plugins.source_kind import SourceKind
+from dawnpost.plugins.protocols import CheckKind, Line, Note, NoteRequest, OpenTicket, Panel, SourceKind
 from dawnpost.plugins.web import Web
 from dawnpost.state import tickets
 
@@ -32,7 +30,7 @@ MOST_LINES = 30
 
 def kinds(outside: Outside, family: str) -> Mapping[str, Any]:
     if family == "jobs":
-        return {name: _job_kind(plugin) for name, plugin in outside.of(notes.JobKind).items()}
+        return {name: _job_kind(plugin) for name, plugin in outside.of(protocols.JobKind).items()}
     return outside.of(SourceKind) if family == "sources" else outside.of(CheckKind)
 
 
@@ -76,7 +74,7 @@ async def panel(desk: Desk, actor: Actor, name: str) -> Document:
     return _document(desk, note, controls([navigation.home(desk.texts)]))
 
 
-def _job_kind(plugin: notes.JobKind[Any]) -> JobKind[Any]:
+def _job_kind(plugin: protocols.JobKind[Any]) -> JobKind[Any]:
     async def run(options: Options, request: JobRequest) -> Outcome | None:
         note = await plugin.run(options, await _request(request.desk, request.viewer))
         return Outcome(_document(request.desk, note)) if note else None

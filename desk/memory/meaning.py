@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from dawnpost.core.errors import Refused
-from dawnpost.core.settings.memory import Embeddings
+from dawnpost.core.settings.assistant import Embeddings
 from dawnpost.desk.desk import Desk
 from dawnpost.state.search import vectors
 from dawnpost.state.search.finding import Compare

@@ -15,7 +15,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.core.zones import read_zone
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.memory import policy, promotion
+from dawnpost.desk.memory import policy
 from dawnpost.state import marks, memories
 from dawnpost.state.sql import Sql
 
@@ -61,7 +61,7 @@ def draft(
         raise BadInput("memory.bad_length", length=len(text), limit=TEXT_LIMIT)
     if redact(text, desk.settings.secrets) != text:
         raise NotAMemory(policy.Refusal("secret", certainty="final"))
-    refusal = promotion.judge(text, for_desk=for_desk)
+    refusal = policy.judge(text, for_desk=for_desk)
     if refusal and (refusal.certainty == "final" or not (anyway or (session and refusal.reason == "moment"))):
         raise NotAMemory(refusal)
     reading = statements.read(text)

@@ -5,6 +5,8 @@ Rules find what has an exact shape, such as a secret or a ticket's number. A cla
 
 import re
 import unicodedata
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -73,7 +75,7 @@ _PERSONAL = (
 )
 
 
-def judge(text: str, classifier: Classifier, *, for_desk: bool = False) -> Refusal | None:
+def judge_with(text: str, classifier: Classifier, *, for_desk: bool = False) -> Refusal | None:
     """None when it may be remembered. The desk's memories are read by everyone, so they hold nothing personal."""
     if holds_secret(text):
         return Refusal("secret", certainty="final" if holds_token(text) else "clear")
@@ -114,3 +116,16 @@ def _ticket_in(text: str, guess: Refusal | None) -> int | None:
 
 def _has(pattern: str, text: str) -> bool:
     return re.search(pattern, text, re.IGNORECASE) is not None
+
+
+WEIGHTS = Path(__file__).with_name("promotion_weights.txt")
+
+
+def judge(text: str, *, for_desk: bool = False) -> Refusal | None:
+    """The promotion policy with its weights, which are read when the first sentence is judged."""
+    return judge_with(text, _classifier(), for_desk=for_desk)
+
+
+@cache
+def _classifier() -> Classifier:
+    return Classifier.parse(WEIGHTS.read_text(encoding="utf-8"))

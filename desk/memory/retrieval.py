@@ -5,7 +5,7 @@ from dawnpost.core.memory.records import Memory
 from dawnpost.core.search.words import overlap
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning
-from dawnpost.state import history, memories
+from dawnpost.state import memories, sessions
 from dawnpost.state.search import items
 from dawnpost.state.search.finding import Finder, Hit
 
@@ -27,7 +27,7 @@ async def search_history(desk: Desk, user: int, viewer: int, query: str, limit: 
     """Best first. `viewer` is the user, or the desk where others will read the answer."""
     await index_events(desk)
     hits = await find(desk, items.conversation_shelves(user, viewer), query, limit)
-    return await history.events(desk.db.read, viewer, [hit.item for hit in hits])
+    return await sessions.past_events(desk.db.read, viewer, [hit.item for hit in hits])
 
 
 async def search_memories(desk: Desk, viewer: int, query: str, limit: int = 10) -> list[Memory]:

@@ -5,19 +5,22 @@ A backup may be of an older format, so what is written here names its columns.
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
+from markupsafe import escape
 from msgspec.structs import replace
 
+from dawnpost.core import markup
 from dawnpost.core.assistant.sessions import NOBODY, SessionEvent
+from dawnpost.core.documents import Document, Row
 from dawnpost.core.memory import compaction
 from dawnpost.core.memory.erasures import Cut, Erasure, checksum, pseudonym
 from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.memory.statements import request_in, sentences
+from dawnpost.core.people import DESK
 from dawnpost.core.search.words import overlap
-from dawnpost.desk.memory import unsent
-from dawnpost.state import added_jobs, compactions, erasure, forgotten
+from dawnpost.state import added_jobs, compactions, erasure, forgotten, outbox, traces
 from dawnpost.state import memories as memory_rows
 from dawnpost.state.search import items
 from dawnpost.state.sql import Sql
@@ -78,7 +81,7 @@ async def repeat(sql: Sql, erasures: Sequence[Erasure]) -> None:
 
 async def _erase_user(sql: Sql, user: int) -> None:
     before = await added_jobs.saved(sql, user)
-    await unsent.withdraw(sql, user)
+    await withdraw_unsent(sql, user)
     await erasure.erase_user(sql, user)
     for name in {job.name for job in before} - {job.name for job in await added_jobs.saved(sql, user)}:
         await erasure.erase_job(sql, name)
@@ -190,8 +193,58 @@ async def _scrub(sql: Sql, audience: int, author: int, eraser: _Eraser, echoes: 
             sources = tuple(replace(each, quote=eraser.from_a_persons(each.quote)) for each in other.provenance)
             if sources != other.provenance:
                 await erasure.rewrite_sources(sql, other.id, sources)
-    await unsent.rewrite(sql, audience, eraser.from_the_assistants)
+    await rewrite_unsent(sql, audience, eraser.from_the_assistants)
     await erasure.overtake_turns(sql, audience, sessions)
     await erasure.delete_copies_of(sql, audience, list(set(eraser.taken)))
     await erasure.blank_settled_messages(sql)
     return cuts
+
+
+# The assistant's words in messages that have not reached Discord, which are known by the buttons of their turn.
+
+
+_OF_A_TURN = ("ask.why", "ask.confirm", "ask.cancel", "ask.undo")
+"""The actions whose first argument is a trace."""
+
+
+async def is_overtaken(sql: Sql, document: Document) -> bool:
+    """Whether the turn that it comes from has been erased since it ended. Ask in the transaction that would keep it."""
+    named = _traces_of(_rows(document))
+    return bool(named) and len(await traces.users(sql, named)) < len(named)
+
+
+async def rewrite_unsent(sql: Sql, audience: int, change: Callable[[str], str]) -> None:
+    """What the assistant said to that user, or to anyone for the desk. Call it before their traces are erased."""
+    for message in await outbox.unsent(sql):
+        document = message.document
+        if audience in (DESK, message.audience, *await traces.users(sql, _traces_of(_rows(document)))):
+            # A briefing has the button beside its one such line. An answer has it on a line of its own.
+            whole = bool(_traces_of(row for row in _rows(document) if not row.text))
+            sections = [
+                replace(each, rows=[_changed(row, change) if whole or _traces_of([row]) else row for row in each.rows])
+                for each in document.sections
+            ]
+            if sections != document.sections:
+                await outbox.rewrite(sql, message, replace(document, sections=sections))
+
+
+async def withdraw_unsent(sql: Sql, user: int) -> None:
+    """The answers to that user, wherever they were to appear."""
+    for message in await outbox.unsent(sql):
+        asked_in = _traces_of(row for row in _rows(message.document) if not row.text)
+        if user in await traces.users(sql, asked_in):
+            await outbox.finish(sql, message, "expired")
+
+
+def _rows(document: Document) -> list[Row]:
+    return [row for section in document.sections for row in section.rows]
+
+
+def _traces_of(rows: Iterable[Row]) -> set[int]:
+    return {int(each.args[0]) for row in rows for each in row.controls if each.action in _OF_A_TURN}
+
+
+def _changed(row: Row, change: Callable[[str], str]) -> Row:
+    """A row that changes loses its formatting, which may stand in the middle of the words."""
+    text = markup.plain(row.text) if row.text else ""
+    return row if (changed := change(text)) == text else replace(row, text=escape(changed))

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from dawnpost.core.assistant import citations, prose
-from dawnpost.core.assistant.proposals import Proposal
-from dawnpost.core.assistant.traces import Trace, Turn
+from dawnpost.core.assistant.traces import Proposal, Trace, Turn
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Row, Section, Tone, controls
 from dawnpost.core.errors import Phrase

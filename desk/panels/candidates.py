@@ -6,7 +6,7 @@ from dawnpost.core.people import Actor
 from dawnpost.core.tickets import LINE_LIMIT
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.panels.ticket_forms import audience_field
 from dawnpost.desk.sources.candidates import URL_LIMIT
 from dawnpost.state import candidates

@@ -2,7 +2,7 @@
 
 from dawnpost.core.documents import Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.time import When
-from dawnpost.desk.panels import day, navigation, screen
+from dawnpost.desk.panels import briefing, day, navigation
 from dawnpost.desk.today.dashboard import DashboardState
 from dawnpost.templates.texts import Texts
 
@@ -29,7 +29,7 @@ def draw(t: Texts, state: DashboardState) -> Document:
         Section(None, day.capped(t, troubles, 4)),
         controls(navigation.to_panels(t), [more] if state.panels else []),
     ]
-    return screen.squeezed(
+    return briefing.squeezed(
         Document(t.line("dashboard.title", day=state.day), sections, "warning" if troubles else "plain")
     )
 

@@ -6,7 +6,7 @@ from datetime import date
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.documents import Choice, Menu, Row
 from dawnpost.core.markup import plain
-from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.outlook import Gap
 from dawnpost.desk.today.signals import ErrorGroup, ShownTile

@@ -1,12 +1,15 @@
-"""The Health panel."""
+"""The Health panel, and what the model has cost."""
+
+from datetime import timedelta
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.today import health
+from dawnpost.state import spend
 
 PAGE_SIZE = 10
 
@@ -48,3 +51,22 @@ async def _spend_rows(desk: Desk) -> list[Row]:
     if not (spent or spending.has_model(desk)):
         return []
     return [Row(desk.texts("health.spend", spent=spent, budget=desk.settings.model.daily_budget_usd))]
+
+
+async def _status_row(desk: Desk) -> Row:
+    settings = desk.settings.model
+    if not spending.has_model(desk):
+        return Row(desk.texts("usage.no_model"))
+    spent = await spending.spent_today(desk)
+    return Row(desk.texts("usage.today", model=settings.name, spent=spent, budget=settings.daily_budget_usd))
+
+
+async def usage_panel(desk: Desk, actor: Actor) -> Document:
+    """What the model has cost, against the budget."""
+    t, sql, today = desk.texts, desk.db.read, spending.budget_day(desk)
+    first = today - timedelta(days=29)
+    days = [Row(t("usage.day", day=day)) for day in await spend.days_since(sql, today - timedelta(days=6))]
+    total, own = await spend.usd_since(sql, first), await spend.usd_since(sql, first, actor.id)
+    month = [Row(t("usage.month", total=total, own=own if desk.is_team else None)), Row(t("usage.basis"), quiet=True)]
+    sections = [Section(None, [await _status_row(desk)]), Section(t("usage.week"), days), Section(None, month)]
+    return Document(t("usage.title"), sections)

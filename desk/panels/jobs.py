@@ -7,7 +7,7 @@ from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.panels import navigation
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.templates.texts import Texts
 
 PAGE_SIZE = 4

@@ -18,7 +18,7 @@ from dawnpost.desk.memory import memories
 from dawnpost.desk.memory.policy import Refusal
 from dawnpost.desk.panels import dreaming, navigation, ticket_forms
 from dawnpost.desk.panels.candidates import add_form
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import memories as memory_rows
 from dawnpost.state import tickets
 from dawnpost.templates.texts import Texts

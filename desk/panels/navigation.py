@@ -1,6 +1,8 @@
-"""The controls that lead to the panels, and between the views of one."""
+"""The controls that lead to the panels, between the views of one, and through the pages of a list."""
 
 from collections.abc import Iterable
+
+from msgspec import Struct
 
 from dawnpost.core.documents import Button, Choice, Menu
 from dawnpost.templates.texts import Texts
@@ -21,3 +23,29 @@ def views(t: Texts, topic: str, names: Iterable[str], shown: str, action: str, *
     labels = {name: t.plain("tickets.show_view", view=t(f"{topic}.{name}")) for name in names}
     choices = tuple(Choice(label, name, name == shown) for name, label in labels.items())
     return Menu(labels[shown], action, args, choices)
+
+
+# Cuts a list into pages that fit one message.
+
+
+class Page(Struct, frozen=True):
+    """Ask the store for `size + 1` items from `offset`: the extra one tells whether there is a next page."""
+
+    number: int
+    size: int
+
+    @property
+    def offset(self) -> int:
+        return self.number * self.size
+
+    def is_gone(self, fetched: int) -> bool:
+        """Whether the list has shrunk to end before this page, which would then read as an empty list."""
+        return self.number > 0 and fetched <= 0
+
+    def buttons(self, t: Texts, fetched: int, action: str, *args: str | int) -> list[Button]:
+        if self.number == 0 and fetched <= self.size:
+            return []
+        return [
+            Button(t.plain("common.previous"), action, (*args, max(self.number - 1, 0)), disabled=self.number == 0),
+            Button(t.plain("common.next"), action, (*args, self.number + 1), disabled=fetched <= self.size),
+        ]

@@ -6,9 +6,8 @@ from markupsafe import Markup
 
 from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section, controls
-from dawnpost.core.ledger import Artifact, Ledger
 from dawnpost.core.people import DESK
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import Artifact, Ledger, Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import proof
 from dawnpost.desk.tickets.entries import criterion_key

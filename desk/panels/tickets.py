@@ -12,7 +12,7 @@ from dawnpost.core.tickets import ACTIVE, Priority, Ticket
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import tickets
 from dawnpost.state.tickets import Heading, View
 

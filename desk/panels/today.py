@@ -6,8 +6,9 @@ from typing import TypeVar
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.panels import day, navigation, screen
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels import briefing as briefing_panel
+from dawnpost.desk.panels import day, navigation
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.today import briefing, outlook, signals
 from dawnpost.desk.today.agenda import Agenda
 from dawnpost.desk.today.duties import Duty, Hidden, speaks_for_desk
@@ -74,7 +75,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
         return await panel(desk, actor)
     paging = page.buttons(t, passed - page.offset, "today")
     buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
-    return screen.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))
+    return briefing_panel.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))
 
 
 def undo_button(t: Texts, due: Duty) -> Button:

@@ -14,7 +14,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.answer import problem_row
-from dawnpost.desk.panels.paging import Page
+from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import traces
 from dawnpost.templates.texts import Texts
 

@@ -17,11 +17,11 @@ from dawnpost.core.facts import Event, Harvest
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Source
-from dawnpost.core.settings.sources import AddedSource
+from dawnpost.core.settings.entries import AddedSource
 from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates
-from dawnpost.state import added_sources, event_listings, snapshots
+from dawnpost.state import added_sources, snapshots
 from dawnpost.state.snapshots import Snapshot
 from dawnpost.state.sql import Sql
 
@@ -127,14 +127,14 @@ async def store(
     """`far` are the events that were moved past the stored days."""
     await snapshots.save(sql, state, harvest)
     seen_until = None if harvest.problems else stored_days(desk)[1]
-    await event_listings.record(sql, source.name, source.audience, [*harvest.events, *far], desk.now(), seen_until)
+    await snapshots.record_listings(sql, source.name, source.audience, [*harvest.events, *far], desk.now(), seen_until)
     await candidates.take_in(desk, sql, source, harvest.findings)
 
 
 async def forget(sql: Sql, name: str) -> None:
     """Its candidates stay."""
     await snapshots.forget(sql, name)
-    await event_listings.forget(sql, name)
+    await snapshots.forget_listings(sql, name)
 
 
 async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> None:
@@ -159,7 +159,7 @@ async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> 
         checked = replace(kept, checked_at=desk.now(), audience=source.audience)
         if isinstance(result, Harvest):
             if not same_settings:  # It may be another calendar now, and the old one's events were not cancelled.
-                await event_listings.forget(sql, source.name)
+                await snapshots.forget_listings(sql, source.name)
             await store(desk, sql, source, _harvested(desk, source, days, result), result, far)
         elif isinstance(result, Phrase):
             await snapshots.save(sql, replace(checked, status="failed", problems=[result]))
@@ -176,7 +176,7 @@ async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -
     if not desk.plugins.sources[source.kind].timed:
         return []
     last, zone = stored_days(desk)[1], desk.settings.zone
-    listed = (each.fact for each in await event_listings.standing(desk.db.read, source.audience, source.name))
+    listed = (each.fact for each in await snapshots.standing_listings(desk.db.read, source.audience, source.name))
     told = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
     keys, namesakes = {each.key for each in harvest.events}, {(each.title, each.start) for each in harvest.events}
     if lost := {each.key for each in told if (each.title, each.start) not in namesakes} - keys - {""}:
@@ -191,7 +191,7 @@ async def _read(
     desk: Desk, web: "Web", source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
 ) -> Harvest | Phrase | None:
     """A harvest, why there is none, or None when nothing changed."""
-    from dawnpost.plugins.source_kind import SourceRequest
+    from dawnpost.plugins.protocols import SourceRequest
 
     request = SourceRequest(
         now=desk.now(),

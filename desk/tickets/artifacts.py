@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from dawnpost.core import markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.ledger import COPY_LIMIT, Artifact, ArtifactKind
 from dawnpost.core.people import Actor
+from dawnpost.core.tickets import COPY_LIMIT, Artifact, ArtifactKind
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import changes

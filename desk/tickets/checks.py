@@ -13,7 +13,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Check
 from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
-from dawnpost.plugins.check_kind import CheckRequest, Verdict
+from dawnpost.plugins.protocols import CheckRequest, Verdict
 
 log = logging.getLogger(__name__)
 

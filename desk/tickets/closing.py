@@ -10,15 +10,14 @@ from msgspec.structs import replace
 from dawnpost.core import tickets as rules
 from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.core.ledger import Closing
 from dawnpost.core.people import OPERATOR, Actor
-from dawnpost.core.tickets import Ticket, TicketEvent
+from dawnpost.core.tickets import Closing, Ticket, TicketEvent
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, proof
 from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
 from dawnpost.state import ledger, tickets
-from dawnpost.state.check_lock import Busy, check_lock
+from dawnpost.state.disk import Busy, check_lock
 from dawnpost.state.sql import Sql
 
 WAIT_MINUTES = 60

@@ -7,7 +7,7 @@ from dawnpost.core import markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.checks import Attached, clean_commit
 from dawnpost.core.errors import BadInput
-from dawnpost.core.settings.tickets import TicketTemplate
+from dawnpost.core.settings.entries import TicketTemplate
 from dawnpost.core.tables import nearest
 from dawnpost.core.tickets import Priority, Ticket
 from dawnpost.core.time import When

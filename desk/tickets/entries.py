@@ -1,11 +1,12 @@
-"""Ticking criteria, linking a ticket to its blockers, and who can see it."""
+"""Ticking criteria, linking a ticket to its blockers, who can see it, and asking the assistant to work on it."""
 
 import zlib
 
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import Ticket, Work
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets.changes import apply, get, require_active, without_blocker
 from dawnpost.state import ledger, tickets
@@ -79,3 +80,27 @@ async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
         if ticket.opened_by != actor.id or await ledger.concerns_others(sql, ticket):
             raise Refused("ledger.stays_shared", id=ticket_id)
         return await apply(desk, sql, actor, ticket, "private", changes={"audience": actor.id})
+
+
+# Asking the assistant to work on a ticket, and stopping it. The work itself is `agent.ticket_work`.
+
+
+async def start_work(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
+    if not spending.has_model(desk):
+        raise Refused("model.no_key")
+    await spending.require_budget(desk, desk.settings.model.name)
+    async with desk.db.transaction() as sql:
+        ticket = require_active(await get(desk, actor, ticket_id, sql))
+        if await ledger.work(sql, ticket):
+            raise Refused("work.already", id=ticket_id)
+        await ledger.save_work(sql, Work(ticket=ticket_id, actor=actor.id))
+        return await apply(desk, sql, actor, ticket, "work")
+
+
+async def stop_work(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
+    async with desk.db.transaction() as sql:
+        ticket = await get(desk, actor, ticket_id, sql)
+        if not await ledger.work(sql, ticket):
+            raise Refused("work.idle", id=ticket_id)
+        await ledger.drop_work(sql, ticket_id)
+        return await apply(desk, sql, actor, ticket, "work_stopped")

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.documents import Button, Document, Row, Section, controls
-from dawnpost.core.ledger import Closing, Ledger
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import TEXT_LIMIT, Ticket, reporter
+from dawnpost.core.tickets import TEXT_LIMIT, Closing, Ledger, Ticket, reporter
 from dawnpost.desk.desk import Desk
 from dawnpost.templates.texts import Texts
 

@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from dawnpost.core import agenda as rules
-from dawnpost.core import coursework
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.facts import Event
 from dawnpost.core.settings import Source
@@ -17,7 +16,7 @@ from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.sources import Days
-from dawnpost.state import event_listings, snapshots
+from dawnpost.state import snapshots
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 EventT = TypeVar("EventT", bound=Event)
@@ -105,17 +104,17 @@ def _owner(desk: Desk, source: Source) -> int | None:
 
 async def _shifts(desk: Desk, viewer: int, days: Days, since: datetime) -> list[Sourced[Shift]]:
     sql, zone = desk.db.read, desk.zone
-    ended = await event_listings.ended_since(sql, viewer, sources.names(desk, viewer), since)
+    ended = await snapshots.listings_ended_since(sql, viewer, sources.names(desk, viewer), since)
     # What has only dropped off the far end of the stored days, or is told as a deadline, is no news.
     first = sources.stored_days(desk)[0]
-    ended = [each for each in ended if each.fact.start.day(zone) > first and not coursework.as_deadline(each.fact)]
+    ended = [each for each in ended if each.fact.start.day(zone) > first and not rules.as_deadline(each.fact)]
 
     def matters(when: When | None) -> bool:
         return when is not None and days[0] <= when.day(zone) <= days[1]
 
     found: list[Sourced[Shift]] = []
     for source, audience in {each.source: each.audience for each in ended}.items():
-        standing = await event_listings.standing(sql, viewer, source)
+        standing = await snapshots.standing_listings(sql, viewer, source)
         shifts = rules.shifts(
             gone=[each.fact for each in ended if each.source == source],
             told=[each.fact for each in standing if each.since <= since],

@@ -18,7 +18,8 @@ from dawnpost.desk.sources.candidates import News
 from dawnpost.desk.today import outlook, signals
 from dawnpost.desk.today.outlook import Outlook
 from dawnpost.desk.today.signals import ErrorGroup
-from dawnpost.state import tickets, told
+from dawnpost.state import candidates as candidate_rows
+from dawnpost.state import tickets
 
 MAIN_RECIPIENT = "desk"
 
@@ -52,10 +53,10 @@ def recipient_of(desk: Desk, job: Job) -> str:
 
 async def last_told(desk: Desk, actor: Actor) -> Told:
     """An owner asks on the desk's behalf. A member goes by the desk's record until they have their own."""
-    desks = await told.get(desk.db.read, MAIN_RECIPIENT)
+    desks = await candidate_rows.cursor(desk.db.read, MAIN_RECIPIENT)
     if actor.is_owner:
         return desks
-    own = await told.get(desk.db.read, f"user:{actor.id}")
+    own = await candidate_rows.cursor(desk.db.read, f"user:{actor.id}")
     return own if own.at else replace(desks, recipient=own.recipient)
 
 
@@ -104,4 +105,4 @@ async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> dat
 
 async def mark_reported(desk: Desk, briefing: Briefing) -> None:
     async with desk.db.transaction() as sql:
-        await told.advance(sql, briefing.news.told)
+        await candidate_rows.advance_cursor(sql, briefing.news.told)

@@ -10,7 +10,7 @@ from dawnpost.core import codec
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import id_text
-from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.tickets import ACTIVE, Status
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -18,7 +18,7 @@ from dawnpost.desk.today import briefing, health, outlook
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.outlook import Gap
 from dawnpost.desk.today.signals import ShownTile
-from dawnpost.state import candidates, dashboard_file, tickets, told
+from dawnpost.state import candidates, disk, tickets
 
 VERSION = 1
 LISTED = 10
@@ -52,7 +52,7 @@ class DashboardState(Struct, frozen=True, kw_only=True):
 async def derive(desk: Desk, viewer: int) -> DashboardState:
     sql = desk.db.read
     counts = await tickets.count_active(sql, viewer)
-    last_told = await told.get(sql, briefing.MAIN_RECIPIENT)
+    last_told = await candidates.cursor(sql, briefing.MAIN_RECIPIENT)
     today = await outlook.gather(desk, viewer, desk.today(), last_told.at, most=LISTED)
     return DashboardState(
         day=today.day,
@@ -80,7 +80,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
 async def publish(desk: Desk) -> bytes:
     """Brings `dashboard.json` up to date, with what the dashboard's channel may see, and gives its content."""
     content = await as_json(desk, desk.viewer_of(desk.settings.discord.dashboard_channel))
-    dashboard_file.write(desk.settings.data_dir, content)
+    disk.write_dashboard(desk.settings.data_dir, content)
     return content
 
 

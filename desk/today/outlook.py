@@ -8,7 +8,7 @@ from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.errors import Phrase
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import agenda, coursework, duties, signals
+from dawnpost.desk.today import agenda, duties, signals
 from dawnpost.desk.today.duties import Duties
 from dawnpost.desk.today.signals import ShownTile
 from dawnpost.state.snapshots import Snapshot, Sourced
@@ -48,7 +48,7 @@ async def gather(
     today = desk.today()
     last = last or today + LOOK_AHEAD
     due = await duties.until(desk, viewer, last, most)
-    stored = coursework.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
+    stored = duties.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
     events, shifts = await agenda.as_seen(desk, viewer, stored, (today, last), since)
     states = await sources.states(desk, sources.visible(desk, viewer))
     return Outlook(

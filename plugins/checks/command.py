@@ -10,7 +10,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.markup import without_colours
 from dawnpost.core.secrets import Secret, redact
 from dawnpost.core.tables import Options
-from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
+from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 _CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
 

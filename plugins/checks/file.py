@@ -7,8 +7,8 @@ from dawnpost.core.checks import fill, placeholders
 from dawnpost.core.errors import Phrase
 from dawnpost.core.tables import Options
 from dawnpost.core.text import decode_text
-from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
 from dawnpost.plugins.expected_text import holds
+from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 SIZE_LIMIT = 25 << 20
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from dawnpost.core.checks import fill, placeholders
 from dawnpost.core.errors import Phrase
 from dawnpost.core.tables import Options
-from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
+from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 _NO_SUCH_REF = 2
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, convert
 from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.check_kind import CheckKind, CheckRequest, Verdict
+from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 if TYPE_CHECKING:
     from dawnpost.plugins.github.api import GitHub
@@ -87,8 +87,7 @@ def _judge(runs: "list[Run]", workflows: tuple[str, ...], commit: str) -> Verdic
 
 async def run(options: CiOptions, request: CheckRequest) -> Verdict:
     from dawnpost.plugins.github.api import API_URL, GitHub
-    from dawnpost.plugins.github.chains import followers
-    from dawnpost.plugins.github.runs import latest_runs
+    from dawnpost.plugins.github.runs import followers, latest_runs
 
     github = GitHub(request.web, options.token, options.api_url or API_URL, timeout=request.timeout)
     repo, commit = options.repo, request.commit

@@ -1,7 +1,12 @@
 """Wraps a plugin so that it runs apart, and so that only a well-formed result comes back from it."""
 
+import asyncio
+import sys
+import threading
 from collections.abc import Awaitable, Callable
-from typing import Any
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TextIO, TypeVar
 
 from msgspec import MsgspecError
 from msgspec.structs import replace
@@ -9,11 +14,78 @@ from msgspec.structs import replace
 from dawnpost.core import codec
 from dawnpost.core.errors import Refused
 from dawnpost.core.facts import Harvest
-from dawnpost.plugins.check_kind import CheckKind, Verdict
-from dawnpost.plugins.notes import JobKind, Note, Panel
-from dawnpost.plugins.outside.threads import Apart
-from dawnpost.plugins.source_kind import SourceKind
+from dawnpost.plugins.protocols import CheckKind, JobKind, Note, Panel, SourceKind, Verdict
 from dawnpost.plugins.tools.protocol import Tool, ToolRequest, ToolResult
+
+# Runs a plugin's code on a thread of its own, so that even a blocking call that never returns stalls nothing else.
+
+
+T = TypeVar("T")
+
+MOST_STUCK = 3
+_THREAD = "plugin"
+
+
+class _Stdout:
+    """Standard output may have to be JSON alone, so what a plugin prints goes to standard error."""
+
+    def __init__(self, real: TextIO) -> None:
+        self._real = real
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr if threading.current_thread().name == _THREAD else self._real, name)
+
+
+def in_thread(work: Callable[[], T]) -> tuple[threading.Thread, "Future[T]"]:
+    """A daemon thread, which cannot keep the process from ending as an executor's would."""
+    result: Future[T] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+        except BaseException as error:  # Such as sys.exit(), which must end the plugin's work alone.
+            result.set_exception(RuntimeError(f"the plugin raised {type(error).__name__}"))
+
+    if not isinstance(sys.stdout, _Stdout):
+        sys.stdout = _Stdout(sys.stdout)
+    thread = threading.Thread(target=run, name=_THREAD, daemon=True)
+    thread.start()
+    return thread, result
+
+
+class Apart:
+    """Runs one plugin's coroutines, each on an event loop of its own. The caller sets the deadline."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._abandoned: list[threading.Thread] = []
+
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        self._abandoned = [thread for thread in self._abandoned if thread.is_alive()]
+        if len(self._abandoned) >= MOST_STUCK:
+            raise Refused("plugins.stuck", name=self._name)
+        started: Future[asyncio.Task[T]] = Future()
+
+        async def main() -> T:
+            task = asyncio.ensure_future(work())
+            started.set_result(task)
+            return await task
+
+        def cancel(begun: "Future[asyncio.Task[T]]") -> None:
+            with suppress(RuntimeError):  # Its loop has ended meanwhile.
+                begun.result().get_loop().call_soon_threadsafe(begun.result().cancel)
+
+        thread, result = in_thread(lambda: asyncio.run(main()))
+        try:
+            return await asyncio.wrap_future(result)
+        except asyncio.CancelledError:
+            started.add_done_callback(cancel)
+            self._abandoned.append(thread)
+            raise
+
 
 Work = Callable[..., Awaitable[Any]]
 Plugin = SourceKind[Any] | CheckKind[Any] | JobKind[Any] | Panel | Tool[Any, Any]

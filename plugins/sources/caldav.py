@@ -13,7 +13,7 @@ from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.web import Reply, is_web_address, same_site
 
 if TYPE_CHECKING:

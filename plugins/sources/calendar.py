@@ -3,7 +3,7 @@
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Located, read_located
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 
 
 async def read(options: Located, request: SourceRequest) -> Harvest | None:

@@ -9,10 +9,10 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Harvest, Submission
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end, day_start
-from dawnpost.plugins import overdue
+from dawnpost.plugins import school
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.school import SchoolOptions
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 from dawnpost.plugins.web import Reply
 
 PAGE_SIZE = 100
@@ -55,7 +55,7 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
         options.address("api/v1/planner/items"),
         headers={"authorization": f"Bearer {options.token.reveal()}", "accept": "application/json"},
         params={
-            "start_date": f"{day_start(overdue.first_day(request), request.zone):%Y-%m-%dT%H:%M:%SZ}",
+            "start_date": f"{day_start(school.first_day(request), request.zone):%Y-%m-%dT%H:%M:%SZ}",
             "end_date": f"{day_end(request.last_day, request.zone):%Y-%m-%dT%H:%M:%SZ}",
             "per_page": PAGE_SIZE,
         },
@@ -70,7 +70,7 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
         for each in dict.fromkeys(deadlines)
         if each.due.day(request.zone) >= request.first_day or (each.is_open and each.submission == "not_submitted")
     ]
-    return Harvest(deadlines=deadlines, problems=records.problems(), memo=overdue.memo(deadlines, request))
+    return Harvest(deadlines=deadlines, problems=records.problems(), memo=school.memo(deadlines, request))
 
 
 def _check(reply: Reply) -> Reply:

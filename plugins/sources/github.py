@@ -17,7 +17,7 @@ from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.github import work
 from dawnpost.plugins.github.api import API_URL, MOST_PAGES, PAGE_SIZE, GitHub, NotFound, Page
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.web import is_web_address
 
 AT_ONCE = 4

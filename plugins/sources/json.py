@@ -5,7 +5,7 @@ from pathlib import Path
 from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.plugins.location import Located, Payload, read_located, read_payload
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT
 
 _PARSER = "dawnpost.plugins.parsers.script_output:parse"

@@ -12,7 +12,7 @@ from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.facts import Harvest, LoggedError
 from dawnpost.core.tables import Options
 from dawnpost.plugins.parsers.log_files import Cursor, Lines, is_unchanged
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 
 KEPT = timedelta(days=14)
 MOST_KEPT = 2000

@@ -14,10 +14,10 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Harvest
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end, day_start
-from dawnpost.plugins import overdue
+from dawnpost.plugins import school
+from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.school import SchoolOptions
-from dawnpost.plugins.source_kind import SourceKind, SourceRequest
 
 PAGE_SIZE = 50
 """Moodle refuses more."""
@@ -89,13 +89,13 @@ async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
         async with asyncio.timeout(CONFIRMING_SECONDS):
             await _confirm(site, waiting, submitted)
     deadlines = [*waiting, *(submitted[number] for number in sorted(submitted))]
-    memo = {"submitted": sorted(submitted), **overdue.memo(waiting, request)}
+    memo = {"submitted": sorted(submitted), **school.memo(waiting, request)}
     return Harvest(deadlines=deadlines, problems=records.problems(), memo=memo)
 
 
 async def _timeline(site: _Site) -> list[Any]:
     events: list[Any] = []
-    after, opens = 0, int(day_start(overdue.first_day(site.request), site.request.zone).timestamp())
+    after, opens = 0, int(day_start(school.first_day(site.request), site.request.zone).timestamp())
     for _ in range(MOST_PAGES):
         window = {"timesortfrom": opens, "timesortto": site.closes, "limitnum": PAGE_SIZE}
         answer = await site.call("core_calendar_get_action_events_by_timesort", **window, aftereventid=after)

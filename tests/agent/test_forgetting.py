@@ -6,7 +6,7 @@ import pytest
 from dawnpost.agent.memory.upload import upload
 from dawnpost.core.documents import Document
 from dawnpost.cron import runner
-from dawnpost.desk.memory import memories, retrieval, unsent
+from dawnpost.desk.memory import memories, retrieval, scrubbing
 from dawnpost.desk.panels import answer
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
@@ -221,7 +221,7 @@ async def test_an_unsent_answer_loses_the_words_and_a_reminder_keeps_its_own(mak
 
     job, shared, reminder = (each.document.as_text() for each in await outbox.unsent(desk.db.read))
     assert job.endswith(shared) and (shared, reminder) == ("[forgotten] Sleep well.", "take zolpidem")
-    assert await unsent.is_overtaken(desk.db.read, answered)
+    assert await scrubbing.is_overtaken(desk.db.read, answered)
 
 
 async def test_forget_me_withdraws_an_answer_that_waits_for_a_shared_channel(desk, model, clock):

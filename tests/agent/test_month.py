@@ -7,9 +7,8 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from dawnpost.core.memory.statements import sentences
-from dawnpost.cron import runner
-from dawnpost.cron.chores import indexing, upload
-from dawnpost.desk.memory import memories, promotion
+from dawnpost.cron import chores, runner
+from dawnpost.desk.memory import memories, policy
 from dawnpost.desk.tickets import closing, tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.transfer import forgetting
@@ -55,7 +54,7 @@ def work_as_usual(model, goal=NOTHING | {"goal": "Keep up with the work", "verif
 
 async def kill_in_mid_compaction(desk, model):
     work_as_usual(model, goal=Says("{", then="hang"))
-    before, folding = len(calls(model, "goal")), asyncio.create_task(upload.work(desk))
+    before, folding = len(calls(model, "goal")), asyncio.create_task(chores.learn_from_turns(desk))
     async with asyncio.timeout(20):
         while len(calls(model, "goal")) == before:
             await asyncio.sleep(0.005)
@@ -87,7 +86,7 @@ async def talk(desk, model, day):
 async def answer_the_queue(desk, actor):
     """Dismisses what the policy doubted, accepts the rest, and presses Replace where it is offered."""
     for waiting in await memory_rows.with_status(desk.db.read, [actor.id], "proposed"):
-        if promotion.judge(waiting.text):
+        if policy.judge(waiting.text):
             await memories.dismiss(desk, actor, waiting.id)
             continue
         for rival in (await memories.accept(desk, actor, waiting.id)).rivals:
@@ -108,7 +107,7 @@ async def test_a_month_ends_with_the_right_memories_and_no_larger_a_prompt(tmp_p
                 await kill_in_mid_compaction(desk, model)
                 await process.aclose()
                 desk = await process.enter_async_context(open_desk(settings, clock))
-            for work in (upload.work, indexing.work, forgetting.expire):
+            for work in (chores.learn_from_turns, chores.index_messages, forgetting.expire):
                 await work(desk)
             for actor in SAID:
                 await answer_the_queue(desk, actor)
@@ -141,6 +140,6 @@ async def test_a_fact_and_a_decision_every_day_stop_adding_to_the_prompt_once_th
         # The date's words and the count of what is left out differ in length, and say nothing about growth.
         sizes[day] = len(re.sub(r"Now: .*? \(|\(\d+\)", "", json.dumps(model.requests[-1].body)))
         clock.advance(days=1)
-        await upload.work(desk)
+        await chores.learn_from_turns(desk)
 
     assert len({sizes[day] for day in range(5, 31)}) == 1 and sizes[30] - sizes[3] < 300, sizes

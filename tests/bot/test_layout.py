@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
 
-from dawnpost.bot import custom_ids, layout, markdown
+from dawnpost.bot import layout, markdown
 from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section
 from dawnpost.core.markup import link
 from tests.standins.discord import payload_problems
@@ -64,12 +64,12 @@ def test_outside_text_cannot_become_formatting(text, shown):
 
 @given(st.lists(st.text(max_size=6), max_size=3), st.integers(0, 9))
 def test_a_custom_id_gives_back_its_arguments(args, repeat):
-    assert custom_ids.unpack(custom_ids.pack("job.run", args, repeat)) == ("job.run", tuple(args))
+    assert layout.unpack_custom_id(layout.pack_custom_id("job.run", args, repeat)) == ("job.run", tuple(args))
 
 
 @given(st.text())
 def test_another_program_s_custom_id_is_not_ours(text):
-    assert custom_ids.unpack("x" + text) is None
+    assert layout.unpack_custom_id("x" + text) is None
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", 12), ("IMG_1.JPG", 12), ("a.webp", 12), ("a.png.pdf", 13)])

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from dawnpost.cron.chores import backups as chore
+from dawnpost.cron import chores
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.today import health
@@ -74,7 +74,7 @@ def test_export_gives_every_table_as_json(cli):
 async def test_one_copy_is_made_each_night_and_the_latest_are_kept(make_desk, clock):
     desk = await make_desk(top="backups_kept = 2")
     for _ in range(8):
-        await chore.work(desk)
+        await chores.back_up(desk)
         clock.advance(hours=12)
     kept = sorted(path.name for path in (desk.settings.data_dir / "backups").iterdir())
     assert kept == ["nightly-2026-03-11.db", "nightly-2026-03-12.db"]
@@ -82,7 +82,7 @@ async def test_one_copy_is_made_each_night_and_the_latest_are_kept(make_desk, cl
 
 async def test_a_nightly_copy_that_fails_is_in_health(desk):
     (desk.settings.data_dir / "backups").write_text("a file in the way")
-    await chore.work(desk)
+    await chores.back_up(desk)
     assert [warning.key for warning in await health.warnings(desk)] == ["backups.not_written"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dawnpost.doctor.exam import examine
+from dawnpost.doctor.checks import examine
 from tests.standins.discord import OTHER_CHANNEL
 from tests.support.desks import load_settings
 

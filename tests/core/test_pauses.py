@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from dawnpost.core.pauses import Pauses
+from dawnpost.core.limits import Pauses
 
 HOUR = timedelta(hours=1)
 

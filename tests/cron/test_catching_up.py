@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dawnpost.cron import slots
+from dawnpost.cron import scheduler
 from dawnpost.desk.jobs import jobs
 from dawnpost.state import runs
 from tests.standins.discord import CHANNEL, OTHER_CHANNEL
@@ -132,7 +132,7 @@ async def test_slots_have_crontabs_meaning(make_desk, clock, cron, start, hours,
     clock.set(start)
     desk = await make_desk(entry("jobs", "job", "report", cron=cron), zone="America/New_York")
     for _ in range(hours):
-        await slots.plan(desk)
+        await scheduler.plan_slots(desk)
         clock.advance(hours=1)
 
     assert [f"{run.slot:%m-%d %H:%M}" for run in reversed(await runs.history(desk.db.read, 0, "job", 9))] == expected

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput
-from dawnpost.core.rate import Rate
+from dawnpost.core.limits import Rate
 from dawnpost.desk.today import health
 from dawnpost.state import outbox
 from tests.standins.discord import MEMBER, OWNER
@@ -107,7 +107,7 @@ async def test_healthz_is_bad_while_the_schedulers_rounds_fail(start_bot, port, 
     service = await start_bot(port.table())
     service._jobs.last_round -= 200
     with monkeypatch.context() as broken:
-        broken.setattr("dawnpost.cron.slots.plan", None)
+        broken.setattr("dawnpost.cron.scheduler.plan", None)
         await service.tick()
         assert await bad_parts(port) == ["scheduler"]
     await service.tick()

@@ -2,8 +2,8 @@
 
 import random
 
-from dawnpost.bot import custom_ids
-from dawnpost.bot.routes import all_routes
+from dawnpost.bot import layout
+from dawnpost.bot.command_list import ROUTES
 from tests.standins.discord import MEMBER, OWNER
 from tests.support.desks import MORNING
 
@@ -19,7 +19,7 @@ def forged(rng, action):
     yield f"dp1:{action}:{rng.choice(ODD)}"
     for _ in range(TRIES):
         args = [rng.choice(LIKELY), *(rng.choice(ODD + LIKELY) for _ in range(rng.randint(1, 3)))]
-        yield ":".join(("dp1", action, *args))[: custom_ids.LIMIT]
+        yield ":".join(("dp1", action, *args))[: layout.LIMIT]
 
 
 async def test_no_argument_crashes_any_action(start_bot, discord, feed, caplog):
@@ -28,7 +28,7 @@ async def test_no_argument_crashes_any_action(start_bot, discord, feed, caplog):
     await discord.slash("ticket open", title="First", due="today")
     [dashboard] = discord.pins()
 
-    for action in sorted(name for routes in all_routes() for name in routes.actions):
+    for action in sorted(name for routes in ROUTES for name in routes.actions):
         for custom_id in forged(rng, action):
             answer = await discord.click(dashboard, custom_id, forged=True, user=rng.choice((OWNER, OWNER, MEMBER)))
             if answer.modal:

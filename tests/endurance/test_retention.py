@@ -2,8 +2,8 @@
 
 import pytest
 
-from dawnpost.core.assistant.usage import Usage
-from dawnpost.cron.chores import retention as chore
+from dawnpost.core.assistant.traces import Usage
+from dawnpost.cron import chores
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.jobs import jobs, retention
 from dawnpost.desk.sources import candidates, sources
@@ -24,7 +24,7 @@ async def desk(make_desk, feed):
 async def pass_days(desk, days):
     for _ in range(days):
         desk.now.advance(days=1)
-        await chore.work(desk)
+        await chores.delete_expired(desk)
 
 
 async def column(desk, query):
@@ -106,7 +106,7 @@ async def test_a_lapsed_snooze_goes_and_a_tick_stays_and_spend_lasts_for_years(d
 
 async def test_a_clock_that_leaps_deletes_nothing_for_three_days(desk, clock):
     await spending.record(desk, "model", THE_OWNER.id, Usage())
-    await chore.work(desk)
+    await chores.delete_expired(desk)
     clock.advance(days=3650)
 
     await pass_days(desk, 3)

@@ -5,7 +5,7 @@ import pytest
 
 from dawnpost.core.errors import SourceError
 from dawnpost.plugins.location import Located
-from dawnpost.plugins.source_kind import SourceRequest
+from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.sources.calendar import plugin
 from dawnpost.plugins.web import Web
 from dawnpost.templates.texts import Texts

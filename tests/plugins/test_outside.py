@@ -16,7 +16,7 @@ from dawnpost.cron import runner
 from dawnpost.desk.integrations import plugins
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.today import briefing, health
-from dawnpost.plugins.outside import loading
+from dawnpost.plugins.outside import catalog
 from tests.standins.site import Answer
 from tests.support.desks import OWNER, THE_OWNER, entry, write_settings
 
@@ -104,7 +104,7 @@ async def test_a_plugin_that_is_stuck_for_good_stops_being_called(make_desk, ins
 
 @pytest.mark.parametrize("code", ["import missing_library", "def broken(:", "import time; time.sleep(60)", "x = 1"])
 async def test_a_plugin_that_cannot_be_imported_is_in_health(start_bot, discord, install, feed, monkeypatch, code):
-    monkeypatch.setattr(loading, "IMPORT_SECONDS", 0.3)
+    monkeypatch.setattr(catalog, "IMPORT_SECONDS", 0.3)
     install(code, "library.py")
     service = await start_bot(entry("sources", "books", "library", url="https://example.org") + feed.source())
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from dawnpost import settings
-from dawnpost.cron import slots
+from dawnpost.cron import scheduler
 from dawnpost.wiring import open_desk
 from tests.standins.site import Answer, Site
 from tests.support.desks import entry
@@ -19,7 +19,7 @@ async def owe_a_briefing(processes, tables=""):
     job = entry("jobs", "morning", "briefing", cron=f"{slot.minute} {slot.hour} * * *")
     processes.configure(job + tables, zone="UTC")
     async with open_desk(settings.load(processes.path, {}), lambda: slot - timedelta(minutes=2)) as desk:
-        await slots.plan(desk)
+        await scheduler.plan_slots(desk)
 
 
 def briefings(discord):

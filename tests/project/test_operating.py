@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from dawnpost.core.secrets import Secret
-from dawnpost.cron.chores import watchdog
+from dawnpost.cron import chores
 from dawnpost.logs import start_logging
 from tests.standins.site import Answer, Site
 from tests.support.desks import MORNING
@@ -47,7 +47,7 @@ async def test_the_watchdog_is_fed_only_while_the_database_answers(desk, tmp_pat
         systemd.bind(address)
         systemd.setblocking(False)
         async with desk.db.transaction():
-            feeding = asyncio.create_task(watchdog.work(desk))
+            feeding = asyncio.create_task(chores.notify_watchdog(desk))
             await desk.db.version()
             with pytest.raises(BlockingIOError):
                 systemd.recv(99)

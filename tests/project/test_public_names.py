@@ -24,8 +24,7 @@ from dawnpost.cron.pump import Pump
 from dawnpost.demo.desk import demo_desk
 from dawnpost.doors import deliveries
 from dawnpost.doors.mcp_tools import TOOLS
-from dawnpost.doors.progress import Progress
-from dawnpost.doors.routes import Routes
+from dawnpost.doors.routes import Progress, Routes
 from dawnpost.plugins.parsers import script_output
 from dawnpost.settings import _Top
 from dawnpost.templates.texts import Texts, all_templates
@@ -203,6 +202,4 @@ def promised():
 async def test_every_promised_name_exists():
     names = set(promised())
     assert ("dawnpost ticket", "open") in names
-    assert sorted(names - await present()) == [], (
-        "Keep these, or unlist them with an upgrade step in the changelog."
-    )
+    assert sorted(names - await present()) == [], "Keep these, or unlist them with an upgrade step in the changelog."

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
-from dawnpost.plugins.source_kind import SourceRequest
+from dawnpost.plugins.protocols import SourceRequest
 
 
 @dataclass

@@ -9,8 +9,8 @@ import pytest
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.state import marks
 from dawnpost.state.database import open_database
+from dawnpost.state.disk import run_lock
 from dawnpost.state.reader import Reader
-from dawnpost.state.run_lock import run_lock
 from tests.support.failures import from_the_future
 
 

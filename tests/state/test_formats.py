@@ -22,21 +22,18 @@ from dawnpost.state import (
     compactions,
     database,
     dreams,
-    event_listings,
     imports,
     incidents,
     ledger,
     outbox,
     people,
     preferences,
-    proposals,
     runs,
     snapshots,
     snoozes,
     spend,
     ticket_search,
     tickets,
-    told,
     traces,
     webhooks,
 )
@@ -125,7 +122,7 @@ async def test_what_was_stored_reads_through_the_product(stored, tmp_path, make_
     assert half_sent.told and "Algorithms HW 3" in half_sent.document.as_text()
     [trace] = await traces.latest(sql, OWNER, 9)
     assert trace.turn.outcome == "answered" and trace.turn.pack.evidence_items
-    assert [each.arguments["title"] for each in await proposals.of_trace(sql, OWNER, trace.id)] == ["Order toner"]
+    assert [each.arguments["title"] for each in await traces.proposals_of(sql, OWNER, trace.id)] == ["Order toner"]
 
 
 @each_format
@@ -149,11 +146,11 @@ async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
         "deadlines": await snapshots.deadlines(sql, OWNER, names, *period),
         "tiles": await snapshots.tiles(sql, OWNER, names),
         "errors": await snapshots.errors(sql, OWNER, names, long_ago),
-        "event_listings": [each for name in names for each in await event_listings.standing(sql, OWNER, name)],
+        "event_listings": [each for name in names for each in await snapshots.standing_listings(sql, OWNER, name)],
         "candidate_changes": await candidates.revisions_between(
             sql, OWNER, Told("", 999, 0), Told("", *await candidates.latest(sql))
         ),
-        "told": (await told.get(sql, briefing.MAIN_RECIPIENT)).at,
+        "told": (await candidates.cursor(sql, briefing.MAIN_RECIPIENT)).at,
         "job_states": await runs.job_states(sql),
         "added_jobs": [job for job in await jobs.listed(desk, OWNER) if job.kind == "reminder"],
         "incidents": [desk.texts.phrase(each.detail) for each in await incidents.since(sql, OWNER, long_ago, 9)],

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from dawnpost.bot.routes import Call, all_routes
+from dawnpost.bot.command_list import ROUTES
+from dawnpost.bot.routes import Call
 from dawnpost.desk.panels.navigation import PANELS
 from tests.support.desks import MORNING, THE_OWNER
 
@@ -61,7 +62,7 @@ async def test_a_panel_walks_over_no_table_that_grows(make_desk, feed, monkeypat
         return await fetch(query, values)
 
     monkeypatch.setattr(desk.db.read, "_fetch", explained)
-    [handler] = [routes.actions[panel] for routes in all_routes() if panel in routes.actions]
+    [handler] = [routes.actions[panel] for routes in ROUTES if panel in routes.actions]
     await handler(Call(desk, THE_OWNER, None, None, None, (), {}))
 
     assert any(step.startswith("SEARCH") for step in steps)

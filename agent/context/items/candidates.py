@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dawnpost.agent.context import freshness
 from dawnpost.core.assistant.evidence import EvidenceItem, UseAs
 from dawnpost.core.candidates import Candidate, Change, Told
-from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 

@@ -9,10 +9,10 @@ from dawnpost.agent.context import freshness
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.facts import Deadline
-from dawnpost.core.settings.sources import shown_name
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import agenda, coursework
+from dawnpost.desk.today import agenda, duties
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 _LINES = 12
@@ -78,8 +78,8 @@ def silent(desk: Desk, states: Sequence[Snapshot], lines: Sequence[Line], days: 
 
 
 async def of_period(desk: Desk, viewer: int, first: date, last: date) -> list[EvidenceItem]:
-    deadlines = await coursework.deadlines(desk, viewer, last)
-    stored = coursework.without_entries(await agenda.stored_events(desk, viewer, first, last), deadlines, desk.zone)
+    deadlines = await duties.all_deadlines(desk, viewer, last)
+    stored = duties.without_entries(await agenda.stored_events(desk, viewer, first, last), deadlines, desk.zone)
     events, _ = await agenda.as_seen(desk, viewer, stored, (first, last), None)
     lines = deadline_lines(desk, (each for each in deadlines if each.fact.due.day(desk.zone) >= first))
     lines += event_lines(desk, events)

@@ -1,11 +1,13 @@
-"""Tickets as evidence."""
+"""Tickets and their ledgers as evidence."""
 
 from collections.abc import Sequence
 
-from dawnpost.agent.context import words
-from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.tickets import Ticket
+from dawnpost.agent.context import freshness, words
+from dawnpost.core.assistant.evidence import EvidenceItem, Source
+from dawnpost.core.checks import CheckResult
+from dawnpost.core.tickets import Artifact, Ledger, Ticket, TicketEvent
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets import checks
 from dawnpost.state import lookups, people, tickets
 
 _NOTES = 5
@@ -39,3 +41,92 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> lis
         )
         items.append(item)
     return items
+
+
+# A ticket's ledger as evidence: each check's result, what binds the work, and what it has produced.
+
+
+OUTPUT_ROOM = 600
+CHECKPOINTS = 3
+
+
+def of_result(desk: Desk, ticket: Ticket, result: CheckResult) -> EvidenceItem:
+    """Never live: it was stored, and a close runs the check again."""
+    say, external = desk.texts.plain, result.scope == "external"
+    is_file = any(each.name == result.check.name and each.kind == "file" for each in desk.settings.checks)
+    source: Source = "web" if external else "file" if is_file else "command"
+    output = "" if result.passed else result.output[-OUTPUT_ROOM:]
+    return EvidenceItem(
+        text=say("resume.result", result=result, output=output),
+        origin=f"#{ticket.id} {result.check.name}",
+        captured_at=result.at,
+        source=source,
+        freshness=freshness.of_moment(desk, result.at),
+        trust="verified_output",
+        caveat=say(f"resume.caveat.{result.scope}"),
+        quotes_outside=external or bool(output),
+    )
+
+
+def binding(desk: Desk, ledger: Ledger) -> list[EvidenceItem]:
+    """The no-touch areas, then the decisions, the latest first."""
+    ticket, say = ledger.ticket, desk.texts.plain
+
+    def constraint(text: str, events: list[TicketEvent]) -> EvidenceItem:
+        return EvidenceItem(
+            text=text,
+            origin=f"#{ticket.id}",
+            captured_at=events[-1].at,
+            source="ticket",
+            freshness="live",
+            trust="local_state",
+            use_as="constraint",
+            authors=tuple(sorted({event.actor for event in events})),
+        )
+
+    writers = ledger.events("open", "import", "edit")
+    areas = [constraint(say("resume.no_touch", areas=ticket.no_touch), writers)] if ticket.no_touch else []
+    return areas + [constraint(say("resume.decision", event=each), [each]) for each in ledger.events("decision")[::-1]]
+
+
+def checkpoints(desk: Desk, ledger: Ledger) -> list[EvidenceItem]:
+    """The model may have read anything before it wrote them."""
+    return [
+        EvidenceItem(
+            text=event.detail["text"],
+            origin=desk.texts.plain("resume.checkpoint", id=ledger.ticket.id),
+            captured_at=event.at,
+            source="ticket",
+            freshness=freshness.of_moment(desk, event.at),
+            trust="model_summary",
+            use_as="background",
+            quotes_outside=True,
+        )
+        for event in ledger.events("checkpoint")[-CHECKPOINTS:]
+    ]
+
+
+def of_artifact(desk: Desk, artifact: Artifact) -> EvidenceItem:
+    return EvidenceItem(
+        text=desk.texts.plain("resume.artifact", artifact=artifact),
+        origin=f"#{artifact.ticket}",
+        captured_at=artifact.added_at,
+        source="ticket",
+        freshness=freshness.of_moment(desk, artifact.added_at),
+        trust="local_state",
+        caveat=desk.texts.plain("resume.caveat.artifact"),
+        authors=(artifact.added_by,),
+        quotes_outside=bool(artifact.agent),
+        links=(artifact.location,) if artifact.kind == "url" else (),
+    )
+
+
+def verification(desk: Desk, ticket: Ticket) -> list[str]:
+    """What has to hold before it may be called done."""
+    say = desk.texts.plain
+    lines = [
+        say("resume.must_pass", id=ticket.id, check=check, target=checks.target(desk, check)) for check in ticket.checks
+    ]
+    if checks.need_a_commit(desk, ticket.checks):
+        lines.append(say("resume.commit", ticket=ticket))
+    return lines + [say("resume.must_meet", text=text) for text in ticket.criteria if text not in ticket.ticked]

@@ -1,1 +1,1 @@
-"""Each module holds `async def gather(desk, question, route) -> list[Part]`: one kind of state, for a pack."""
+"""Gathers each kind of state as parts of a pack. The assembler lists the functions that it calls."""

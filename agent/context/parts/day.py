@@ -1,15 +1,17 @@
 """What today and the next days hold, so that "what is on today?" needs no tool."""
 
+from dawnpost.agent.context import freshness
 from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import tickets as ticket_items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import outlook
-from dawnpost.state import tickets
+from dawnpost.state import tickets, webhooks
 
 _TICKETS = 10
 _LINES = 60
@@ -61,3 +63,24 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
         ),
         Part(priority=priority, compartment="working_state", items=await ticket_items.of(desk, pressing)),
     ]
+
+
+async def gather_published(desk: Desk, question: Question, route: Route) -> list[Part]:
+    """The publish results that webhooks reported, wherever the day's other status tiles are in the pack."""
+    listener = desk.settings.listener
+    if not (listener and listener.webhooks) or {"agenda", GENERAL}.isdisjoint(route.domains):
+        return []
+    items = [
+        EvidenceItem(
+            text=desk.texts.plain("evidence.tile", tile=each.tile),
+            origin=each.webhook,
+            captured_at=each.at,
+            source="web",
+            freshness=freshness.of_moment(desk, each.at),
+            trust="external_claim",
+            caveat=desk.texts.plain("listener.caveat"),
+            links=(each.tile.url,) if each.tile.url else (),
+        )
+        for each in await webhooks.published(desk.db.read, question.viewer, [each.name for each in listener.webhooks])
+    ]
+    return [Part(priority=Priority.RELATED, items=items)]

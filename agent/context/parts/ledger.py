@@ -1,13 +1,17 @@
 """The ledger of each ticket that the question is about, and that ticket's skill."""
 
-from dawnpost.agent.context.items import ledger as items
+from dawnpost.agent.context.items import tickets as items
 from dawnpost.agent.context.part import Part, Priority
-from dawnpost.agent.context.parts import skills
+from dawnpost.agent.context.parts import memories
 from dawnpost.agent.context.question import Question
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import Route
-from dawnpost.core.ledger import Ledger
+from dawnpost.core.memory.dreams import likeness, title_terms
+from dawnpost.core.tickets import Ledger, Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.state import ledger, tickets
+from dawnpost.desk.memory import retrieval
+from dawnpost.state import dreams, ledger, tickets
+from dawnpost.state.search import items as search_items
 
 
 async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
@@ -16,7 +20,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
         if ticket := await tickets.get(desk.db.read, question.viewer, number):
             parts += parts_of(desk, await ledger.of(desk.db.read, ticket))
             if ticket.skill and ticket.skill not in route.skills:
-                parts.append(skills.part_with(desk, (ticket.skill,)))
+                parts.append(memories.skills_part(desk, (ticket.skill,)))
     return parts
 
 
@@ -42,3 +46,39 @@ def parts_of(desk: Desk, kept: Ledger) -> list[Part]:
             items=[items.of_artifact(desk, each) for each in reversed(kept.artifacts)],
         ),
     ]
+
+
+# How a ticket like this one was brought to a verified close.
+
+
+_ALIKE = 0.4
+
+
+async def gather_workflows(desk: Desk, question: Question, route: Route) -> list[Part]:
+    ticket = await tickets.get(desk.db.read, question.viewer, route.tickets[0]) if route.tickets else None
+    offered = await workflow_items(desk, question.viewer, ticket) if ticket else []
+    return [Part(priority=Priority.RELATED, compartment="durable_memory", items=offered)]
+
+
+async def workflow_items(desk: Desk, viewer: int, ticket: Ticket) -> list[EvidenceItem]:
+    """At most one, and none for a ticket that is closed."""
+    if not ticket.active:
+        return []
+    hits = await retrieval.find(desk, search_items.shelves("workflow", viewer), ticket.title, 10, by_meaning=False)
+    found = await dreams.workflows(desk.db.read, viewer, [hit.item for hit in hits])
+    return [
+        EvidenceItem(
+            text=desk.texts.plain("recall.workflow", workflow=each),
+            origin=f"#{each.ticket}",
+            captured_at=each.verified_at,
+            source="ticket",
+            freshness="unknown",
+            trust="local_state",
+            use_as="background",
+            caveat=desk.texts.plain("recall.workflow_caveat"),
+            # Its steps are notes, which anyone may have written or pasted.
+            quotes_outside=True,
+        )
+        for each in found
+        if likeness(title_terms(each.title), title_terms(ticket.title)) >= _ALIKE
+    ][:1]

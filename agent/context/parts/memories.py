@@ -1,5 +1,6 @@
 """What is known of the asker and the desk. Each piece has a fixed room, however many memories there are."""
 
+from dawnpost.agent.context import skills
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.memory import packs
@@ -51,3 +52,20 @@ async def _of_the_user(desk: Desk, user: int, shown: set[str]) -> list[EvidenceI
         *([packs.of_note(desk, "profile", text)] if text else []),
         *(packs.of_memory(desk, each) for each in summary),
     ]
+
+
+# The skills that the router chose, loaded.
+
+
+async def gather_skills(desk: Desk, question: Question, route: Route) -> list[Part]:
+    return [skills_part(desk, route.skills)] if route.skills else []
+
+
+def skills_part(desk: Desk, names: tuple[str, ...]) -> Part:
+    chosen = [skill for skill in skills.installed(desk.settings) if skill.name in names]
+    return Part(
+        priority=Priority.POINTED_AT,
+        compartment="durable_memory",
+        items=[skills.as_item(skill.name, skill.body or skill.description, desk.now()) for skill in chosen],
+        skills=[skill.name for skill in chosen],
+    )

@@ -1,7 +1,9 @@
-"""`dawnpost ask`."""
+"""`ask`, and `trace`, which shows how a question was answered."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,17 +11,19 @@ from dawnpost.agent.changes import proposals
 from dawnpost.agent.context import attachments
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import QUESTION_LIMIT, Conversation, TurnOptions, preview, run_turn
-from dawnpost.cli.commands.trace import card, shape_of
-from dawnpost.cli.files import TO_READ, read_file
-from dawnpost.cli.running import Output, on_desk
-from dawnpost.core.assistant.traces import Turn
-from dawnpost.core.documents import Document, Section
+from dawnpost.cli.running import NUMBER, TO_READ, Output, on_desk, read_file
+from dawnpost.core import markup
+from dawnpost.core.assistant import citations
+from dawnpost.core.assistant.traces import Proposal, Trace, Turn
+from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.core.text import decode_text
 from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
+from dawnpost.state import traces
+from dawnpost.templates.texts import Texts
 
 PLACE = "cli"
 
@@ -30,7 +34,7 @@ PLACE = "cli"
 @click.option("--new", "afresh", is_flag=True, help="Start a fresh conversation.")
 @click.option("--file", "attach", multiple=True, type=TO_READ, metavar="FILE", help="An image or text file.")
 @on_desk
-async def command(
+async def ask_command(
     desk: Desk, actor: Actor, words: tuple[str, ...], dry_run: bool, afresh: bool, attach: tuple[Path, ...]
 ) -> Output:
     """Ask the assistant. With - for TEXT, the question is read from standard input."""
@@ -59,3 +63,76 @@ async def command(
         click.echo(shown.as_text(), err=True)
         shown = Document(None)
     return Output(data, lambda: shown, 0 if trace.turn.outcome == "answered" else 1)
+
+
+# `dawnpost trace`.
+
+
+LISTED = 20
+
+
+def shape_of(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> dict[str, Any]:
+    turn = trace.turn
+    cited = citations.resolve(turn.reply, turn.evidence)
+    return {
+        "id": trace.id,
+        "at": trace.at,
+        "question": turn.question,
+        "outcome": turn.outcome,
+        "error": turn.problem and t.plain_phrase(turn.problem),
+        "route": turn.pack and turn.pack.route,
+        "pack": turn.pack,
+        "reply": answer.reply(t, trace).as_text() if turn.reply or turn.shortcut else None,
+        "cited": [item.id for item in cited.items],
+        "tools": turn.tools,
+        "proposals": [
+            {
+                "id": each.id,
+                "status": each.status,
+                "description": markup.plain(each.description),
+                "receipt": each.receipt and markup.plain(each.receipt),
+            }
+            for each in changes
+        ],
+        "model": turn.model,
+        "usage": turn.usage,
+    }
+
+
+def card(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> list[Section]:
+    waiting = any(each.status == "pending" for each in changes)
+    hint = [Row(t("assistant.cli.confirm_with", id=trace.id))] if waiting else []
+    return [*answer.changes(t, changes).sections, Section(None, hint)]
+
+
+async def _list(desk: Desk, actor: Actor) -> Output:
+    t, found = desk.texts, await traces.latest(desk.db.read, actor.id, LISTED)
+    data = [
+        {"id": each.id, "at": each.at, "question": each.turn.question, "outcome": each.turn.outcome} for each in found
+    ]
+    rows = [Row(t("why.line", trace=each)) for each in found]
+    return Output(data, lambda: Document.listing(rows, t("why.none")))
+
+
+@click.command("trace")
+@click.argument("number", metavar="[ID]", type=NUMBER, required=False)
+@click.option("--confirm", "action", flag_value="confirm", help="Carry out the turn's proposals.")
+@click.option("--cancel", "action", flag_value="cancel", help="Drop the turn's proposals.")
+@click.option("--undo", "action", flag_value="undo", help="Undo the turn's changes.")
+@on_desk
+async def trace_command(desk: Desk, actor: Actor, number: int | None, action: str | None) -> Output:
+    """Show why the assistant gave an answer. With no ID, list its last turns."""
+    if number is None:
+        if action:
+            raise click.UsageError(f"--{action} needs the ID of a trace.")
+        return await _list(desk, actor)
+    t, trace, failed = desk.texts, await why.visible_trace(desk, actor, number), False
+    if action == "confirm":
+        failed = any(each.status == "failed" for each in await proposals.confirm(desk, actor, trace))
+    elif action == "cancel":
+        await proposals.cancel(desk, actor, trace)
+    elif action == "undo":
+        await proposals.undo(desk, actor, trace)
+    changes = await proposals.of_trace(desk, trace)
+    story = [] if action else [*why.in_full(t, trace.turn, trace.at), *answer.reply(t, trace).sections]
+    return Output(shape_of(t, trace, changes), lambda: Document(None, [*story, *card(t, trace, changes)]), int(failed))

@@ -1,14 +1,20 @@
-"""`dawnpost brief`."""
+"""`brief`, `agenda` and `dashboard`."""
+
+from datetime import datetime
 
 import click
+import msgspec
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor, id_text
 from dawnpost.core.tickets import shape
+from dawnpost.core.time import usable
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.panels import dashboard as dashboard_panel
+from dawnpost.desk.panels import today
 from dawnpost.desk.panels.briefing import draw
-from dawnpost.desk.today import briefing
+from dawnpost.desk.today import agenda, briefing, dashboard
 from dawnpost.desk.today.duties import Hidden
 from dawnpost.state import people, tickets
 
@@ -16,7 +22,7 @@ from dawnpost.state import people, tickets
 @click.command("brief")
 @click.option("--mark-reported", is_flag=True, help="Count this as delivered, so that its news is not new tomorrow.")
 @on_desk
-async def command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
+async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
     """Read the sources and print the briefing."""
     gathered = await briefing.on_request(desk, actor)
     outlook, news, document = gathered.outlook, gathered.news, draw(desk.texts, gathered)
@@ -49,3 +55,35 @@ def _hidden(each: Hidden) -> shapes.Shape:
     duty, snooze = each.duty, each.snooze
     until = None if snooze.is_tick else snooze.until
     return shapes.task(duty) | {"due": duty.due, "ticket": duty.ticket, "until": until, "by": id_text(snooze.user)}
+
+
+@click.command("agenda")
+@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Today unless given.")
+@on_desk
+async def agenda_command(desk: Desk, actor: Actor, day: datetime | None) -> Output:
+    """`dawnpost agenda`.
+
+    Read the calendars and print a day's events.
+    """
+    told = await briefing.last_told(desk, actor)
+    fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), told.at)
+    data = {
+        "day": fetched.day,
+        "events": [shapes.event(each) for each in fetched.events],
+        "changes": [shapes.shift(each) for each in fetched.shifts],
+        "sources": [shapes.source(desk.texts, state) for state in fetched.sources],
+    }
+    return Output(data, lambda: today.agenda(desk, fetched))
+
+
+@click.command("dashboard")
+@on_desk
+async def dashboard_command(desk: Desk, actor: Actor) -> Output:
+    """`dawnpost dashboard`.
+
+    Print the dashboard, and update dashboard.json.
+    """
+    content = await dashboard.publish(desk)
+    if actor.id == desk.settings.discord.sole_user:  # The file has only what the dashboard's channel may show.
+        content = await dashboard.as_json(desk, actor.id)
+    return Output(msgspec.json.decode(content), lambda: dashboard_panel.draw(desk.texts, dashboard.read(content)))

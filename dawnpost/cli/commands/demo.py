@@ -1,4 +1,4 @@
-"""`dawnpost demo`."""
+"""`demo` and `eval`, which both use the sample desk."""
 
 import asyncio
 import logging
@@ -9,8 +9,14 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 import click
+from msgspec.structs import asdict
 
+from dawnpost.cli.running import Output, on_desk
+from dawnpost.core.assistant.traces import Usage
+from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.people import Actor
 from dawnpost.core.settings import Language
+from dawnpost.desk.desk import Desk
 from dawnpost.logs import start_logging
 from dawnpost.settings_file import local_zone
 
@@ -57,7 +63,7 @@ async def _show(language: Language, print_only: bool, browser: bool) -> None:
 @click.option("--language", type=click.Choice(["en", "ko"]), default="en", help="Of the bot and the samples.")
 @click.option("--print", "print_only", is_flag=True, help="Print the briefing and exit.")
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
-def command(language: Language, print_only: bool, no_browser: bool) -> None:
+def demo_command(language: Language, print_only: bool, no_browser: bool) -> None:
     """Try the bot in a browser, on sample data.
 
     It needs no token, reads none of your settings, and works in a temporary folder that it removes when it stops.
@@ -66,3 +72,28 @@ def command(language: Language, print_only: bool, no_browser: bool) -> None:
     start_logging((), logging.ERROR)
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(_show(language, print_only, not no_browser))
+
+
+@click.command("eval")
+@on_desk
+async def eval_command(desk: Desk, actor: Actor) -> Output:
+    """`dawnpost eval`.
+
+    Score your model on a few questions. They are about the demo's sample desk, and code does the scoring.
+
+    It spends from today's budget. Exit status 1 means that an answer missed something.
+
+    """
+    from dawnpost.demo import evaluation
+
+    t, total, scores = desk.texts, len(evaluation.CASES), []
+    with click.progressbar(length=total, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        async for score in evaluation.scores(desk, actor):
+            scores.append(score)
+            bar.update(1)
+    passed, usage = sum(each.passed for each in scores), sum((each.usage for each in scores), Usage())
+    summary = {"model": desk.settings.model.name, "passed": passed, "total": total, "usage": usage}
+    cases = [asdict(each) | {"missed": [t.plain_phrase(why) for why in each.missed]} for each in scores]
+    rows = [Row(t("eval.line", score=each)) for each in scores]
+    document = Document(None, [Section(None, rows), Section(None, [Row(t("eval.summary", **summary))])])
+    return Output(summary | {"cases": cases}, lambda: document, int(passed < total))

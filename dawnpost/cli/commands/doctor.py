@@ -31,7 +31,7 @@ def command(as_json: bool) -> None:
         _print(texts, [{"check": "settings", "status": "failed", "message": message}], as_json)
         raise SystemExit(2) from None
 
-    from dawnpost.doctor.exam import examine
+    from dawnpost.doctor.checks import examine
 
     texts = Texts(settings.language, settings.zone, system_clock, settings.templates)
     results = [

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from dawnpost.cli.files import TO_READ, read_file
-from dawnpost.cli.running import Output, on_desk
+from dawnpost.cli.running import TO_READ, Output, on_desk, read_file
 from dawnpost.core import codec
 from dawnpost.core.assistant import transcripts
 from dawnpost.core.assistant.sessions import SessionEvent

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from dawnpost.cli.files import TO_READ, read_file
-from dawnpost.cli.running import Output, on_desk
+from dawnpost.cli.running import TO_READ, Output, on_desk, read_file
 from dawnpost.core.documents import Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk

@@ -1,4 +1,4 @@
-"""`dawnpost run`."""
+"""`run` and `mcp`: the commands that keep serving."""
 
 import asyncio
 import logging
@@ -7,9 +7,10 @@ from contextlib import suppress
 import click
 
 from dawnpost import heap
-from dawnpost.cli.running import load_settings, worded_errors
+from dawnpost.cli.running import as_option, load_settings, worded_errors
 from dawnpost.core.settings import Settings
 from dawnpost.logs import redact_logs, word_problems
+from dawnpost.plugins import extras
 from dawnpost.wiring import open_desk
 
 
@@ -25,7 +26,7 @@ async def _serve(settings: Settings) -> None:
 
 
 @click.command("run")
-def command() -> None:
+def run_command() -> None:
     """Run the bot until it is stopped.
 
     Exit status 2 means that a restart will not help: the token or the settings must be mended.
@@ -33,3 +34,18 @@ def command() -> None:
     heap.share_between_threads()
     with worded_errors(), suppress(KeyboardInterrupt):
         asyncio.run(_serve(load_settings(logging.INFO)))
+
+
+@click.command("mcp")
+@as_option
+@click.option("--name", default="", help="What the history calls the agent.  [default: the client's own name]")
+def mcp_command(user: int | None, name: str) -> None:
+    """`dawnpost mcp`.
+
+    Serve the desk to a coding agent over MCP. It speaks on standard input and output.
+    """
+    with worded_errors(), suppress(KeyboardInterrupt):
+        extras.require("mcp")
+        from dawnpost.doors.mcp_server import McpDoor
+
+        asyncio.run(McpDoor(load_settings, user, name).serve())

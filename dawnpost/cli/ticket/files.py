@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from dawnpost.cli.files import FORCE, TO_READ, read_file, write_file
-from dawnpost.cli.running import NUMBER, Output, on_desk
+from dawnpost.cli.running import FORCE, NUMBER, TO_READ, Output, on_desk, read_file, write_file
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput
 from dawnpost.core.imports import Order
@@ -38,7 +37,7 @@ async def pack(desk: Desk, actor: Actor, ticket: int) -> Output:
 @on_desk
 async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | None, dry_run: bool) -> Output:
     """Add the tickets of a CSV, Excel or JSON file. An edited export of this desk updates its tickets."""
-    from dawnpost.desk.panels import ticket_imports
+    from dawnpost.desk.panels import imports
     from dawnpost.desk.tickets.files import importing
     from dawnpost.desk.tickets.files.ticket_file import EXPORT_LIMIT
 
@@ -59,7 +58,7 @@ async def import_tickets(desk: Desk, actor: Actor, file: Path, dates: Order | No
         "ignored_columns": done.ignored_columns,
         "ignored_sheets": done.ignored_sheets,
     }
-    return Output(data, lambda: ticket_imports.draw(t, done, done=not dry_run, limit=None))
+    return Output(data, lambda: imports.draw_tickets(t, done, done=not dry_run, limit=None))
 
 
 @group.command()

@@ -5,15 +5,14 @@ from pathlib import Path
 import click
 
 from dawnpost.cli import shapes
-from dawnpost.cli.files import FORCE, write_file
-from dawnpost.cli.running import NUMBER, Output, on_desk
+from dawnpost.cli.running import FORCE, NUMBER, Output, on_desk, write_file
 from dawnpost.cli.ticket.changes import receipt
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
-from dawnpost.core.ledger import Artifact
 from dawnpost.core.people import Actor
+from dawnpost.core.tickets import Artifact
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import artifacts, entries, threads, tickets, work
+from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.state import ledger
 
 group = click.Group()
@@ -82,8 +81,8 @@ async def thread(desk: Desk, actor: Actor, ticket: int) -> Output:
 async def work_on(desk: Desk, actor: Actor, ticket: int, stop: bool) -> Output:
     """Have the running bot's assistant look into a ticket, and leave a draft."""
     if stop:
-        return receipt(desk, await work.stop(desk, actor, ticket), "stop")
-    return receipt(desk, await work.start(desk, actor, ticket), "work")
+        return receipt(desk, await entries.stop_work(desk, actor, ticket), "stop")
+    return receipt(desk, await entries.start_work(desk, actor, ticket), "work")
 
 
 @group.group()

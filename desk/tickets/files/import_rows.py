@@ -17,9 +17,8 @@ from dawnpost.core import tickets as rules
 from dawnpost.core.checks import clean_commit
 from dawnpost.core.errors import BadInput
 from dawnpost.core.imports import FiledArtifact, Order, TicketRow, Tool, Writing
-from dawnpost.core.ledger import COPY_LIMIT, Artifact
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Status, Ticket, TicketEvent
+from dawnpost.core.tickets import COPY_LIMIT, Artifact, Status, Ticket, TicketEvent
 from dawnpost.core.time import When
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk

@@ -4,7 +4,7 @@ from dawnpost.agent.memory.upload import upload
 from dawnpost.core.assistant.sessions import Image
 from dawnpost.core.people import Actor
 from dawnpost.desk.conversations import sessions
-from dawnpost.desk.memory import memories, promotion
+from dawnpost.desk.memory import memories, policy
 from dawnpost.desk.memory.classifier import Classifier
 from tests.standins.model import KEY, Calls
 from tests.support.desks import A_MEMBER, THE_OWNER
@@ -184,7 +184,7 @@ async def test_an_agent_that_says_remember_is_not_the_user(desk):
 
 @pytest.mark.parametrize("clear", [100, -100])
 async def test_what_the_policy_doubts_waits_whatever_the_setting(with_model, model, clock, monkeypatch, clear):
-    monkeypatch.setattr(promotion, "_classifier", lambda: Classifier(likely=-100, clear=clear, weights={}))
+    monkeypatch.setattr(policy, "_classifier", lambda: Classifier(likely=-100, clear=clear, weights={}))
     desk = await with_model("accept")
     behave(model, facts=noticing("I moved to Busan"))
     await say(desk, "I moved to Busan")

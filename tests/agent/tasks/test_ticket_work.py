@@ -8,8 +8,8 @@ from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import TurnOptions, run_turn
 from dawnpost.core.errors import Refused
-from dawnpost.cron.chores import ticket_work as chore
-from dawnpost.desk.tickets import tickets, work
+from dawnpost.cron import chores
+from dawnpost.desk.tickets import entries, tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.state import ledger, outbox
 from tests.standins.model import KEY, Calls, Says
@@ -18,7 +18,7 @@ from tests.support.desks import A_MEMBER, OWNER, THE_OWNER
 
 async def begun(desk, **fields):
     await tickets.open_ticket(desk, THE_OWNER, Draft(title="Publish", no_touch=["theme/"], **fields))
-    await work.start(desk, THE_OWNER, 1)
+    await entries.start_work(desk, THE_OWNER, 1)
     return desk
 
 
@@ -47,7 +47,7 @@ async def test_it_checkpoints_and_ends_with_a_draft_and_proposals(start_bot, dis
 async def test_it_cannot_close_the_ticket(make_desk, model):
     desk = await begun(await make_desk(model.table(), environ=KEY))
     model.script(*[Calls("ticket_move", id=1, do="close"), "I closed #1."] * 3)
-    await chore.work(desk)
+    await chores.work_on_tickets(desk)
     assert (await kept(desk)).ticket.status == "open" and len(await outbox.pending(desk.db.read)) == 1
     assert not any("ticket_move" in request.tools for request in model.requests)
     assert "ticket_open" not in model.requests[0].tools
@@ -65,9 +65,9 @@ async def test_a_close_that_the_model_proposed_runs_the_checks(make_desk, model,
 async def test_stopping_cuts_the_call_and_keeps_the_checkpoints(make_desk, model):
     desk = await begun(await make_desk(model.table(), environ=KEY))
     model.script("Found the outline.", Says("Half a", then="hang"))
-    working = asyncio.create_task(chore.work(desk))
+    working = asyncio.create_task(chores.work_on_tickets(desk))
     await model.asked(2)
-    await work.stop(desk, A_MEMBER, 1)
+    await entries.stop_work(desk, A_MEMBER, 1)
     await asyncio.wait_for(working, 20)
     after = await kept(desk)
     assert (len(after.events("checkpoint")), after.artifacts, len(model.requests)) == (1, [], 2)
@@ -75,7 +75,7 @@ async def test_stopping_cuts_the_call_and_keeps_the_checkpoints(make_desk, model
 
 async def test_it_ends_with_the_budget_and_says_so(make_desk, model):
     desk = await begun(await make_desk(model.table("daily_budget_usd = 0.001"), environ=KEY))
-    await chore.work(desk)
+    await chores.work_on_tickets(desk)
     [notice] = await outbox.pending(desk.db.read)
     assert len(model.requests) == 1 and "budget" in notice.document.as_text() and not (await kept(desk)).work
 
@@ -84,13 +84,13 @@ async def test_work_on_a_shared_ticket_reads_nothing_private(make_desk, model):
     desk = await begun(await make_desk(model.table(), environ=KEY))
     await tickets.open_ticket(desk, THE_OWNER, Draft(title="Dentist", private=True, due="today"))
     model.script(Calls("tickets"))
-    await chore.work(desk)
+    await chores.work_on_tickets(desk)
     assert not any("Dentist" in request.prompt for request in model.requests)
 
 
 async def test_a_private_tickets_draft_goes_to_its_owner_alone(make_desk, model):
     desk = await begun(await make_desk(model.table(), environ=KEY), private=True)
-    await chore.work(desk)
+    await chores.work_on_tickets(desk)
     assert [(each.audience, each.channel) for each in await outbox.pending(desk.db.read)] == [(OWNER, None)]
 
 

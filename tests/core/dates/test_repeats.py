@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dawnpost.core.dates import crontab
 from dawnpost.core.dates.quiet import QuietHours, notice_time
 from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
-from dawnpost.core.dates.spans import parse_leads, parse_quiet_hours
+from dawnpost.core.dates.times import parse_leads, parse_quiet_hours
 from dawnpost.core.errors import BadInput
 
 SEOUL = ZoneInfo("Asia/Seoul")

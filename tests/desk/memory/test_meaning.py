@@ -8,8 +8,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from dawnpost.core.search.nearness import Matrix, Nearness, pack
-from dawnpost.core.settings.memory import Embeddings
-from dawnpost.cron.chores import indexing
+from dawnpost.core.settings.assistant import Embeddings
+from dawnpost.cron import chores
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.desk.transfer import forgetting
 from dawnpost.plugins.encoder import Encoder
@@ -57,28 +57,28 @@ async def desk(make_desk, tmp_path):
 async def test_meaning_is_searched_once_the_chore_has_run(desk):
     assert await found(desk) == []
 
-    await indexing.work(desk)
+    await chores.index_messages(desk)
 
     assert await found(desk) == ["I ride a bike"]
 
 
 async def test_a_forgotten_memorys_vector_goes_and_a_new_ones_comes(desk):
-    await indexing.work(desk)
+    await chores.index_messages(desk)
     await found(desk)
 
     await forgetting.forget(desk, THE_OWNER, 5)
     assert "I ride a bike" not in await found(desk)
     await memories.remember(desk, THE_OWNER, "I sold a bike")
-    await indexing.work(desk)
+    await chores.index_messages(desk)
 
     assert await found(desk) == ["I sold a bike"]
 
 
 async def test_another_model_embeds_everything_again(desk, make_desk, tmp_path):
-    await indexing.work(desk)
+    await chores.index_messages(desk)
     wider = await make_desk(write_model(tmp_path / "wider", 48))
 
-    await indexing.work(wider)
+    await chores.index_messages(wider)
 
     assert await found(wider) == ["I ride a bike"]
 
@@ -87,8 +87,8 @@ async def test_a_missing_model_is_reported_once_and_words_still_work(make_desk, 
     desk = await make_desk('[memory.embeddings]\nfolder = "nowhere"\n')
     await memories.remember(desk, THE_OWNER, "자전거를 자주 타요")
 
-    await indexing.work(desk)
-    await indexing.work(desk)
+    await chores.index_messages(desk)
+    await chores.index_messages(desk)
 
     [incident] = await incidents.since(desk.db.read, 0, clock().replace(year=2025), 10)
     assert incident.detail.key == "history.no_model"

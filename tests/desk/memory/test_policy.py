@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dawnpost.desk.memory.policy import Refusal
-from dawnpost.desk.memory.promotion import judge
+from dawnpost.desk.memory.policy import Refusal, judge
 
 REFUSED = {
     "progress": [

@@ -1,6 +1,6 @@
 import pytest
 
-from dawnpost.core.assistant.usage import Usage
+from dawnpost.core.assistant.traces import Usage
 from dawnpost.desk.panels.health import panel
 from dawnpost.state import spend
 from tests.support.desks import THE_OWNER

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost.desk.tickets import checks
-from dawnpost.plugins.github.chains import matches
+from dawnpost.plugins.github.runs import matches
 from tests.standins.blog import API
 from tests.standins.site import Answer
 

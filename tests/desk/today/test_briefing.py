@@ -2,7 +2,8 @@ import pytest
 
 from dawnpost.bot import layout
 from dawnpost.core.errors import Phrase
-from dawnpost.desk.panels import screen, today
+from dawnpost.desk.panels import briefing as briefing_panel
+from dawnpost.desk.panels import today
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
@@ -115,7 +116,7 @@ async def test_lists_give_way_to_fit_the_screen_and_today_has_the_rest(report, m
     facts = crowded("Item")
     desk = await make_desk(report.write(deadlines=facts["deadlines"][38:], candidates=facts["candidates"]).source())
     document = draw(desk.texts, await briefing.on_request(desk, THE_OWNER))
-    assert screen.height(document) <= screen.HEIGHT
+    assert briefing_panel.height(document) <= briefing_panel.HEIGHT
     assert "and 38 more" in document.as_text() and "37 more new" in document.as_text()
     pages = [(await today.panel(desk, THE_OWNER, number)).as_text() for number in range(3)]
     assert "".join(pages).count("Item · due") == 42

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from dawnpost.core.errors import Refused
-from dawnpost.cron.chores import backups as chore
+from dawnpost.cron import chores
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.memory import memories, scrubbing
 from dawnpost.desk.tickets import tickets
@@ -186,7 +186,7 @@ async def test_what_a_kill_left_undone_is_finished_at_the_next_start(desk, tmp_p
     async with desk.db.transaction() as sql:  # The first step alone.
         await scrubbing.erase_user(sql, A_MEMBER.id, desk.now())
 
-    await chore.work(desk)
+    await chores.back_up(desk)
 
     assert holding(desk, "axolotl") == [] and len(forgotten.read(tmp_path / "data")) == 1
 

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from dawnpost.core import sheets
-from dawnpost.desk.panels.ticket_imports import draw
+from dawnpost.desk.panels.imports import draw_tickets
 from dawnpost.desk.tickets import entries, tickets
 from dawnpost.desk.tickets.files import exporting
 from dawnpost.desk.tickets.files.importing import import_tickets
@@ -41,7 +41,7 @@ async def test_edits_are_previewed_and_applied_once(make_desk, language):
     edits = {"title": "Order ink", "due": "2026-03-20", "status": "blocked", "blocked_reason": "No card"}
     edits |= {"notes": "Asked", "decisions": "Refills", "ticked": "Black", "labels": "office", "priority": "high"}
 
-    preview = draw(desk.texts, await bring(desk, row | edits, for_real=False), done=False, limit=None).as_text()
+    preview = draw_tickets(desk.texts, await bring(desk, row | edits, for_real=False), done=False, limit=None).as_text()
     assert "#1 Order ink" in preview and await exported(desk) == [row]
     await bring(desk, row | edits)
     assert [each.items() >= edits.items() for each in await exported(desk)] == [True]

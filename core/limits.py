@@ -1,8 +1,11 @@
-"""A limit on how often something may happen."""
+"""Limits on how often something may happen, or be tried again."""
 
 from collections import defaultdict, deque
 from datetime import datetime, timedelta
 from math import ceil
+
+# A limit on how often something may happen.
+
 
 MINUTE = timedelta(minutes=1)
 
@@ -24,3 +27,20 @@ class Rate:
             return ceil((times[-per_minute] + MINUTE - now).total_seconds())
         times.append(now)
         return 0
+
+
+# Keeps a chore that has failed from trying again at every wake.
+
+
+class Pauses:
+    """By the chore's name. The desk keeps one."""
+
+    def __init__(self) -> None:
+        self._since: dict[str, datetime] = {}
+
+    def begin(self, chore: str, now: datetime) -> None:
+        self._since[chore] = now
+
+    def holds(self, chore: str, now: datetime, length: timedelta) -> bool:
+        """A clock that was set back by more than `length` ends it too."""
+        return chore in self._since and abs(now - self._since[chore]) < length

@@ -1,5 +1,9 @@
-"""Makes the threads that were asked for, each once, whatever dies in between."""
+"""What the bot keeps in place in Discord. Each step of `UPKEEP` is called on every wake-up.
 
+It must find out cheaply that there is nothing to do. When a call to Discord fails, it is tried again later.
+"""
+
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Final
 
@@ -7,18 +11,30 @@ import discord
 
 from dawnpost.bot import layout, posting
 from dawnpost.bot.markdown import clip
+from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import threads
+from dawnpost.desk.today import health
 from dawnpost.state import ledger, tickets
 from dawnpost.state.ledger import WantedThread
+
+
+async def warn_of_privacy(desk: Desk, client: discord.Client) -> None:
+    """Says, on the dashboard and in Health, that a desk of one leaves its private rows out of a channel."""
+    settings = desk.settings.discord
+    shown_in = (settings.dashboard_channel, settings.channel) if settings.sole_user else ()
+    exposed = next((each for each in shown_in if each and desk.viewer_of(each) == DESK), None)
+    await health.set_warning(desk, "exposed", Phrase.of("discord.exposed", channel=exposed) if exposed else None)
+
 
 _HAS_A_THREAD = 160004
 _A_WEEK: Final = 10080
 
 
-async def work(desk: Desk, client: discord.Client) -> None:
+async def make_threads(desk: Desk, client: discord.Client) -> None:
+    """Makes the threads that were asked for, each once, whatever dies in between."""
     for wanted in await ledger.wanted_threads(desk.db.read):
         if ticket := await tickets.get(desk.db.read, DESK, wanted.ticket):
             thread = await _existing(client, ticket) or await _create(desk, client, ticket, wanted)
@@ -47,3 +63,9 @@ async def _create(desk: Desk, client: discord.Client, ticket: Ticket, wanted: Wa
         if error.code != _HAS_A_THREAD:
             raise
     return message
+
+
+UPKEEP: tuple[tuple[str, Callable[[Desk, discord.Client], Awaitable[None]]], ...] = (
+    ("privacy", warn_of_privacy),
+    ("threads", make_threads),
+)

@@ -1,0 +1,195 @@
+"""The demo's sources: calendars, coursework, news and systems."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from xml.sax.saxutils import escape
+
+from dawnpost.demo.scene import Scene
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import candidates
+from dawnpost.state import candidates as candidate_rows
+
+# Two calendars: a file, and an address that answered yesterday and is down today.
+
+
+def calendars_settings(scene: Scene) -> dict[str, Any]:
+    return {
+        "sources": [
+            {"name": scene.say("work", "업무"), "kind": "calendar", "path": "work.ics"},
+            {"name": scene.say("lab", "연구실"), "kind": "calendar", "url": scene.url("/lab.ics")},
+        ]
+    }
+
+
+def publish_calendars(scene: Scene) -> None:
+    say, at = scene.say, scene.at
+    work = _calendar(
+        _event(say("Team meeting", "주간 회의"), at(-7, "09:30"), 15, "RRULE:FREQ=WEEKLY"),
+        _event(say("Quarter planning", "분기 계획 회의"), at(5, "10:00"), 120),
+        _event(say("Design review", "설계 리뷰"), at(1, "11:00"), 60),
+    )
+    scene.write("work.ics", work)
+    if scene.is_today:
+        scene.serve("/lab.ics", "Down for maintenance", status=503)
+    else:
+        meeting = _event(say("Thesis meeting", "논문 미팅"), at(0, "14:00"), 60, "LOCATION:" + say("Room 302", "302호"))
+        scene.serve("/lab.ics", _calendar(meeting), "text/calendar")
+
+
+def _event(title: str, start: datetime, minutes: int, *more: str) -> list[str]:
+    end = start + timedelta(minutes=minutes)
+    times = [f"{name};TZID={start.tzinfo}:{at:%Y%m%dT%H%M%S}" for name, at in (("DTSTART", start), ("DTEND", end))]
+    return ["BEGIN:VEVENT", f"UID:{start:%m%d%H%M}@example.org", f"SUMMARY:{title}", *times, *more, "END:VEVENT"]
+
+
+def _calendar(*events: list[str]) -> str:
+    lines = (line for event in events for line in event)
+    return "\r\n".join(["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//dawnpost//demo//EN", *lines, "END:VCALENDAR", ""])
+
+
+# A Canvas site with one assignment due and one handed in, and the school's calendar, which lists both too.
+
+
+def coursework_settings(scene: Scene) -> dict[str, Any]:
+    site = {"url": scene.url("/canvas"), "token": "not-a-real-token"}
+    return {
+        "sources": [
+            {"name": scene.say("school", "학교"), "kind": "canvas", **site},
+            {"name": scene.say("timetable", "학사 일정"), "kind": "calendar", "path": "school.ics"},
+        ]
+    }
+
+
+def publish_coursework(scene: Scene) -> None:
+    say = scene.say
+    work = {
+        31: (say("Algorithms HW 3", "알고리즘 과제 3"), scene.at(0, "23:59"), False),
+        32: (say("Lab report", "실험 보고서"), scene.at(0, "18:00"), scene.is_today),
+    }
+    items = [
+        {
+            "plannable_type": "assignment",
+            "plannable_id": number,
+            "plannable_date": due.isoformat(),
+            "plannable": {"title": title},
+            "submissions": {"submitted": submitted},
+            "html_url": f"https://example.org/courses/1/assignments/{number}",
+        }
+        for number, (title, due, submitted) in work.items()
+    ]
+    scene.serve("/canvas/api/v1/planner/items", items)
+    entries = "".join(
+        f"BEGIN:VEVENT\r\nUID:event-assignment-{number}\r\nSUMMARY:{title} [CS 201]\r\n"
+        f"DTSTART:{due.astimezone(UTC):%Y%m%dT%H%M%SZ}\r\nEND:VEVENT\r\n"
+        for number, (title, due, _) in work.items()
+    )
+    scene.write("school.ics", f"BEGIN:VCALENDAR\r\nVERSION:2.0\r\n{entries}END:VCALENDAR\r\n")
+
+
+# A feed with one new entry today, and releases of made-up repositories, one of which has a new version.
+
+
+WATCHED, APPLIED, DISMISSED = "demo/tracekit", "sqlite-backups", "tabs"
+
+_RELEASES = {WATCHED: ("2.7", "2.8"), "example/inkwell": ("1.4.2", "1.4.2")}
+"""Yesterday's version, and today's."""
+_ENTRIES = {
+    "tracing": (
+        ("Tracing for LLM apps, in one file", "파일 하나로 끝내는 LLM 앱 트레이싱"),
+        (
+            "Spans, token counts and costs, with no collector to run.",
+            "수집 서버 없이 스팬과 토큰 수, 비용을 기록합니다.",
+        ),
+    ),
+    "postmortems": (
+        ("Postmortems that people read", "끝까지 읽게 되는 장애 회고"),
+        ("One page: what happened, why, and what changes.", "무슨 일이 왜 있었고 무엇을 바꾸는지 한 쪽에 담습니다."),
+    ),
+    "cron": (
+        ("What cron does when the clocks change", "서머타임이 바뀔 때 cron이 하는 일"),
+        ("Why a nightly job can run twice, or not at all.", "야간 작업이 두 번 돌거나 건너뛰는 이유를 살펴봅니다."),
+    ),
+    APPLIED: (
+        ("Backing up SQLite while it runs", "실행 중인 SQLite 백업하기"),
+        ("Copying the file is not enough in WAL mode.", "WAL 모드에서는 파일 복사만으로 부족합니다."),
+    ),
+    DISMISSED: (
+        ("Tabs or spaces, once more", "다시 돌아온 탭과 공백 논쟁"),
+        ("The old argument, with new charts.", "오래된 논쟁에 새 도표를 더했습니다."),
+    ),
+}
+"""Newest first: the title and the summary, each in both languages."""
+
+
+def news_settings(scene: Scene) -> dict[str, Any]:
+    releases = {"releases": list(_RELEASES), "api_url": scene.url("/github")}
+    return {
+        "sources": [
+            {"name": scene.say("reading", "읽을거리"), "kind": "feed", "url": scene.url("/feed.xml")},
+            {"name": scene.say("releases", "릴리스"), "kind": "github", **releases},
+        ]
+    }
+
+
+def publish_news(scene: Scene) -> None:
+    items = [
+        f"<item><title>{escape(scene.say(*title))}</title><link>https://example.org/{slug}</link>"
+        f"<description>{escape(scene.say(*summary))}</description></item>"
+        for slug, (title, summary) in _ENTRIES.items()
+    ]
+    listed = "".join(items if scene.is_today else items[1:])
+    scene.serve("/feed.xml", f'<rss version="2.0"><channel><title>Reading</title>{listed}</channel></rss>', "text/xml")
+    for number, (name, versions) in enumerate(_RELEASES.items(), 1):
+        repository = {"id": number, "full_name": name, "html_url": f"https://example.org/{name}"}
+        scene.serve(
+            f"/github/repos/{name}", repository | {"description": scene.say("A sample library", "예시 라이브러리")}
+        )
+        scene.serve(f"/github/repos/{name}/releases/latest", {"tag_name": versions[scene.is_today]})
+
+
+async def seed_news(desk: Desk, scene: Scene) -> None:
+    for each in await candidate_rows.with_status(desk.db.read, scene.OWNER.id, "candidate", 100, 0):
+        if each.title == WATCHED:
+            await candidates.mark(desk, scene.OWNER, each.id, "watch")
+        elif each.url.endswith((APPLIED, DISMISSED)):
+            await candidates.mark(desk, scene.OWNER, each.id, "applied" if each.url.endswith(APPLIED) else "dismissed")
+
+
+# A review on GitHub, CI that broke overnight, a log with new errors, and a publish step's result.
+
+
+REPOSITORY, COMMIT = "example/api", "c0ffee" * 6 + "c0de"
+
+
+def systems_settings(scene: Scene) -> dict[str, Any]:
+    github = {"api_url": scene.url("/work"), "token": "not-a-real-token", "reviews": True, "ci": [REPOSITORY]}
+    return {
+        "sources": [
+            {"name": "github", "kind": "github", **github},
+            {"name": scene.say("server", "서버"), "kind": "logs", "path": "server.log"},
+            {"name": scene.say("publish", "발행"), "kind": "json", "path": "publish.json"},
+        ]
+    }
+
+
+def publish_systems(scene: Scene) -> None:
+    say, page = scene.say, f"https://example.org/{REPOSITORY}"
+    pull = {"id": 1, "number": 42, "title": say("Retry uploads", "업로드 재시도"), "html_url": f"{page}/pull/42"}
+    scene.serve("/work/search/issues", {"items": [pull]})
+    scene.serve(f"/work/repos/{REPOSITORY}", {"default_branch": "main"})
+    scene.serve(f"/work/repos/{REPOSITORY}/branches/main", {"commit": {"sha": COMMIT}})
+    run = {"id": 7, "name": "tests", "head_sha": COMMIT, "status": "completed", "html_url": f"{page}/actions/runs/7"}
+    runs = [run | {"conclusion": "failure" if scene.is_today else "success"}]
+    scene.serve(f"/work/repos/{REPOSITORY}/actions/runs", {"workflow_runs": runs})
+
+    lines = [f"{scene.day(-1)} 06:00:00 INFO started"]
+    if scene.is_today:
+        lines += [f"{scene.day(0)} 00:0{minute}:00 ERROR upload {90 + minute} timed out" for minute in range(3)]
+    scene.write("server.log", "\n".join(lines) + "\n")
+
+    day = 2 if scene.is_today else 1
+    text = say(f"“Day {day}” is live", f"“{day}일 차” 발행됨")
+    status = {"title": say("Blog", "블로그"), "state": "ok", "text": text, "url": f"https://example.org/day-{day}"}
+    written = scene.at(0 if scene.is_today else -1, "00:00")
+    scene.write("publish.json", json.dumps({"captured_at": written.isoformat(), "tiles": [status]}))
