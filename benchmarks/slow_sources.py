@@ -83,7 +83,7 @@ async def in_the_bot(path):
         gathered = await briefing.on_request(desk, people.operator(desk))
         draw(desk.texts, gathered)
         took = time.perf_counter() - started
-    assert [state.status for state in gathered.outlook.sources] == ["ok"] * SOURCES
+    assert [state.status for state in gathered.overview.sources] == ["ok"] * SOURCES
     return took
 
 

@@ -132,7 +132,7 @@ class Year:
                 self.sent[run] = (key, wrong)
             if self.outcomes.get(key) != "sent":
                 self.outcomes[key] = delivery or status
-        self.last_told = await sql.value("SELECT max(candidate) FROM told")
+        self.last_cursor = await sql.value("SELECT max(candidate) FROM told")
         self.found |= dict(map(tuple, await sql.rows("SELECT id, title FROM candidates WHERE NOT imported")))
 
     def begin(self, mishap, rng):
@@ -202,7 +202,7 @@ class Year:
             "messages lost": recorded - arrived,
             "messages doubled": arrived - recorded,
             "new twice": [title for title, times in Counter(self.found.values()).items() if times > 1],
-            "counted twice": max(announced - sum(number <= self.last_told for number in self.found), 0),
+            "counted twice": max(announced - sum(number <= self.last_cursor for number in self.found), 0),
             "named twice": [title for title, times in named.items() if times > 1],
         }
         return figures, {name: found for name, found in faults.items() if found}

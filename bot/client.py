@@ -14,9 +14,9 @@ from discord.gateway import DiscordWebSocket
 
 from dawnpost.bot import command_list, failures
 from dawnpost.bot.admission import Admission
+from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.delivery import Courier
 from dawnpost.bot.interactions import Interactions
-from dawnpost.bot.lookout import Lookout
 from dawnpost.bot.pinned import PinnedDashboard
 from dawnpost.bot.talk.messages import Messages
 from dawnpost.bot.upkeep import UPKEEP
@@ -57,8 +57,8 @@ class Bot(discord.Client):
         self._handling: set[asyncio.Task[Any]] = set()
         self._dashboard = PinnedDashboard(desk, self)
         self._courier = Courier(desk, self)
-        self._lookout = desk.kept(Lookout)
-        self._lookout.client = self
+        self._watcher = desk.kept(ChannelWatcher)
+        self._watcher.client = self
         self._logged_in = False
         self._commands_synced = False
         self._held_back: dict[str, tuple[int, datetime]] = {}
@@ -156,7 +156,7 @@ class Bot(discord.Client):
 
     def _note_person(self, person: discord.User | discord.Member, guild: int | None) -> None:
         """Discord's own message that someone has joined has that person as its author."""
-        if self._lookout.note(self._desk, person, guild):
+        if self._watcher.note(self._desk, person, guild):
             self._wake()
 
     async def _on_readers_changed(self, *_: object) -> None:
@@ -177,9 +177,9 @@ class Bot(discord.Client):
             self._dashboard.doubt()
             self._wake()
 
-    async def look(self) -> None:
+    async def check_readers(self) -> None:
         """Finds out who can read the channels."""
-        await self._try("readers", partial(self._lookout.look, self._desk))
+        await self._try("readers", partial(self._watcher.look, self._desk))
 
     async def deliver(self) -> None:
         if self._logged_in:
@@ -189,7 +189,7 @@ class Bot(discord.Client):
         """Brings the commands, the pinned dashboard and the rest of `bot.upkeep` up to date."""
         if self._logged_in:
             await self._sync_commands()
-            await self.look()
+            await self.check_readers()
             for name, step in UPKEEP:
                 await self._try(name, partial(step, self._desk, self))
             await self._try("dashboard", self._dashboard.sync, self._dashboard.channel)

@@ -25,7 +25,7 @@ from dawnpost.bot.commands import (
 from dawnpost.bot.routes import Command, Option, Routes
 from dawnpost.core import codec
 from dawnpost.desk.desk import Desk
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.templates.texts import catalog
 
 ROUTES: tuple[Routes, ...] = (
@@ -46,7 +46,7 @@ ROUTES: tuple[Routes, ...] = (
 )
 """Every slash command and control."""
 
-_MARK = "discord.commands"
+_KEY = "discord.commands"
 _OPTION_TYPES = {"text": 3, "integer": 4, "boolean": 5, "user": 6, "channel": 7, "attachment": 11}
 
 
@@ -97,13 +97,13 @@ async def sync(desk: Desk, client: discord.Client, routes: Sequence[Routes]) -> 
     application, guild = client.application_id or 0, desk.settings.discord.guild or 0
     commands: list[Any] = payload(routes)
     digest = hashlib.sha256(codec.encode((application, guild, commands))).hexdigest()
-    if await marks.get(desk.db.read, _MARK, str) != digest:
+    if await key_values.get(desk.db.read, _KEY, str) != digest:
         await client.http.bulk_upsert_guild_commands(application, guild, commands)
         async with desk.db.transaction() as sql:
-            await marks.put(sql, _MARK, digest)
+            await key_values.put(sql, _KEY, digest)
 
 
 async def forget(desk: Desk) -> None:
     """Discord drops a bot's commands when it leaves the server, so the next `sync` must send them."""
     async with desk.db.transaction() as sql:
-        await marks.put(sql, _MARK, "")
+        await key_values.put(sql, _KEY, "")

@@ -7,7 +7,7 @@ import discord
 from msgspec.structs import replace
 
 from dawnpost.bot import failures, layout, posting
-from dawnpost.bot.lookout import Lookout
+from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
@@ -64,7 +64,7 @@ class Courier:
         try:
             if message.channel and message.audience != DESK:
                 async with asyncio.timeout(failures.CALL_SECONDS):
-                    viewer = await self._desk.kept(Lookout).viewer_now(self._desk, message.channel)
+                    viewer = await self._desk.kept(ChannelWatcher).viewer_now(self._desk, message.channel)
                 if viewer is None:
                     return False
                 if viewer != message.audience:

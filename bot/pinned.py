@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.bot import layout, posting
-from dawnpost.bot.lookout import Lookout
+from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.core import codec
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
@@ -18,11 +18,11 @@ from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.dashboard import draw
 from dawnpost.desk.today import dashboard, health
-from dawnpost.state import marks
+from dawnpost.state import key_values
 
 PIN_RETRY = timedelta(minutes=15)
 
-_MARK = "dashboard.message"
+_KEY = "dashboard.message"
 _UNKNOWN_MESSAGE = 10008
 
 
@@ -59,11 +59,11 @@ class PinnedDashboard:
 
     async def sync(self) -> None:
         desk = self._desk
-        if desk.viewer_of(self.channel) != DESK and not await desk.kept(Lookout).look(desk):
+        if desk.viewer_of(self.channel) != DESK and not await desk.kept(ChannelWatcher).look(desk):
             return  # Until the gateway is back, nobody knows who can read the channel.
         document = draw(self._desk.texts, dashboard.read(await dashboard.publish(self._desk)))
         digest = hashlib.sha256(codec.encode(document)).hexdigest()
-        posted = self._posted or await marks.get(self._desk.db.read, _MARK, Posted)
+        posted = self._posted or await key_values.get(self._desk.db.read, _KEY, Posted)
         if posted and posted.channel != self.channel:
             await self._take_down(posted)
             posted = None
@@ -129,6 +129,6 @@ class PinnedDashboard:
 
     async def _save(self, posted: Posted) -> Posted:
         async with self._desk.db.transaction() as sql:
-            await marks.put(sql, _MARK, posted)
+            await key_values.put(sql, _KEY, posted)
         self._posted = posted
         return posted

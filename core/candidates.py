@@ -42,11 +42,11 @@ class Candidate(Struct, frozen=True, kw_only=True):
     """Its readers knew of it before it was added, from another bot or from before it was pruned."""
     audience: int = DESK
 
-    def is_new_to(self, told: "Told") -> bool:
+    def is_new_to(self, told: "DeliveryCursor") -> bool:
         return self.id > told.candidate and not self.imported
 
 
-class Told(Struct, frozen=True):
+class DeliveryCursor(Struct, frozen=True):
     """How far one recipient's delivered briefings reach. Candidate ids and change numbers only ever rise."""
 
     recipient: str

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from dawnpost.agent.memory.upload import upload
+from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.core.dates.quiet import notice_time
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
@@ -26,7 +26,7 @@ from dawnpost.desk.tickets import closing
 from dawnpost.desk.today import duties, health
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.transfer import backups, forgetting
-from dawnpost.state import ledger, marks, outbox, preferences
+from dawnpost.state import key_values, ledger, outbox, preferences
 from dawnpost.state.preferences import Preferences
 
 BACKUP_RETRY = timedelta(hours=1)
@@ -123,7 +123,7 @@ PING_RETRY = timedelta(minutes=2)
 PING_WORTH_FOR = timedelta(hours=12)
 """A ping for an older briefing would tell the monitor that all is well when it may not be."""
 
-_PING_MARK = "ping.outbox"
+_PING_KEY = "ping.outbox"
 
 
 async def ping_monitor(desk: Desk) -> None:
@@ -132,7 +132,7 @@ async def ping_monitor(desk: Desk) -> None:
     if url is None or pauses.holds("ping", now, PING_RETRY):
         return
     briefings = [job.name for job in desk.settings.jobs if job.kind == "briefing"]
-    done = await marks.get(desk.db.read, _PING_MARK, int) or 0
+    done = await key_values.get(desk.db.read, _PING_KEY, int) or 0
     if (latest := await outbox.latest_sent(desk.db.read, briefings, done, now - PING_WORTH_FOR)) is None:
         return
     from dawnpost.plugins.web import Web
@@ -145,16 +145,16 @@ async def ping_monitor(desk: Desk) -> None:
         await health.set_warning(desk, "ping", Phrase.of("health.ping_failed", problem=problem.phrase))
         return
     async with desk.db.transaction() as sql:
-        await marks.put(sql, _PING_MARK, latest)
+        await key_values.put(sql, _PING_KEY, latest)
     await health.set_warning(desk, "ping", None)
 
 
 async def load_plugins(desk: Desk) -> None:
     """Imports the plugins off the event loop, and keeps their failures in Health."""
-    outside = desk.plugins.outside
-    if not outside.loaded:
-        await asyncio.to_thread(outside.load)
-    failures = outside.failures
+    third_party = desk.plugins.third_party
+    if not third_party.loaded:
+        await asyncio.to_thread(third_party.load)
+    failures = third_party.failures
     await health.set_warning(desk, "plugins", Phrase.of("plugins.failures", failures=failures) if failures else None)
 
 
@@ -189,7 +189,7 @@ async def work_on_tickets(desk: Desk) -> None:
 
 async def learn_from_turns(desk: Desk) -> None:
     """Extracts memories from conversations and compacts them, so that no reply waits for either."""
-    await upload(desk)
+    await process_turns(desk)
 
 
 async def notify_watchdog(desk: Desk) -> None:

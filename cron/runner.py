@@ -15,7 +15,7 @@ from dawnpost.desk import quiet
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.jobs.job_kind import Commit, JobRequest, NotYet, Outcome, Unchanged, kind_of
+from dawnpost.desk.jobs.kind import Commit, JobRequest, NotYet, Outcome, Unchanged, kind_of
 from dawnpost.desk.memory import scrubbing
 from dawnpost.state import outbox, runs
 from dawnpost.state import people as people_rows

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from dawnpost.core.dates.runs import Run, due_slots
 from dawnpost.core.settings import Job
 from dawnpost.cron import runner
-from dawnpost.cron.pump import Pump
+from dawnpost.cron.worker import Worker
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.jobs.job_kind import LATE_AFTER, kind_of
+from dawnpost.desk.jobs.kind import LATE_AFTER, kind_of
 from dawnpost.state import outbox, runs
 from dawnpost.state.runs import JobState
 
@@ -78,7 +78,7 @@ HEAD_START = 20
 """The seconds that a run which is being caught up waits for those of earlier slots. One on time waits for nothing."""
 
 
-class Scheduler(Pump):
+class Scheduler(Worker):
     def __init__(self, desk: Desk) -> None:
         super().__init__("jobs", self._start_ready)
         self._desk = desk

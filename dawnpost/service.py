@@ -10,12 +10,12 @@ from dawnpost.bot.client import Bot
 from dawnpost.core.errors import BadInput
 from dawnpost.cron.alarm import alarms
 from dawnpost.cron.chores import CHORES
-from dawnpost.cron.pump import Pump
 from dawnpost.cron.scheduler import Scheduler
+from dawnpost.cron.worker import Worker
 from dawnpost.desk.desk import Desk
-from dawnpost.doors.listener import Listener
-from dawnpost.doors.routes import Progress
 from dawnpost.reloading import Reloader, require_discord
+from dawnpost.servers.listener import Listener
+from dawnpost.servers.routes import Progress
 from dawnpost.state.disk import run_lock
 
 POLL_SECONDS = 2
@@ -29,35 +29,35 @@ class Service:
         self.desk = desk
         self.bot = Bot(desk, self.wake)
         self._jobs = Scheduler(desk)
-        self._delivery = Pump("delivery", self.bot.deliver)
-        self._upkeep = Pump("dashboard", self.bot.keep_up)
-        chores = [Pump(chore.__name__, partial(chore, desk)) for chore in CHORES]
+        self._delivery = Worker("delivery", self.bot.deliver)
+        self._upkeep = Worker("dashboard", self.bot.keep_up)
+        chores = [Worker(chore.__name__, partial(chore, desk)) for chore in CHORES]
         self._reloader = Reloader(desk)
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
-        self._listening = Pump("listener", self._listener.sync)
-        settings = Pump("settings", self._reload)
-        readers = Pump("readers", self.bot.look)
-        self._pumps = [settings, readers, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
+        self._listening = Worker("listener", self._listener.sync)
+        settings = Worker("settings", self._reload)
+        readers = Worker("readers", self.bot.check_readers)
+        self._workers = [settings, readers, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
         self._alarmed = False
-        desk.db.on_commit.append(self._delivery.kick)
+        desk.db.on_commit.append(self._delivery.wake)
 
     def wake(self) -> None:
-        for pump in self._pumps:
-            pump.kick()
+        for worker in self._workers:
+            worker.wake()
 
     async def tick(self) -> None:
         """Does all the background work that is due, and returns when it is done."""
-        for pump in self._pumps:
-            pump.kick()
-            await pump.wait()
-        while busy := [pump for pump in self._pumps if pump.busy]:
+        for worker in self._workers:
+            worker.wake()
+            await worker.wait()
+        while busy := [worker for worker in self._workers if worker.busy]:
             await busy[0].wait()
 
     async def stop(self) -> None:
         """A job that is cut short keeps its lease, and the next start takes it up."""
-        self.desk.db.on_commit.remove(self._delivery.kick)
-        for pump in self._pumps:
-            await pump.stop()
+        self.desk.db.on_commit.remove(self._delivery.wake)
+        for worker in self._workers:
+            await worker.stop()
         await asyncio.gather(self._listener.stop(), self.bot.close())
 
     async def run(self) -> None:
@@ -71,8 +71,8 @@ class Service:
             watching = asyncio.create_task(self._watch_database())
             with suppress(NotImplementedError):  # Windows has Ctrl-C alone.
                 asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
-            self._jobs.kick()
-            self._listening.kick()
+            self._jobs.wake()
+            self._listening.wake()
             try:
                 done, _ = await asyncio.wait([serving, watching], return_when=asyncio.FIRST_COMPLETED)
             finally:

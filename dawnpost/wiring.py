@@ -12,24 +12,24 @@ from dawnpost.desk.desk import Desk, Plugins
 from dawnpost.desk.memory import memories
 from dawnpost.desk.sources import added_sources
 from dawnpost.plugins.kinds import Kinds
-from dawnpost.plugins.outside.catalog import Outside
+from dawnpost.plugins.third_party.catalog import ThirdParty
 from dawnpost.state.database import open_database
 
 
 def plugins_in(folder: Path) -> Plugins:
     """The built-in kinds, and those of installed plugins and of the files in `folder`."""
-    outside = Outside(folder)
+    third_party = ThirdParty(folder)
 
     def kinds(family: str, package: str) -> Kinds[Any]:
         def others() -> Mapping[str, Any]:
             from dawnpost.desk.integrations import plugins
 
-            return plugins.kinds(outside, family)
+            return plugins.kinds(third_party, family)
 
         def stand_in(name: str) -> Any:
             from dawnpost.desk.integrations import plugins
 
-            return plugins.unavailable(family, name) if outside.failures else None
+            return plugins.unavailable(family, name) if third_party.failures else None
 
         return Kinds(package, others, stand_in)
 
@@ -37,7 +37,7 @@ def plugins_in(folder: Path) -> Plugins:
         sources=kinds("sources", "dawnpost.plugins.sources"),
         jobs=kinds("jobs", "dawnpost.cron.jobs"),
         checks=kinds("checks", "dawnpost.plugins.checks"),
-        outside=outside,
+        third_party=third_party,
     )
 
 

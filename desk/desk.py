@@ -11,7 +11,7 @@ from dawnpost.core.people import DESK
 from dawnpost.core.settings import Language, Settings
 from dawnpost.core.time import Clock
 from dawnpost.plugins.kinds import Kinds
-from dawnpost.plugins.outside.catalog import Outside
+from dawnpost.plugins.third_party.catalog import ThirdParty
 from dawnpost.state.database import Database
 from dawnpost.templates.texts import Texts
 
@@ -24,9 +24,9 @@ T = TypeVar("T")
 class Plugins(Struct, frozen=True):
     sources: "Kinds[SourceKind[Any]]"
     jobs: Kinds[Any]
-    """A job is handed the desk, so its kind is typed above this module: see `job_kind.kind_of`."""
+    """A job is handed the desk, so its kind is typed above this module: see `jobs.kind.kind_of`."""
     checks: "Kinds[CheckKind[Any]]"
-    outside: Outside
+    third_party: ThirdParty
 
 
 @dataclass

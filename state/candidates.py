@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dawnpost.core.candidates import Candidate, Status, Told
+from dawnpost.core.candidates import Candidate, DeliveryCursor, Status
 from dawnpost.state.sql import Sql, among
 
 _VISIBLE = "SELECT * FROM candidates WHERE audience IN (0, ?1)"
@@ -121,12 +121,12 @@ async def latest(sql: Sql) -> tuple[int, int]:
     return highest.get("candidates", 0), highest.get("candidate_changes", 0)
 
 
-async def new_between(sql: Sql, viewer: int, since: Told, until: Told) -> list[Candidate]:
+async def new_between(sql: Sql, viewer: int, since: DeliveryCursor, until: DeliveryCursor) -> list[Candidate]:
     query = f"{_VISIBLE} AND id > ?2 AND id <= ?3 AND {_OPEN} AND NOT imported"
     return await sql.all(Candidate, query, viewer, since.candidate, until.candidate)
 
 
-async def revisions_between(sql: Sql, viewer: int, since: Told, until: Told) -> list[Revision]:
+async def revisions_between(sql: Sql, viewer: int, since: DeliveryCursor, until: DeliveryCursor) -> list[Revision]:
     # With min(), SQLite takes the group's other columns from the row that has the minimum.
     # CROSS JOIN keeps the few changes as the outer loop.
     query = f"""SELECT changes.candidate, fields_before AS before, fields AS after, min(changes.id)
@@ -138,7 +138,7 @@ async def revisions_between(sql: Sql, viewer: int, since: Told, until: Told) -> 
     return await sql.all(Revision, query, since.change, until.change, since.candidate, viewer)
 
 
-async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], told: Told) -> set[int]:
+async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], told: DeliveryCursor) -> set[int]:
     """The candidates that a recipient was told of and that are watched or still listed."""
     query = f"""SELECT id FROM candidates WHERE status = 'watch' AND id <= ?1 AND audience IN (0, ?2)
         UNION SELECT id FROM sightings JOIN candidates ON id = candidate
@@ -150,11 +150,13 @@ async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], told: Told
 # How far each recipient's delivered briefings reach.
 
 
-async def cursor(sql: Sql, recipient: str) -> Told:
-    return await sql.one(Told, "SELECT * FROM told WHERE recipient = ?", recipient) or Told(recipient)
+async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
+    return await sql.one(DeliveryCursor, "SELECT * FROM told WHERE recipient = ?", recipient) or DeliveryCursor(
+        recipient
+    )
 
 
-async def advance_cursor(sql: Sql, told: Told) -> None:
+async def advance_cursor(sql: Sql, told: DeliveryCursor) -> None:
     """Never backwards, in whatever order briefings arrive."""
     query = """INSERT INTO told VALUES (?, ?, ?, ?) ON CONFLICT (recipient) DO UPDATE
         SET candidate = max(candidate, excluded.candidate), change = max(change, excluded.change), at = excluded.at"""

@@ -11,22 +11,22 @@ import msgspec
 from dawnpost.core import codec
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.state.disk import explained, locked, replacing
 from dawnpost.state.sql import Sql
 
 FILE_NAME = "forgotten.json"
-_MARK = "forgotten"
+_KEY = "forgotten"
 
 
 async def applied(sql: Sql) -> list[Erasure]:
     """The oldest first. They are a mark, since a backup of any format can hold one."""
-    return await marks.get(sql, _MARK, list[Erasure]) or []
+    return await key_values.get(sql, _KEY, list[Erasure]) or []
 
 
 async def note(sql: Sql, erasures: Iterable[Erasure]) -> None:
     """In the transaction that erases, so that every copy made afterwards says that it has had them."""
-    await marks.put(sql, _MARK, [*await applied(sql), *erasures])
+    await key_values.put(sql, _KEY, [*await applied(sql), *erasures])
 
 
 def without(erasures: Iterable[Erasure], had: Iterable[Erasure]) -> list[Erasure]:

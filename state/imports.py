@@ -12,7 +12,7 @@ from dawnpost.core.candidates import Status
 from dawnpost.core.imports import Seen, Skipped, TicketFile
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.tickets import Ticket
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.state.database import Database
 from dawnpost.state.sql import Sql, among
 
@@ -81,7 +81,7 @@ async def take_undo(sql: Sql, user: int, undo_id: int) -> Undo | None:
 
 
 async def desk_id(sql: Sql) -> str:
-    return await marks.get(sql, "desk.id", str) or ""
+    return await key_values.get(sql, "desk.id", str) or ""
 
 
 async def origins(sql: Sql, viewer: int) -> dict[str, list[int]]:

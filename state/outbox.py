@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from dawnpost.core.candidates import Told
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
@@ -24,7 +24,7 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     channel: int | None
     """None is the desk's channel or, for a row with an audience, that user's DM."""
     document: Document
-    told: Told | None
+    told: DeliveryCursor | None
     expires_at: datetime | None
     attempts: int
     first_tried_at: datetime | None
@@ -50,7 +50,7 @@ async def add(
     *,
     channel: int | None = None,
     audience: int = DESK,
-    told: Told | None = None,
+    told: DeliveryCursor | None = None,
     run: int | None = None,
     expires_at: datetime | None = None,
     held_until: datetime | None = None,

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.desk import Desk

@@ -3,9 +3,9 @@
 import hashlib
 from typing import Any
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan
-from dawnpost.agent.tools import servers
-from dawnpost.agent.tools.servers import ServerCall
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
+from dawnpost.agent.tools import mcp_servers
+from dawnpost.agent.tools.mcp_servers import ServerCall
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings.agents import McpServer
 from dawnpost.desk.conversations import sessions
@@ -15,12 +15,12 @@ _RECEIPT_CHARACTERS = 1500
 
 
 def _server(asker: Asker, call: ServerCall) -> McpServer:
-    return servers.named(servers.usable(asker.desk, asker.actor, asker.viewer), call.server)
+    return mcp_servers.named(mcp_servers.usable(asker.desk, asker.actor, asker.viewer), call.server)
 
 
 async def _plan(asker: Asker, call: ServerCall) -> Plan[ServerCall]:
     server = _server(asker, call)
-    servers.check(asker.desk, server, call)
+    mcp_servers.check(asker.desk, server, call)
     where = server.url.reveal() if server.url else "\0".join(server.command)
     description = asker.desk.texts("servers.proposal", call=call)
     return Plan(call, description, basis=hashlib.sha256(where.encode()).hexdigest())
@@ -28,7 +28,7 @@ async def _plan(asker: Asker, call: ServerCall) -> Plan[ServerCall]:
 
 async def _apply(asker: Asker, call: ServerCall) -> Done:
     try:
-        answer = await servers.run(asker.desk, _server(asker, call), call)
+        answer = await mcp_servers.run(asker.desk, _server(asker, call), call)
     except Refused as refusal:
         if refusal.phrase.key in ("peers.timeout", "peers.broken", "peers.too_big"):
             raise Refused("servers.uncertain", why=refusal.phrase) from None

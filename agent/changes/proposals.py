@@ -10,7 +10,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.agent.changes import candidates, mcp, schedules, sources, tickets
-from dawnpost.agent.changes.change import Asker, ChangeKind, Plan
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Plan
 from dawnpost.core import codec, markup
 from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.assistant.traces import Proposal, Status, Trace

@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings import Job, Language
 from dawnpost.desk import people, preferences

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core.credentials import holds_secret
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.desk import Desk

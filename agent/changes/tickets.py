@@ -6,7 +6,7 @@ from typing import Any, Literal
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.changes.change import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core import codec
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Phrase, Refused

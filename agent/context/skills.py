@@ -31,10 +31,10 @@ class Skill(Struct, frozen=True):
 
 
 def installed(settings: Settings) -> list[Skill]:
-    return survey(settings)[0]
+    return scan(settings)[0]
 
 
-def survey(settings: Settings) -> tuple[list[Skill], list[Phrase]]:
+def scan(settings: Settings) -> tuple[list[Skill], list[Phrase]]:
     """The skills by name, and what is wrong with the folders that gave none."""
     found: dict[str, Skill] = {}
     problems = []

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.agent import model
-from dawnpost.agent.memory import packs, upload
+from dawnpost.agent.memory import after_turn, packs
 from dawnpost.core import markup
 from dawnpost.core.errors import Problem
 from dawnpost.core.memory.dreams import Dream, Tally, could_be_one
@@ -16,12 +16,12 @@ from dawnpost.core.search.words import overlap
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import policy, tidying
-from dawnpost.state import compactions, dreams, marks, memories
+from dawnpost.state import compactions, dreams, key_values, memories
 from dawnpost.state.sql import Sql
 
 log = logging.getLogger(__name__)
 
-_MARK = "dreaming.reviewed_until"
+_KEY = "dreaming.reviewed_until"
 _FACTS_SHOWN = 100
 
 
@@ -39,10 +39,10 @@ class _Advice(Struct):
 async def dream(desk: Desk) -> None:
     """Safe to run again after a crash: what was done the first time is not there to do."""
     sql, now = desk.db.read, desk.now()
-    since = await marks.get(sql, _MARK, datetime) or now - timedelta(days=1)
+    since = await key_values.get(sql, _KEY, datetime) or now - timedelta(days=1)
     if spending.has_model(desk):
         for session in await compactions.waiting(sql, max(since, now - timedelta(days=1))):
-            await upload.catch_up(desk, session)
+            await after_turn.catch_up(desk, session)
     for audience, sessions in (await dreams.activity(sql, since)).items():
         advice = await _advice(desk, audience, since)
         async with desk.db.transaction() as writing:
@@ -53,7 +53,7 @@ async def dream(desk: Desk) -> None:
             if tally != Tally():
                 await dreams.add(writing, Dream(now, tally, audience))
     async with desk.db.transaction() as writing:
-        await marks.put(writing, _MARK, now)
+        await key_values.put(writing, _KEY, now)
 
 
 async def _advice(desk: Desk, audience: int, since: datetime) -> _Advice:

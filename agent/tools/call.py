@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from dawnpost.agent.changes.change import ChangeKind
+from dawnpost.agent.changes.kind import ChangeKind
 from dawnpost.agent.context import words
 from dawnpost.agent.context.question import Question
 from dawnpost.core.assistant.evidence import EvidenceItem

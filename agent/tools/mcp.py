@@ -4,9 +4,9 @@ import msgspec
 from msgspec.structs import replace
 
 from dawnpost.agent.changes.mcp import KIND
-from dawnpost.agent.tools import addresses, servers
+from dawnpost.agent.tools import addresses, mcp_servers
 from dawnpost.agent.tools.call import Call, DeskTool
-from dawnpost.agent.tools.servers import ServerCall
+from dawnpost.agent.tools.mcp_servers import ServerCall
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, Refused
@@ -25,7 +25,7 @@ class Loading(Arguments):
 
 
 def _usable(call: Call) -> list[McpServer]:
-    usable = servers.usable(call.desk, call.actor, call.viewer)
+    usable = mcp_servers.usable(call.desk, call.actor, call.viewer)
     return [each for each in usable if not call.specialist or each.name in call.specialist.servers]
 
 
@@ -39,8 +39,8 @@ def tools(call: Call) -> list[DeskTool]:
 
 async def mcp_tools(loading: Loading, call: Call) -> ToolResult:
     """What a server says of its tools is outside text too, so it comes as an item and never as a definition."""
-    server = servers.named(_usable(call), loading.server)
-    found = [each for each in await servers.tools_of(call.desk, server) if loading.tool in ("", each.name)]
+    server = mcp_servers.named(_usable(call), loading.server)
+    found = [each for each in await mcp_servers.tools_of(call.desk, server) if loading.tool in ("", each.name)]
     if not found:
         raise Refused("servers.no_tool", name=server.name)
     say = call.texts.plain
@@ -63,11 +63,11 @@ async def mcp_tools(loading: Loading, call: Call) -> ToolResult:
 
 
 async def mcp_call(asked: ServerCall, call: Call) -> ToolResult:
-    server = servers.named(_usable(call), asked.server)
-    servers.check(call.desk, server, asked)
+    server = mcp_servers.named(_usable(call), asked.server)
+    mcp_servers.check(call.desk, server, asked)
     # A tool that reads an address of the model's making would carry whatever is written into that address.
     if asked.tool in server.read_only and addresses.are_supplied(asked.arguments, call):
-        answer = await servers.run(call.desk, server, asked)
+        answer = await mcp_servers.run(call.desk, server, asked)
         note = Phrase("servers.reported_error") if answer.failed else None
         return _claim(call, f"{server.name}/{asked.tool}", answer.text, note)
     writes, may_propose = call.shared.writes, call.pack.route.side_effect_permission != "none"

@@ -105,7 +105,7 @@ async def find_candidates(query: CandidateQuery, call: Call) -> ToolResult:
         found = (await candidates.matching(desk.db.read, viewer, query.search, query.skip + ROWS + 1))[query.skip :]
     else:
         found = await candidates.with_status(desk.db.read, viewer, query.status, ROWS + 1, query.skip)
-    told = await briefing.last_told(desk, call.actor)
+    told = await briefing.last_cursor(desk, call.actor)
     changes = await changes_since(desk, viewer, told)
     items = await candidate_items.of(desk, viewer, found[:ROWS], told, changes)
     return ToolResult(items, cut=_more(len(found), query.skip))

@@ -31,7 +31,7 @@ def _watched(tool: Tool[Any, Any]) -> DeskTool:
 
 def plugin_tools(call: Call) -> list[DeskTool]:
     """The tools that plugins add. They are for reading: one that says it writes is not offered."""
-    return [_watched(tool) for tool in call.desk.plugins.outside.of(Tool).values() if not tool.writes]
+    return [_watched(tool) for tool in call.desk.plugins.third_party.of(Tool).values() if not tool.writes]
 
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import astuple
 
 from dawnpost.agent.changes import proposals
-from dawnpost.agent.changes.change import ChangeKind
+from dawnpost.agent.changes.kind import ChangeKind
 from dawnpost.agent.changes.proposals import all_kinds
 from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core import markup

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from benchmarks.made_up import writer
 from dawnpost.core.assistant.transcripts import PastMessage
-from dawnpost.core.candidates import Candidate, Told
+from dawnpost.core.candidates import Candidate, DeliveryCursor
 from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When
@@ -111,6 +111,8 @@ async def fill(desk, size):
             await ticket_search.index(sql, await tickets.add(sql, ticket(number), desk.zone))
             await memories.save(sql, memory(number))
         await candidates.add(sql, list(map(candidate, range(10 * size))))
-        await candidates.advance_cursor(sql, Told(briefing.MAIN_RECIPIENT, 10 * size, at=now - timedelta(hours=3)))
+        await candidates.advance_cursor(
+            sql, DeliveryCursor(briefing.MAIN_RECIPIENT, 10 * size, at=now - timedelta(hours=3))
+        )
     async for _ in history.import_messages(desk, THE_OWNER, list(map(message, range(10 * size)))):
         pass

@@ -9,7 +9,7 @@ import discord
 
 from dawnpost.agent.context.question import Place
 from dawnpost.bot import failures, readers
-from dawnpost.bot.lookout import Lookout
+from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
@@ -37,7 +37,7 @@ async def _open_viewer(desk: Desk, channel: int) -> int:
     if desk.viewer_of(channel) != DESK:
         with suppress(*failures.CALL_ERRORS):
             async with asyncio.timeout(CONFIRM_SECONDS):
-                return await desk.kept(Lookout).viewer_now(desk, channel) or DESK
+                return await desk.kept(ChannelWatcher).viewer_now(desk, channel) or DESK
     return DESK
 
 

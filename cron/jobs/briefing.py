@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 
 EVENING = time(18)
 
@@ -17,16 +17,16 @@ class BriefingOptions(Options):
 
 
 async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
-    from dawnpost.cron import readings
+    from dawnpost.cron import refreshing
     from dawnpost.desk.panels.briefing import draw
     from dawnpost.desk.today import briefing
     from dawnpost.state import candidates
 
     desk = request.desk
-    await readings.refresh(request)
-    last_told = await candidates.cursor(desk.db.read, briefing.recipient_of(desk, request.job))
-    await readings.stop_if_desk_unchanged(request, last_told)
-    gathered = await briefing.gather(desk, request.viewer, last_told)
+    await refreshing.refresh(request)
+    last_cursor = await candidates.cursor(desk.db.read, briefing.recipient_of(desk, request.job))
+    await refreshing.stop_if_desk_unchanged(request, last_cursor)
+    gathered = await briefing.gather(desk, request.viewer, last_cursor)
     if request.late:
         gathered = replace(gathered, late_for=request.run.slot)
     document = draw(desk.texts, gathered)

@@ -7,7 +7,7 @@ from msgspec import Meta
 from dawnpost.core import markup
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.secrets import redact
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.plugins.checks import command
 from dawnpost.plugins.protocols import CheckRequest
 

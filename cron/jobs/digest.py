@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 
 
 class DigestOptions(Options):
@@ -14,7 +14,7 @@ class DigestOptions(Options):
 
 
 async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.cron import readings
+    from dawnpost.cron import refreshing
     from dawnpost.desk.panels.report import draw_digest
     from dawnpost.desk.sources import sources
     from dawnpost.desk.today import digests
@@ -26,8 +26,8 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     if options.sources and not named:
         return None
     wanted, gone = digests.remaining(desk, request.viewer, named)
-    await readings.refresh(request, wanted)
-    digest = await digests.gather(desk, request.viewer, wanted, gone, await readings.own_record(request))
+    await refreshing.refresh(request, wanted)
+    digest = await digests.gather(desk, request.viewer, wanted, gone, await refreshing.own_cursor(request))
     same = await request.same_as_last_time(digest.tiles, [(gap.source, gap.status) for gap in digest.gaps])
     if same and not (digest.new or digest.changed or digest.errors):
         return None

@@ -2,7 +2,7 @@
 
 from dawnpost.core.tables import Options
 from dawnpost.desk import people
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest
+from dawnpost.desk.jobs.kind import JobKind, JobRequest
 
 
 class DreamingOptions(Options):

@@ -7,7 +7,7 @@ from msgspec import Meta
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 
 
 class PromptOptions(Options):
@@ -18,13 +18,13 @@ class PromptOptions(Options):
 async def run(options: PromptOptions, request: JobRequest) -> Outcome:
     from dawnpost.agent import turn
     from dawnpost.agent.context.question import Question
-    from dawnpost.cron import readings
+    from dawnpost.cron import refreshing
     from dawnpost.desk.panels import answer
     from dawnpost.desk.sources import candidates
 
-    desk, viewer, before = request.desk, request.viewer, await readings.own_record(request)
-    await readings.refresh(request)
-    await readings.stop_if_desk_unchanged(request, before, options.prompt)
+    desk, viewer, before = request.desk, request.viewer, await refreshing.own_cursor(request)
+    await refreshing.refresh(request)
+    await refreshing.stop_if_desk_unchanged(request, before, options.prompt)
     told = (await candidates.news(desk, viewer, before)).told
     question = Question(actor=await request.actor(), viewer=viewer, text=options.prompt, place="background")
     how = turn.TurnOptions(attended=False, model=options.model, audience=request.run.audience)

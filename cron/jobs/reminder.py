@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
 
 SNOOZES = (10, 60, 1440)
 

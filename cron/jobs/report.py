@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
 
 
 class ReportOptions(Options):

@@ -13,8 +13,8 @@ from dawnpost.core.settings import Id
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
 from dawnpost.desk import people
-from dawnpost.desk.jobs.job_kind import Commit, JobKind, JobRequest, Outcome, lasting
-from dawnpost.state import marks
+from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, Outcome, lasting
+from dawnpost.state import key_values
 from dawnpost.state.sql import Sql
 
 
@@ -49,7 +49,7 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
 
     desk, key = request.desk, f"ticket:{request.job.name}"
     audience = actor.id if request.owner else DESK
-    last = await ticket_rows.get(sql, audience or request.viewer, await marks.get(sql, key, int) or 0)
+    last = await ticket_rows.get(sql, audience or request.viewer, await key_values.get(sql, key, int) or 0)
     if last and last.active and not options.pile_up:
         still_open = Document.saying(desk.texts("report.ticket.still_open", ticket=last), open_button(desk, last))
         return None if request.job.only_changes else Outcome(still_open)
@@ -64,7 +64,7 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
         due=UNSET if options.due_days is None else (day + timedelta(days=options.due_days)).isoformat(),
     )
     ticket = await tickets.open_within(desk, sql, actor, draft, audience)
-    await marks.put(sql, key, ticket.id)
+    await key_values.put(sql, key, ticket.id)
     return Outcome(Document.saying(desk.texts("report.ticket.opened", ticket=ticket), open_button(desk, ticket)))
 
 

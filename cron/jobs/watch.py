@@ -13,8 +13,8 @@ from dawnpost.core.documents import Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Ticket
-from dawnpost.desk.jobs.job_kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
-from dawnpost.state import marks
+from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
+from dawnpost.state import key_values
 from dawnpost.state.sql import Sql
 
 OUTPUT_SHOWN = 600
@@ -53,7 +53,7 @@ async def _record(
     from dawnpost.state import tickets
 
     desk, t, key = request.desk, request.desk.texts, f"watch:{request.job.name}"
-    before = await marks.get(sql, key, Watched) or Watched()
+    before = await key_values.get(sql, key, Watched) or Watched()
     ticket = await tickets.get(sql, request.run.audience, before.ticket or 0)
     ticket = ticket if ticket and ticket.active else None
     failures = 0 if result.passed else before.failures + 1
@@ -71,7 +71,7 @@ async def _record(
         sections = [Section(None, [Row(words), *output]), controls([open_button(desk, ticket)] if ticket else [])]
         outcome = Outcome(Document(None, sections, "bad" if failing else "good"))
     if now != before:
-        await marks.put(sql, key, now)
+        await key_values.put(sql, key, now)
     return outcome
 
 

@@ -1,16 +1,16 @@
 """The `wrapup` job: what was closed today, what is left of it, and what tomorrow holds."""
 
 from dawnpost.core.tables import Options
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
 
 
 async def run(options: Options, request: JobRequest) -> Outcome:
-    from dawnpost.cron import readings
+    from dawnpost.cron import refreshing
     from dawnpost.desk.panels.report import draw_wrapup
     from dawnpost.desk.today import reports
 
     desk = request.desk
-    await readings.refresh(request)
+    await refreshing.refresh(request)
     wrapup = await reports.wrap_up(desk, request.viewer, desk.day_of(request.run.slot or desk.now()))
     gaps = [(gap.source, gap.status) for gap in wrapup.gaps]
     counts = wrapup.long_overdue, wrapup.hidden

@@ -62,7 +62,7 @@ def result(t: Texts, each: CheckResult) -> Shape:
     return worded | _fields(each, "scope outcome output commit at")
 
 
-def deed(t: Texts, each: TicketEvent) -> Shape:
+def history_entry(t: Texts, each: TicketEvent) -> Shape:
     summary = t.plain(f"tickets.happened.{each.kind}", detail=each.detail, room=LINE_LIMIT)
     told = {"actor": id_text(each.actor), "summary": summary, "text": each.detail.get("text", "")}
     return _fields(each, "at kind agent") | told

@@ -13,11 +13,11 @@ from contextlib import AsyncExitStack
 from dawnpost.agent.changes.proposals import all_kinds
 from dawnpost.agent.context import rules, skills
 from dawnpost.agent.context.question import Question
-from dawnpost.agent.tools import servers
+from dawnpost.agent.tools import mcp_servers
 from dawnpost.agent.tools.call import Call
 from dawnpost.agent.tools.toolbox import Toolbox
 from dawnpost.agent.turn import preview
-from dawnpost.bot.survey import TO_CONVERSE, TO_PIN, TO_POST, invite_link
+from dawnpost.bot.server_info import TO_CONVERSE, TO_PIN, TO_POST, invite_link
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Settings
@@ -29,15 +29,15 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets.drafts import template_named
-from dawnpost.doctor.exam import Exam, Result, channels_in_use, prepare
+from dawnpost.doctor.setup import Result, Setup, channels_in_use, prepare
 from dawnpost.plugins import extras
 from dawnpost.reloading import require_discord
 from dawnpost.state import copies
 
 
-async def check_settings(exam: Exam) -> AsyncIterator[Result]:
+async def check_settings(setup: Setup) -> AsyncIterator[Result]:
     """The settings have loaded; this looks at what running needs of them, and at who can read the secrets."""
-    settings = exam.desk.settings
+    settings = setup.desk.settings
     yield Result("ok", Phrase.of("doctor.settings", path=str(settings.path)))
     secrets = settings.path.with_name(".env")
     if os.name == "posix" and secrets.is_file() and secrets.stat().st_mode & 0o007:
@@ -48,48 +48,48 @@ async def check_settings(exam: Exam) -> AsyncIterator[Result]:
 LEAST_FREE = 1 << 20
 
 
-async def check_data(exam: Exam) -> AsyncIterator[Result]:
+async def check_data(setup: Setup) -> AsyncIterator[Result]:
     """The data folder and its database can be written, and no page of it is damaged."""
-    if exam.data_problem:
-        yield Result("failed", exam.data_problem)
-    elif not all(os.access(path, os.W_OK) for path in (exam.desk.db.path, exam.desk.db.path.parent)):
-        yield Result("failed", Phrase.of("state.read_only", path=str(exam.desk.db.path)))
-    elif shutil.disk_usage(exam.desk.settings.data_dir).free < LEAST_FREE:
-        yield Result("failed", Phrase.of("state.disk_full", path=str(exam.desk.db.path)))
-    elif not await asyncio.to_thread(copies.is_sound, exam.desk.db.path):
-        yield Result("failed", Phrase.of("state.damaged", path=str(exam.desk.db.path)))
+    if setup.data_problem:
+        yield Result("failed", setup.data_problem)
+    elif not all(os.access(path, os.W_OK) for path in (setup.desk.db.path, setup.desk.db.path.parent)):
+        yield Result("failed", Phrase.of("state.read_only", path=str(setup.desk.db.path)))
+    elif shutil.disk_usage(setup.desk.settings.data_dir).free < LEAST_FREE:
+        yield Result("failed", Phrase.of("state.disk_full", path=str(setup.desk.db.path)))
+    elif not await asyncio.to_thread(copies.is_sound, setup.desk.db.path):
+        yield Result("failed", Phrase.of("state.damaged", path=str(setup.desk.db.path)))
     else:
-        yield Result("ok", Phrase.of("doctor.data", path=str(exam.desk.settings.data_dir)))
+        yield Result("ok", Phrase.of("doctor.data", path=str(setup.desk.settings.data_dir)))
 
 
-async def check_token(exam: Exam) -> AsyncIterator[Result]:
+async def check_token(setup: Setup) -> AsyncIterator[Result]:
     """Discord takes the token, and sends the application's interactions to the bot."""
-    if exam.discord_problem:
-        yield Result("failed", exam.discord_problem)
-    if exam.survey:
-        yield Result("ok", Phrase.of("doctor.token", name=exam.survey.application.name))
-        if exam.survey.application.has_interactions_url:
+    if setup.discord_problem:
+        yield Result("failed", setup.discord_problem)
+    if setup.server_info:
+        yield Result("ok", Phrase.of("doctor.token", name=setup.server_info.application.name))
+        if setup.server_info.application.has_interactions_url:
             yield Result("failed", Phrase.of("doctor.interactions_url"))
 
 
-async def check_server(exam: Exam) -> AsyncIterator[Result]:
+async def check_server(setup: Setup) -> AsyncIterator[Result]:
     """The bot is in the settings' server."""
-    if exam.server:
-        yield Result("ok", Phrase.of("doctor.server", name=exam.server.name))
-    elif survey := exam.survey:
-        guild, link = exam.desk.settings.discord.guild, invite_link(survey.application.id)
-        yield Result("failed", Phrase.of("doctor.not_in_server", id=guild, link=link, servers=survey.servers))
+    if setup.server:
+        yield Result("ok", Phrase.of("doctor.server", name=setup.server.name))
+    elif server_info := setup.server_info:
+        guild, link = setup.desk.settings.discord.guild, invite_link(server_info.application.id)
+        yield Result("failed", Phrase.of("doctor.not_in_server", id=guild, link=link, servers=server_info.servers))
 
 
-async def check_channels(exam: Exam) -> AsyncIterator[Result]:
+async def check_channels(setup: Setup) -> AsyncIterator[Result]:
     """Each channel in use exists, and the bot has there the permissions that its use needs."""
-    if not (server := exam.server):
+    if not (server := setup.server):
         return
-    discord = exam.desk.settings.discord
+    discord = setup.desk.settings.discord
     names = {id: channel.name for id, channel in server.channels.items()}
     if not discord.channel:
         yield Result("failed", Phrase.of("doctor.no_channel", id=None, channels=names))
-    for id in await channels_in_use(exam.desk):
+    for id in await channels_in_use(setup.desk):
         if not (channel := server.channels.get(id)):
             yield Result("failed", Phrase.of("doctor.no_channel", id=id, channels=names))
             continue
@@ -104,11 +104,11 @@ async def check_channels(exam: Exam) -> AsyncIterator[Result]:
             yield Result("ok", Phrase.of("doctor.channel", name=channel.name))
 
 
-async def check_people(exam: Exam) -> AsyncIterator[Result]:
+async def check_people(setup: Setup) -> AsyncIterator[Result]:
     """Each owner is a person in the server, and each member a person or a role."""
-    if not (server := exam.server):
+    if not (server := setup.server):
         return
-    discord, known = exam.desk.settings.discord, server.people | server.roles
+    discord, known = setup.desk.settings.discord, server.people | server.roles
     likely = {"id": server.likely_owner, "name": server.people.get(server.likely_owner, "")}
     for id in discord.owners:
         if id not in server.people:
@@ -124,46 +124,46 @@ async def check_people(exam: Exam) -> AsyncIterator[Result]:
 _MESSAGE_CONTENT = ("gateway_message_content", "gateway_message_content_limited")
 
 
-async def check_assistant(exam: Exam) -> AsyncIterator[Result]:
+async def check_assistant(setup: Setup) -> AsyncIterator[Result]:
     """A model is connected, and Discord lets the bot read the channels in which it is to listen."""
-    model, named = exam.desk.settings.model, exam.desk.settings.assistant
-    if spending.has_model(exam.desk):
+    model, named = setup.desk.settings.model, setup.desk.settings.assistant
+    if spending.has_model(setup.desk):
         yield Result("ok", Phrase.of("assistant.doctor.model", name=model.name, budget=model.daily_budget_usd))
         if not model.knows_price_of(model.name):
             yield Result("warning", Phrase.of("assistant.doctor.no_price", name=model.name))
     else:
         yield Result("ok", Phrase.of("usage.no_model"))
     channels = (*named.chat_channels, *named.listen_channels)
-    if exam.survey and channels:
-        is_on = not exam.survey.application.flags.isdisjoint(_MESSAGE_CONTENT)
+    if setup.server_info and channels:
+        is_on = not setup.server_info.application.flags.isdisjoint(_MESSAGE_CONTENT)
         yield Result("ok" if is_on else "failed", Phrase.of(f"assistant.doctor.intent_{'on' if is_on else 'off'}"))
-    for channel in channels if exam.server else ():
-        if exam.server and channel not in exam.server.channels:
+    for channel in channels if setup.server else ():
+        if setup.server and channel not in setup.server.channels:
             yield Result("warning", Phrase.of("discord.no_channel", channel=channel))
 
 
-async def check_privacy(exam: Exam) -> AsyncIterator[Result]:
+async def check_privacy(setup: Setup) -> AsyncIterator[Result]:
     """The channel of a desk with one user shows private matters, so nobody else should read it."""
-    discord = exam.desk.settings.discord
-    if exam.server and discord.sole_user and (channel := exam.server.channels.get(discord.channel or 0)):
+    discord = setup.desk.settings.discord
+    if setup.server and discord.sole_user and (channel := setup.server.channels.get(discord.channel or 0)):
         if channel.others_can_read:
             yield Result("warning", Phrase.of("doctor.exposed", name=channel.name))
         else:
             yield Result("ok", Phrase.of("doctor.private", name=channel.name))
 
 
-async def check_sources(exam: Exam) -> AsyncIterator[Result]:
+async def check_sources(setup: Setup) -> AsyncIterator[Result]:
     """Each source can be read now. Nothing of it is stored, so no news is used up."""
-    desk = exam.desk
+    desk = setup.desk
     for state, harvest in await sources.read_once(desk, desk.settings.sources, sources.stored_days(desk)):
         count = len(harvest.events) + len(harvest.deadlines) + len(harvest.findings)
         says = Phrase.of(f"doctor.source.{state.status}", name=state.name, count=count, problems=state.problems[:3])
         yield Result("warning" if state.status == "partial" else state.status, says)
 
 
-async def check_jobs(exam: Exam) -> AsyncIterator[Result]:
+async def check_jobs(setup: Setup) -> AsyncIterator[Result]:
     """When each job runs next."""
-    standings = await jobs.standings(exam.desk, people.operator(exam.desk).id)
+    standings = await jobs.standings(setup.desk, people.operator(setup.desk).id)
     for each in standings:
         if each.paused:
             yield Result("warning", Phrase.of("doctor.job_paused", name=each.job.name))
@@ -173,28 +173,28 @@ async def check_jobs(exam: Exam) -> AsyncIterator[Result]:
         yield Result("warning", Phrase.of("doctor.no_briefing"))
 
 
-async def check_listener(exam: Exam) -> AsyncIterator[Result]:
+async def check_listener(setup: Setup) -> AsyncIterator[Result]:
     """The listener's agents and webhooks can do their work, and who can reach it."""
-    listener = exam.desk.settings.listener
+    listener = setup.desk.settings.listener
     if listener is None:
         return
     if listener.a2a:
         extras.require("a2a")
     for user in filter(None, [*(each.user for each in listener.a2a), *(each.user for each in listener.webhooks)]):
-        await people.admit_by_id(exam.desk, user)
+        await people.admit_by_id(setup.desk, user)
     for template in filter(None, (each.template for each in listener.webhooks)):
-        template_named(exam.desk, template)
+        template_named(setup.desk, template)
     if listener.host in ("localhost", "::1") or listener.host.startswith("127."):
         yield Result("ok", Phrase.of("listener.local", host=listener.host, port=listener.port))
     else:
         yield Result("warning", Phrase.of("listener.exposed", host=listener.host, port=listener.port))
 
 
-async def check_context(exam: Exam) -> AsyncIterator[Result]:
+async def check_context(setup: Setup) -> AsyncIterator[Result]:
     """The rules file is readable and short, each skill can be read, and each workspace is there."""
-    settings = exam.desk.settings
+    settings = setup.desk.settings
     assistant = settings.assistant
-    found, problems = skills.survey(settings)
+    found, problems = skills.scan(settings)
     problems += filter(None, [rules.problem(settings)])
     absent = (each.path for each in assistant.workspaces if not each.path.is_dir())
     problems += (Phrase.of("context.no_folder", path=str(path)) for path in absent)
@@ -207,10 +207,10 @@ async def check_context(exam: Exam) -> AsyncIterator[Result]:
         yield Result("ok", Phrase.of("context.in_order", rules=bool(assistant.rules), **counts))
 
 
-async def check_peers(exam: Exam) -> AsyncIterator[Result]:
+async def check_peers(setup: Setup) -> AsyncIterator[Result]:
     """Each MCP server lists its tools, each remote agent gives its card, and each specialist names things that exist.
     """
-    desk = exam.desk
+    desk = setup.desk
     checks = [
         *(_mcp_server(desk, each) for each in desk.settings.mcp_servers),
         *(_specialist(desk, each) for each in desk.settings.specialists),
@@ -228,7 +228,7 @@ async def _whatever_fails(checking: Awaitable[list[Result]]) -> list[Result]:
 
 
 async def _mcp_server(desk: Desk, server: McpServer) -> list[Result]:
-    names = {each.name for each in await servers.tools_of(desk, server)}
+    names = {each.name for each in await mcp_servers.tools_of(desk, server)}
     marked = len(names.intersection(server.read_only))
     return [
         Result("ok", Phrase.of("servers.doctor.ready", name=server.name, count=len(names), read_only=marked)),
@@ -266,7 +266,7 @@ async def _tool_names(desk: Desk, specialist: Specialist) -> set[str]:
     return {name for name in offered if not name.startswith("ask_")} | set(all_kinds(desk))
 
 
-CHECKS: tuple[tuple[str, Callable[[Exam], AsyncIterator[Result]]], ...] = (
+CHECKS: tuple[tuple[str, Callable[[Setup], AsyncIterator[Result]]], ...] = (
     ("settings", check_settings),
     ("data", check_data),
     ("token", check_token),
@@ -284,17 +284,17 @@ CHECKS: tuple[tuple[str, Callable[[Exam], AsyncIterator[Result]]], ...] = (
 """Each with the name that the JSON report gives it."""
 
 
-async def examine(settings: Settings) -> list[tuple[str, Result]]:
+async def run_checks(settings: Settings) -> list[tuple[str, Result]]:
     """Runs every check, whatever fails, and gives each result with the name of its check."""
     results = []
     async with AsyncExitStack() as exits:
         try:
-            exam = await exits.enter_async_context(prepare(settings))
+            setup = await exits.enter_async_context(prepare(settings))
         except Problem as problem:
             return [("data", Result("failed", problem.phrase))]
         for name, check in CHECKS:
             try:
-                async for result in check(exam):
+                async for result in check(setup):
                     results.append((name, result))
             except Problem as problem:
                 results.append((name, Result("failed", problem.phrase)))

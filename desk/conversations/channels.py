@@ -11,9 +11,9 @@ from dawnpost.core.settings import Job
 from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk, OwnChannels
-from dawnpost.state import marks, restricting
+from dawnpost.state import key_values, restricting
 
-_MARK = "channels"
+_KEY = "channels"
 
 
 class Seen(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Seen(Struct, frozen=True):
 
 
 async def last_seen(desk: Desk) -> Seen | None:
-    return await marks.get(desk.db.read, _MARK, Seen)
+    return await key_values.get(desk.db.read, _KEY, Seen)
 
 
 async def load(desk: Desk) -> None:
@@ -39,7 +39,7 @@ async def record(desk: Desk, seen: Seen, jobs: Collection[Job]) -> None:
     if seen == await last_seen(desk):
         return
     async with desk.db.transaction() as sql:
-        await marks.put(sql, _MARK, seen)
+        await key_values.put(sql, _KEY, seen)
         for job in jobs:
             if job.channel in seen.restricted:
                 prompt = sessions.clean(desk, job.options.prompt).strip() if job.kind == "prompt" else None

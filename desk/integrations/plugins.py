@@ -12,12 +12,12 @@ from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs.job_kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels import navigation
-from dawnpost.desk.today import health, outlook
+from dawnpost.desk.today import health, overview
 from dawnpost.plugins import protocols
-from dawnpost.plugins.outside.catalog import Outside
 from dawnpost.plugins.protocols import CheckKind, Line, Note, NoteRequest, OpenTicket, Panel, SourceKind
+from dawnpost.plugins.third_party.catalog import ThirdParty
 from dawnpost.plugins.web import Web
 from dawnpost.state import tickets
 
@@ -28,10 +28,10 @@ ANSWER_SECONDS = 20.0
 MOST_LINES = 30
 
 
-def kinds(outside: Outside, family: str) -> Mapping[str, Any]:
+def kinds(third_party: ThirdParty, family: str) -> Mapping[str, Any]:
     if family == "jobs":
-        return {name: _job_kind(plugin) for name, plugin in outside.of(protocols.JobKind).items()}
-    return outside.of(SourceKind) if family == "sources" else outside.of(CheckKind)
+        return {name: _job_kind(plugin) for name, plugin in third_party.of(protocols.JobKind).items()}
+    return third_party.of(SourceKind) if family == "sources" else third_party.of(CheckKind)
 
 
 def unavailable(family: str, name: str) -> Any:
@@ -66,7 +66,7 @@ async def watched(desk: Desk, name: str, viewer: int) -> AsyncIterator[None]:
 
 
 async def panel(desk: Desk, actor: Actor, name: str) -> Document:
-    if (plugin := desk.plugins.outside.of(Panel).get(name)) is None:
+    if (plugin := desk.plugins.third_party.of(Panel).get(name)) is None:
         raise Refused("plugins.no_panel", name=name)
     request = await _request(desk, actor.id)
     async with watched(desk, name, actor.id):
@@ -89,7 +89,7 @@ async def _request(desk: Desk, viewer: int) -> NoteRequest:
         zone=desk.zone,
         language=desk.texts.language,
         tickets=[OpenTicket(each.id, each.title, each.status, each.due) for each in active],
-        events=[each.fact for each in (await outlook.gather(desk, viewer, desk.today())).events],
+        events=[each.fact for each in (await overview.gather(desk, viewer, desk.today())).events],
         web=Web(),
     )
 

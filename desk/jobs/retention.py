@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.state import marks, retention
+from dawnpost.state import key_values, retention
 
 TALLIES_KEPT = timedelta(days=3 * 365)
 LEAP = timedelta(days=7)
 DOUBTED_FOR = timedelta(days=3)
 """A clock that leaps may be wrong, and by a clock that is years ahead everything is old."""
 
-_MARK = "retention.clock"
+_KEY = "retention.clock"
 
 
 class _Watched(Struct, frozen=True):
@@ -25,9 +25,9 @@ async def trusts_clock(desk: Desk) -> bool:
     """Notes the time, so call it once a day."""
     now = desk.now()
     async with desk.db.transaction() as sql:
-        last = await marks.get(sql, _MARK, _Watched) or _Watched(now)
+        last = await key_values.get(sql, _KEY, _Watched) or _Watched(now)
         trusted_from = now + DOUBTED_FOR if abs(now - last.at) > LEAP else last.trusted_from
-        await marks.put(sql, _MARK, _Watched(now, trusted_from))
+        await key_values.put(sql, _KEY, _Watched(now, trusted_from))
     return trusted_from is None or trusted_from <= now
 
 

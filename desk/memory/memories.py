@@ -16,7 +16,7 @@ from dawnpost.core.zones import read_zone
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import policy
-from dawnpost.state import marks, memories
+from dawnpost.state import key_values, memories
 from dawnpost.state.sql import Sql
 
 QUEUE_LIMIT = 50
@@ -270,7 +270,7 @@ async def set_in_profile(desk: Desk, sql: Sql, actor: Actor, topic: str, value: 
 
 async def reread(desk: Desk) -> None:
     """Reads and indexes the stored memories anew, when a migration has asked for it."""
-    if not await marks.get(desk.db.read, _REREAD, bool):
+    if not await key_values.get(desk.db.read, _REREAD, bool):
         return
     async with desk.db.transaction() as sql:
         for memory in await memories.stated(sql):
@@ -279,7 +279,7 @@ async def reread(desk: Desk) -> None:
                 form = "fact" if memory.audience == DESK else form_of(reading.claims)
                 memory = replace(memory, form=form, claims=reading.claims, link=reading.link or memory.link)
             await memories.save(sql, memory)
-        await marks.put(sql, _REREAD, False)
+        await key_values.put(sql, _REREAD, False)
 
 
 async def profile(desk: Desk, user: int, most_preferences: int = -1) -> Profile:

@@ -56,19 +56,19 @@ def draw(t: Texts, briefing: Briefing) -> Document:
             break
         room = replace(room, **cut)
         document = _draw(t, briefing, room)
-    urgent = sum(duty.urgent for duty in briefing.outlook.duties.now)
+    urgent = sum(duty.urgent for duty in briefing.overview.duties.now)
     return document if urgent > MOST_SQUEEZED else squeezed(document)
 
 
 def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
-    outlook, duties = briefing.outlook, briefing.outlook.duties
+    overview, duties = briefing.overview, briefing.overview.duties
     late = [Row(t("briefing.late", slot=briefing.late_for), quiet=True)] if briefing.late_for else []
     needs = day.needs_rows(t, duties.now, room.needs)
     needs += day.long_overdue_rows(t, duties.long_overdue)
-    events = day.event_rows(t, [each.fact for each in outlook.events[: room.events + 1]], outlook.day)
-    events = day.capped(t, events, room.events, len(outlook.events))
-    gone_today, gone_later = day.parted_shifts(t, [each.fact for each in outlook.shifts], outlook.day)
-    today = events if events or needs or duties.hidden else [day.nothing_row(t, outlook.gaps)]
+    events = day.event_rows(t, [each.fact for each in overview.events[: room.events + 1]], overview.day)
+    events = day.capped(t, events, room.events, len(overview.events))
+    gone_today, gone_later = day.parted_shifts(t, [each.fact for each in overview.shifts], overview.day)
+    today = events if events or needs or duties.hidden else [day.nothing_row(t, overview.gaps)]
     (needs if needs else today).extend(day.hidden_rows(t, len(duties.hidden)))
     today += day.capped(t, day.shift_rows(t, gone_today), SHIFTS)
     coming = day.capped(t, day.shift_rows(t, gone_later), SHIFTS)
@@ -85,11 +85,11 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
         Section(None, _footer(t, briefing, room)),
         controls(_buttons(t, briefing.news, room)),
     ]
-    return Document(t("briefing.title", day=outlook.day), sections, "warning" if outlook.gaps else "plain")
+    return Document(t("briefing.title", day=overview.day), sections, "warning" if overview.gaps else "plain")
 
 
 def _coming_line(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
-    later, events = briefing.outlook.duties.later, day.unmoved(briefing.outlook.later_events)
+    later, events = briefing.overview.duties.later, day.unmoved(briefing.overview.later_events)
     named = [(t.plain("today.duty_name", duty=each), each.due) for each in later[: room.coming]]
     named = [*named, *((each.title, each.start) for each in events[: room.coming])][: room.coming]
     more = len(later) + len(events) - len(named)
@@ -97,7 +97,7 @@ def _coming_line(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
 
 
 def _coming(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
-    later, events = briefing.outlook.duties.later, day.unmoved(briefing.outlook.later_events)
+    later, events = briefing.overview.duties.later, day.unmoved(briefing.overview.later_events)
     rows = day.coming_rows(t, later[: room.coming + 1], events[: room.coming + 1])[: room.coming + 1]
     return day.capped(t, rows, room.coming, len(later) + len(events))
 
@@ -128,9 +128,9 @@ def _news(t: Texts, news: News, room: _Room) -> Section:
 
 
 def _footer(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
-    outlook = briefing.outlook
-    well = [tile for tile in outlook.tiles if tile.state == "ok"]
-    troubled = [tile for tile in outlook.tiles if tile.state != "ok"]
+    overview = briefing.overview
+    well = [tile for tile in overview.tiles if tile.state == "ok"]
+    troubled = [tile for tile in overview.tiles if tile.state != "ok"]
     errors = day.error_rows(t, briefing.errors[: room.troubles + 1])
     return [
         *day.capped(t, day.tile_rows(t, troubled[: room.troubles + 1]), room.troubles, len(troubled)),
@@ -138,7 +138,7 @@ def _footer(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
         *day.capped(t, errors, room.troubles, len(briefing.errors)),
         *_ticket_rows(t, briefing, room),
         *(replace(row, controls=()) if room.terse else row for row in dreaming.briefing_rows(t, briefing.overnight)),
-        *day.gap_rows(t, outlook.gaps, GAPS),
+        *day.gap_rows(t, overview.gaps, GAPS),
     ]
 
 
@@ -156,11 +156,11 @@ def _ticket_rows(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
                 count=briefing.closed,
                 unverified=briefing.unverified,
                 since=briefing.since,
-                today=briefing.since.astimezone(t.zone).date() == briefing.outlook.day,
+                today=briefing.since.astimezone(t.zone).date() == briefing.overview.day,
                 terse=terse,
             )
         )
-    if assigned := briefing.outlook.duties.assigned:
+    if assigned := briefing.overview.duties.assigned:
         parts.append(t("briefing.assigned", count=len(assigned)))
     return [Row(t("briefing.tickets", counts=t.series(parts)), quiet=True)] if parts else []
 

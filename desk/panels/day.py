@@ -8,8 +8,8 @@ from dawnpost.core.documents import Choice, Menu, Row
 from dawnpost.core.markup import plain
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.today.duties import Duty
-from dawnpost.desk.today.outlook import Gap
-from dawnpost.desk.today.signals import ErrorGroup, ShownTile
+from dawnpost.desk.today.overview import Gap
+from dawnpost.desk.today.systems import ErrorGroup, ShownTile
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import Texts
 

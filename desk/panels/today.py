@@ -9,7 +9,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import day, navigation
 from dawnpost.desk.panels.navigation import Page
-from dawnpost.desk.today import briefing, outlook, signals
+from dawnpost.desk.today import briefing, overview, systems
 from dawnpost.desk.today.agenda import Agenda
 from dawnpost.desk.today.duties import Duty, Hidden, speaks_for_desk
 from dawnpost.templates.texts import Texts
@@ -23,7 +23,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
     """`just_hidden` is the key of a row whose Undo stands in a notice above."""
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     since = await briefing.recently(desk, actor)
-    today = await outlook.gather(
+    today = await overview.gather(
         desk, actor.id, await briefing.last_day(desk, actor.id), since, most=page.offset + PAGE_SIZE + 1
     )
     duties, passed = today.duties, 0
@@ -42,7 +42,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
     coming, later = day.shift_rows(t, on_page(gone_later)), on_page(duties.later)
     coming += day.coming_rows(t, later, on_page(day.unmoved(today.later_events)))
     assigned = on_page(duties.assigned)
-    tiles, errors = on_page(today.tiles), on_page(await signals.errors(desk, actor.id, since))
+    tiles, errors = on_page(today.tiles), on_page(await systems.errors(desk, actor.id, since))
     # A row with a button takes two places, or a page of them would have more parts than a message may.
     hidden, from_desk = (
         [each for each in on_page([place for row in rows for place in (row, None)]) if each]
@@ -101,7 +101,7 @@ def duty(t: Texts, due: Duty) -> Document:
 
 
 def agenda(desk: Desk, fetched: Agenda) -> Document:
-    t, gaps = desk.texts, outlook.gaps_in(desk, fetched.sources, fetched.day)
+    t, gaps = desk.texts, overview.gaps_in(desk, fetched.sources, fetched.day)
     rows = day.event_rows(t, [each.fact for each in fetched.events], fetched.day)
     rows = rows or [Row(t("today.no_events_known" if gaps else "today.no_events"))]
     rows += day.shift_rows(t, day.parted_shifts(t, [each.fact for each in fetched.shifts], fetched.day)[0])

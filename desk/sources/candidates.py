@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dawnpost.core import candidates as rules
 from dawnpost.core import markup
-from dawnpost.core.candidates import Candidate, Change, Status, Told
+from dawnpost.core.candidates import Candidate, Change, DeliveryCursor, Status
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.facts import Finding
 from dawnpost.core.people import DESK, Actor
@@ -34,7 +34,7 @@ class News(Struct, frozen=True):
     changed: list[Changed]
     no_change: int
     applied: int
-    told: Told
+    told: DeliveryCursor
     """What to record once this has reached the recipient."""
 
 
@@ -83,11 +83,11 @@ async def find_or_add(
 
 
 async def changes_since(
-    desk: Desk, viewer: int, told: Told, until: Told | None = None
+    desk: Desk, viewer: int, told: DeliveryCursor, until: DeliveryCursor | None = None
 ) -> dict[int, tuple[Change, ...]]:
     """By candidate; up to now unless `until` is given."""
     sql = desk.db.read
-    until = until or Told(told.recipient, *await candidates.latest(sql))
+    until = until or DeliveryCursor(told.recipient, *await candidates.latest(sql))
     changes: dict[int, tuple[Change, ...]] = {}
     for revision in await candidates.revisions_between(sql, viewer, told, until):
         if differences := rules.changes_between(revision.before, revision.after):
@@ -95,9 +95,9 @@ async def changes_since(
     return changes
 
 
-async def news(desk: Desk, viewer: int, told: Told) -> News:
+async def news(desk: Desk, viewer: int, told: DeliveryCursor) -> News:
     sql = desk.db.read
-    until = Told(told.recipient, *await candidates.latest(sql), at=desk.now())
+    until = DeliveryCursor(told.recipient, *await candidates.latest(sql), at=desk.now())
     changes = await changes_since(desk, viewer, told, until)
     changed = rules.best_first(list((await candidates.by_id(sql, viewer, changes)).values()))
     listed = await candidates.still_listed(sql, viewer, [source.name for source in desk.settings.sources], told)

@@ -1,11 +1,11 @@
-"""Gathering a briefing: the day's outlook, the state of the tickets, and what is news to its recipient."""
+"""Gathering a briefing: the day's overview, the state of the tickets, and what is news to its recipient."""
 
 from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core.candidates import Told
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
 from dawnpost.core.tickets import Status, Ticket
@@ -15,9 +15,9 @@ from dawnpost.desk.memory import questions
 from dawnpost.desk.memory.questions import Overnight
 from dawnpost.desk.sources import candidates, sources
 from dawnpost.desk.sources.candidates import News
-from dawnpost.desk.today import outlook, signals
-from dawnpost.desk.today.outlook import Outlook
-from dawnpost.desk.today.signals import ErrorGroup
+from dawnpost.desk.today import overview, systems
+from dawnpost.desk.today.overview import Overview
+from dawnpost.desk.today.systems import ErrorGroup
 from dawnpost.state import candidates as candidate_rows
 from dawnpost.state import tickets
 
@@ -25,7 +25,7 @@ MAIN_RECIPIENT = "desk"
 
 
 class Briefing(Struct, frozen=True):
-    outlook: Outlook
+    overview: Overview
     news: News
     ticket_counts: dict[Status, int]
     blocked: Ticket | None
@@ -51,7 +51,7 @@ def recipient_of(desk: Desk, job: Job) -> str:
     return MAIN_RECIPIENT if channel == main_channel else f"channel:{channel}"
 
 
-async def last_told(desk: Desk, actor: Actor) -> Told:
+async def last_cursor(desk: Desk, actor: Actor) -> DeliveryCursor:
     """An owner asks on the desk's behalf. A member goes by the desk's record until they have their own."""
     desks = await candidate_rows.cursor(desk.db.read, MAIN_RECIPIENT)
     if actor.is_owner:
@@ -62,27 +62,27 @@ async def last_told(desk: Desk, actor: Actor) -> Told:
 
 async def recently(desk: Desk, actor: Actor) -> datetime:
     """A day before their last briefing, so that a panel still has what that briefing only counted."""
-    return min((await last_told(desk, actor)).at or desk.now(), desk.now()) - timedelta(days=1)
+    return min((await last_cursor(desk, actor)).at or desk.now(), desk.now()) - timedelta(days=1)
 
 
 async def on_request(desk: Desk, actor: Actor) -> Briefing:
     """Reads the sources now. Nothing counts as told until `mark_reported`."""
     await sources.refresh(desk, sources.visible(desk, actor.id))
-    return await gather(desk, actor.id, await last_told(desk, actor))
+    return await gather(desk, actor.id, await last_cursor(desk, actor))
 
 
-async def gather(desk: Desk, viewer: int, before: Told) -> Briefing:
+async def gather(desk: Desk, viewer: int, before: DeliveryCursor) -> Briefing:
     sql, now = desk.db.read, desk.now()
     since = before.at or now - timedelta(days=1)
     done = [ticket for ticket in await tickets.closed_between(sql, viewer, since, now) if ticket.status == "done"]
     return Briefing(
-        outlook=await outlook.gather(desk, viewer, await last_day(desk, viewer, before.recipient), before.at),
+        overview=await overview.gather(desk, viewer, await last_day(desk, viewer, before.recipient), before.at),
         news=await candidates.news(desk, viewer, before),
         ticket_counts=await tickets.count_active(sql, viewer),
         blocked=next(iter(await tickets.in_view(sql, viewer, "blocked", limit=1)), None),
         closed=len(done),
         unverified=sum(ticket.unverified for ticket in done),
-        errors=await signals.errors(desk, viewer, since),
+        errors=await systems.errors(desk, viewer, since),
         overnight=await questions.overnight(desk, viewer, since),
         since=since,
     )
@@ -95,7 +95,7 @@ async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> dat
         for run in jobs.next_runs(desk, job, 1) if job.kind == "briefing" else ():
             whose, day = recipient_of(desk, job), desk.day_of(run)
             following[whose] = min(day, following.get(whose, day))
-    least = desk.today() + outlook.LOOK_AHEAD
+    least = desk.today() + overview.LOOK_AHEAD
     if recipient is None:
         day = max(following.values(), default=least)
     else:

@@ -14,10 +14,10 @@ from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.tickets import ACTIVE, Status
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.today import briefing, health, outlook
+from dawnpost.desk.today import briefing, health, overview
 from dawnpost.desk.today.duties import Duty
-from dawnpost.desk.today.outlook import Gap
-from dawnpost.desk.today.signals import ShownTile
+from dawnpost.desk.today.overview import Gap
+from dawnpost.desk.today.systems import ShownTile
 from dawnpost.state import candidates, disk, tickets
 
 VERSION = 1
@@ -52,8 +52,8 @@ class DashboardState(Struct, frozen=True, kw_only=True):
 async def derive(desk: Desk, viewer: int) -> DashboardState:
     sql = desk.db.read
     counts = await tickets.count_active(sql, viewer)
-    last_told = await candidates.cursor(sql, briefing.MAIN_RECIPIENT)
-    today = await outlook.gather(desk, viewer, desk.today(), last_told.at, most=LISTED)
+    last_cursor = await candidates.cursor(sql, briefing.MAIN_RECIPIENT)
+    today = await overview.gather(desk, viewer, desk.today(), last_cursor.at, most=LISTED)
     return DashboardState(
         day=today.day,
         needs=[replace(duty, source=shown_name(duty.source)) for duty in today.duties.now[:LISTED]],
@@ -64,7 +64,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
         tiles=today.tiles,
         tickets={status: counts.get(status, 0) for status in ACTIVE},
         candidates={
-            "new": await candidates.count_new(sql, viewer, last_told.candidate),
+            "new": await candidates.count_new(sql, viewer, last_cursor.candidate),
             "watch": await candidates.count(sql, viewer, "watch"),
         },
         jobs=[
@@ -73,7 +73,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
         ],
         gaps=[replace(gap, source=shown_name(gap.source)) for gap in today.gaps],
         warnings=await health.warnings(desk),
-        panels=sorted(desk.plugins.outside.panels_if_loaded()),
+        panels=sorted(desk.plugins.third_party.panels_if_loaded()),
     )
 
 

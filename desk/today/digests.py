@@ -5,15 +5,15 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from dawnpost.core.candidates import Candidate, Told
+from dawnpost.core.candidates import Candidate, DeliveryCursor
 from dawnpost.core.errors import Phrase
 from dawnpost.core.settings import Source
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates, sources
 from dawnpost.desk.sources.candidates import Changed
-from dawnpost.desk.today import outlook, signals
-from dawnpost.desk.today.outlook import Gap
-from dawnpost.desk.today.signals import ErrorGroup, ShownTile
+from dawnpost.desk.today import overview, systems
+from dawnpost.desk.today.overview import Gap
+from dawnpost.desk.today.systems import ErrorGroup, ShownTile
 from dawnpost.state import candidates as candidate_rows
 
 
@@ -23,7 +23,7 @@ class Digest(Struct, frozen=True):
     errors: list[ErrorGroup]
     tiles: list[ShownTile]
     gaps: list[Gap]
-    told: Told
+    told: DeliveryCursor
 
 
 def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
@@ -35,17 +35,19 @@ def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Sourc
     return [source for name in named for source in visible if source.label == name], gone
 
 
-async def gather(desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: Told) -> Digest:
+async def gather(
+    desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: DeliveryCursor
+) -> Digest:
     names, news = [source.name for source in wanted], await candidates.news(desk, viewer, before)
     ids = [each.id for each in (*news.new, *(change.candidate for change in news.changed))]
     theirs = await candidate_rows.sighted_by(desk.db.read, names, ids)
-    errors = await signals.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
+    errors = await systems.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
     states = await sources.states(desk, wanted)
     return Digest(
         new=[each for each in news.new if each.id in theirs],
         changed=[each for each in news.changed if each.candidate.id in theirs],
         errors=[each for each in errors if each.source in names],
-        tiles=await signals.tiles(desk, viewer, states),
-        gaps=[*gone, *outlook.gaps_in(desk, states, desk.today())],
+        tiles=await systems.tiles(desk, viewer, states),
+        gaps=[*gone, *overview.gaps_in(desk, states, desk.today())],
         told=news.told,
     )

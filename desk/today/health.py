@@ -11,9 +11,9 @@ from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import outlook
-from dawnpost.desk.today.outlook import Gap
-from dawnpost.state import incidents, marks, outbox
+from dawnpost.desk.today import overview
+from dawnpost.desk.today.overview import Gap
+from dawnpost.state import incidents, key_values, outbox
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Backlog
 from dawnpost.state.snapshots import Snapshot
@@ -35,7 +35,7 @@ async def gather(desk: Desk, viewer: int) -> Health:
     return Health(
         warnings=await warnings(desk),
         sources=states,
-        gaps=outlook.gaps_in(desk, states, desk.today()),
+        gaps=overview.gaps_in(desk, states, desk.today()),
         failed_jobs=[each for each in await jobs.standings(desk, viewer) if has_failed(each)],
         backlog=await outbox.backlog(desk.db.read, viewer),
         incidents=await incidents.since(desk.db.read, viewer, desk.now() - timedelta(days=1), limit=5),
@@ -48,17 +48,17 @@ def has_failed(standing: jobs.Standing) -> bool:
 
 
 async def warnings(desk: Desk) -> list[Phrase]:
-    return list((await marks.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).values())
+    return list((await key_values.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).values())
 
 
 async def set_warning(desk: Desk, topic: str, warning: Phrase | None) -> None:
     """It stands, for the whole desk to see, until the same topic is set to None."""
-    stored = (await marks.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).get(topic)
+    stored = (await key_values.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).get(topic)
     if codec.encode(stored) == codec.encode(warning):  # A phrase inside a stored one comes back as a mapping.
         return
     async with desk.db.transaction() as sql:
-        standing = (await marks.get(sql, _WARNINGS, dict[str, Phrase]) or {}) | {topic: warning}
-        await marks.put(sql, _WARNINGS, {name: phrase for name, phrase in standing.items() if phrase})
+        standing = (await key_values.get(sql, _WARNINGS, dict[str, Phrase]) or {}) | {topic: warning}
+        await key_values.put(sql, _WARNINGS, {name: phrase for name, phrase in standing.items() if phrase})
 
 
 async def record_incident(desk: Desk, kind: str, detail: Phrase, audience: int = DESK) -> None:

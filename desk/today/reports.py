@@ -9,9 +9,9 @@ from dawnpost.core.agenda import Appointment
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import day_start
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.today import agenda, outlook
+from dawnpost.desk.today import agenda, overview
 from dawnpost.desk.today.duties import Duty
-from dawnpost.desk.today.outlook import Gap
+from dawnpost.desk.today.overview import Gap
 from dawnpost.state import tickets
 
 MOST_BARS = 8
@@ -78,7 +78,7 @@ def _bars(first: date, last: date, opened: list[date], closed: list[date]) -> li
 async def wrap_up(desk: Desk, viewer: int, day: date) -> WrapUp:
     """`day` is yesterday when the job runs late, after midnight."""
     following = day + timedelta(days=1)
-    ahead = await outlook.gather(desk, viewer, following)
+    ahead = await overview.gather(desk, viewer, following)
     duties = [*ahead.duties.now, *ahead.duties.later]
     due = [duty for duty in duties if duty.due and duty.due.day(desk.zone) == following]
     events = agenda.overlapping([*ahead.events, *ahead.later_events], following, following, desk.zone)
@@ -90,5 +90,5 @@ async def wrap_up(desk: Desk, viewer: int, day: date) -> WrapUp:
         hidden=len(ahead.duties.hidden),
         events=[each.fact for each in events],
         due=due,
-        gaps=outlook.gaps_in(desk, ahead.sources, following),
+        gaps=overview.gaps_in(desk, ahead.sources, following),
     )

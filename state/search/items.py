@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 from dawnpost.core.people import DESK
 from dawnpost.core.search.rank import TURNS, cues_of
 from dawnpost.core.search.words import index_terms
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.state.sql import Sql
 
 Kind = Literal["event", "memory", "workflow"]
 
 _KINDS: tuple[Kind, ...] = ("event", "memory", "workflow")
-_MARK = "search.indexed_event"
+_KEY = "search.indexed_event"
 _EVENTS_AT_ONCE = 250
 
 
@@ -75,27 +75,27 @@ async def add(sql: Sql, kind: Kind, items: Sequence[Item]) -> None:
 
 async def events_wait(sql: Sql) -> bool:
     query = "SELECT 1 FROM session_events WHERE id > ? LIMIT 1"
-    return bool(await sql.value(query, await marks.get(sql, _MARK, int) or 0))
+    return bool(await sql.value(query, await key_values.get(sql, _KEY, int) or 0))
 
 
 async def add_waiting_events(sql: Sql) -> None:
     """The next few of them, so that the transaction is short."""
     query = """SELECT e.id, session, at, text, name, e.audience, user FROM session_events e
         JOIN sessions s ON s.id = session WHERE e.id > ? ORDER BY e.id LIMIT ?"""
-    rows = await sql.rows(query, await marks.get(sql, _MARK, int) or 0, _EVENTS_AT_ONCE)
+    rows = await sql.rows(query, await key_values.get(sql, _KEY, int) or 0, _EVENTS_AT_ONCE)
     items = []
     for event, session, at, text, name, audience, user in rows:
         place = f"o{user}" if user and not audience else shelf("event", audience)
         items.append(Item(event, session, place, datetime.fromisoformat(at), text, name))
     if items:
         await add(sql, "event", items)
-        await marks.put(sql, _MARK, items[-1].id)
+        await key_values.put(sql, _KEY, items[-1].id)
 
 
 async def reshelve(sql: Sql, session: int, audience: int) -> None:
     """Indexes a conversation's events again, for their new audience."""
     indexed = "FROM session_events WHERE session = ? AND id <= ?"
-    values = session, await marks.get(sql, _MARK, int) or 0
+    values = session, await key_values.get(sql, _KEY, int) or 0
     await sql.rows(f"DELETE FROM search_items WHERE kind = 'event' AND item IN (SELECT id {indexed})", *values)
     rows, place = await sql.rows(f"SELECT id, at, text, name {indexed} ORDER BY id", *values), shelf("event", audience)
     events = [Item(event, session, place, datetime.fromisoformat(at), text, name) for event, at, text, name in rows]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.state.sql import Sql
 
-_MARK = "search.model"
+_KEY = "search.model"
 
 
 class Unembedded(NamedTuple):
@@ -23,13 +23,13 @@ class Stored(NamedTuple):
 
 async def model(sql: Sql) -> str | None:
     """Which model made them."""
-    return await marks.get(sql, _MARK, str)
+    return await key_values.get(sql, _KEY, str)
 
 
 async def start_over(sql: Sql, name: str) -> None:
     await sql.rows("DELETE FROM search_vectors")
     await sql.rows("UPDATE search_items SET embedded = 0 WHERE embedded")
-    await marks.put(sql, _MARK, name)
+    await key_values.put(sql, _KEY, name)
 
 
 async def count_unembedded(sql: Sql) -> int:

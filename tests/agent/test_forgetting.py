@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from dawnpost.agent.memory.upload import upload
+from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.core.documents import Document
 from dawnpost.cron import runner
 from dawnpost.desk.memory import memories, retrieval, scrubbing
@@ -32,7 +32,7 @@ async def test_a_forgotten_memory_leaves_no_word_in_the_file(desk, model, clock)
     behave(model, reply="Noted: zolpidem it is.", facts=noticing("I take zolpidem"), goal=state)
     await say(desk, "I take zolpidem. Please plan my week.")
     clock.advance(minutes=20)
-    await upload(desk)
+    await process_turns(desk)
     behave(model, reply="You take zolpidem. Anything else?")
     await say(desk, "What do I take?")
     assert await history(desk, "zolpidem")
@@ -58,7 +58,7 @@ async def test_it_is_not_learned_again_by_a_reading_that_was_under_way(desk, mod
     behave(model, facts=Says(json.dumps({"facts": [fact("e1", "I take zolpidem")]}), then="hang"))
     await say(desk, "As you know, I take zolpidem")
     clock.advance(minutes=2)
-    reading = asyncio.create_task(upload(desk))
+    reading = asyncio.create_task(process_turns(desk))
     await model.asked(2)
 
     await forgetting.forget(desk, THE_OWNER, 1)
@@ -79,7 +79,7 @@ async def test_forget_me_erases_one_user_and_nobody_else(desk, model, clock):
     await say(desk, "My axolotl?", A_MEMBER)
     await say(desk, "May I bring my axolotl?", A_MEMBER, ticket=1, in_the_open=True)
     clock.advance(minutes=20)
-    await upload(desk)
+    await process_turns(desk)
     await retrieval.index_events(desk)
     spent = await desk.db.read.value("SELECT sum(usd) FROM spend")
 
@@ -126,7 +126,7 @@ async def test_it_leaves_a_jobs_answer_another_memorys_quote_and_other_letter_ca
     behave(model, reply="You take zolpidem. Sleep well.", facts={"facts": found})
     await say(desk, said)
     clock.advance(minutes=2)
-    await upload(desk)
+    await process_turns(desk)
     await say(desk, "as i said, i take Zolpidem")
     await runner.run_now(desk, THE_OWNER, "evening")
     async with desk.db.transaction() as sql:
@@ -202,7 +202,7 @@ async def test_a_fold_that_was_under_way_is_made_again_without_it(desk, model, c
     behave(model, goal=Says(json.dumps(NOTHING | {"goal": "Sleep with zolpidem"}), then="hang"))
     clock.advance(minutes=20)
 
-    await forget_during(desk, model, upload(desk))
+    await forget_during(desk, model, process_turns(desk))
 
     assert len(calls(model, "goal")) == 2 and b"zolpidem" not in on_disk(desk)
 

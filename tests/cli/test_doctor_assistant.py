@@ -1,6 +1,6 @@
 import pytest
 
-from dawnpost.doctor.checks import examine
+from dawnpost.doctor.checks import run_checks
 from tests.standins.discord import OTHER_CHANNEL
 from tests.support.desks import load_settings
 
@@ -15,6 +15,6 @@ async def test_a_chat_channel_needs_the_message_content_intent(tmp_path, discord
         environ={"DISCORD_TOKEN": discord.token},
     )
 
-    results = [result for name, result in await examine(settings) if name == "assistant"]
+    results = [result for name, result in await run_checks(settings) if name == "assistant"]
 
     assert [each.status for each in results if "intent" in each.says.key] == [status]

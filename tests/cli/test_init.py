@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost import settings, settings_file
-from dawnpost.bot import survey
+from dawnpost.bot import server_info
 from dawnpost.cli.init import first_settings
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Discord
@@ -100,7 +100,7 @@ async def test_what_discord_does_not_know_is_refused(init, path, flags):
 
 
 async def test_it_waits_for_the_bot_to_be_invited(init, path, discord, monkeypatch):
-    monkeypatch.setattr(survey, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(server_info, "POLL_SECONDS", 0.01)
     discord.world.in_guild = False
     running = asyncio.ensure_future(init("--channel", CHANNEL, "--wait-seconds", 20))
     await discord.wait_for(lambda: len(discord.requests("guilds")) > 2)

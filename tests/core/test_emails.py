@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from dawnpost.core.emails import without_emails
 from dawnpost.core.facts import Harvest, LoggedError
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import signals
+from dawnpost.desk.today import systems
 from dawnpost.plugins.parsers.log_lines import errors_in
 from tests.support.desks import FakeClock, entry
 
@@ -42,4 +42,4 @@ async def test_an_address_that_is_already_stored_is_not_shown(make_desk, clock):
     [state] = await sources.states(desk, [source])
     async with desk.db.transaction() as sql:
         await sources.store(desk, sql, source, state, harvest)
-    assert [each.text for each in await signals.errors(desk, 0, before)] == ["to [email]"]
+    assert [each.text for each in await systems.errors(desk, 0, before)] == ["to [email]"]

@@ -9,7 +9,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.cron import runner
 from dawnpost.cron.alarm import alarms
 from dawnpost.cron.jobs import report
-from dawnpost.desk.jobs.job_kind import Outcome
+from dawnpost.desk.jobs.kind import Outcome
 from dawnpost.state import runs
 from tests.standins.discord import OWNER
 from tests.support.desks import MORNING, entry, write_settings

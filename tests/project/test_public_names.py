@@ -20,12 +20,12 @@ from dawnpost.bot import command_list
 from dawnpost.bot.routes import all_routes
 from dawnpost.cli.main import main
 from dawnpost.core.settings import Check, Job, Source
-from dawnpost.cron.pump import Pump
+from dawnpost.cron.worker import Worker
 from dawnpost.demo.desk import demo_desk
-from dawnpost.doors import deliveries
-from dawnpost.doors.mcp_tools import TOOLS
-from dawnpost.doors.routes import Progress, Routes
 from dawnpost.plugins.parsers import script_output
+from dawnpost.servers import deliveries
+from dawnpost.servers.mcp_tools import TOOLS
+from dawnpost.servers.routes import Progress, Routes
 from dawnpost.settings import _Top
 from dawnpost.templates.texts import Texts, all_templates
 
@@ -186,7 +186,7 @@ async def present():
             *of_templates(),
             *of_servers(),
             *of_api(),
-            *of_json("json /healthz", await Progress(desk, lambda: True, Pump("", None)).report()),
+            *of_json("json /healthz", await Progress(desk, lambda: True, Worker("", None)).report()),
             *await asyncio.to_thread(of_output, desk.settings.path),
         }
 

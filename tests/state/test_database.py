@@ -7,7 +7,7 @@ import aiosqlite
 import pytest
 
 from dawnpost.core.errors import BadInput, Refused
-from dawnpost.state import marks
+from dawnpost.state import key_values
 from dawnpost.state.database import open_database
 from dawnpost.state.disk import run_lock
 from dawnpost.state.reader import Reader
@@ -23,11 +23,11 @@ async def test_first_use_makes_a_private_folder_and_a_wal_database(tmp_path):
 async def test_several_first_uses_at_once_migrate_once(tmp_path):
     async def count_up():
         async with open_database(tmp_path) as db, db.transaction() as sql:
-            await marks.put(sql, "count", (await marks.get(sql, "count", int) or 0) + 1)
+            await key_values.put(sql, "count", (await key_values.get(sql, "count", int) or 0) + 1)
 
     await asyncio.gather(*(count_up() for _ in range(6)))
     async with open_database(tmp_path) as db:
-        assert await marks.get(db.read, "count", int) == 6
+        assert await key_values.get(db.read, "count", int) == 6
 
 
 async def test_opening_waits_for_another_process_s_lock(tmp_path):
@@ -47,7 +47,7 @@ async def test_opening_waits_for_another_process_s_lock(tmp_path):
 async def test_a_task_cancelled_at_any_point_leaves_no_open_transaction(desk, steps):
     async def write_for_ever():
         async with desk.db.transaction() as sql:
-            await marks.put(sql, "half", 1)
+            await key_values.put(sql, "half", 1)
             await asyncio.Event().wait()
 
     task = asyncio.create_task(write_for_ever())
@@ -57,14 +57,14 @@ async def test_a_task_cancelled_at_any_point_leaves_no_open_transaction(desk, st
     await asyncio.wait([task])
 
     async with desk.db.transaction() as sql:
-        assert await marks.get(sql, "half", int) is None
+        assert await key_values.get(sql, "half", int) is None
 
 
 async def test_a_reader_neither_waits_for_a_writer_nor_sees_half_its_work(desk):
     async with desk.db.transaction() as sql:
-        await marks.put(sql, "key", 1)
-        assert await marks.get(desk.db.read, "key", int) is None
-    assert await marks.get(desk.db.read, "key", int) == 1
+        await key_values.put(sql, "key", 1)
+        assert await key_values.get(desk.db.read, "key", int) is None
+    assert await key_values.get(desk.db.read, "key", int) == 1
 
 
 @pytest.mark.parametrize(
@@ -85,10 +85,10 @@ async def test_a_full_disk_is_named_and_changes_nothing(desk):
     with pytest.raises(Refused) as refused:
         async with desk.db.transaction() as sql:
             await sql.rows("PRAGMA max_page_count = 1")
-            await marks.put(sql, "small", 1)
-            await marks.put(sql, "large", "x" * 100_000)
+            await key_values.put(sql, "small", 1)
+            await key_values.put(sql, "large", "x" * 100_000)
     assert refused.value.phrase.key == "state.disk_full"
-    assert await marks.get(desk.db.read, "small", int) is None
+    assert await key_values.get(desk.db.read, "small", int) is None
 
 
 def test_the_run_lock_is_free_again_after_its_holder(tmp_path):

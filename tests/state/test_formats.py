@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import pytest
 
-from dawnpost.core.candidates import Told
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.people import DESK
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.jobs import jobs
@@ -148,7 +148,7 @@ async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
         "errors": await snapshots.errors(sql, OWNER, names, long_ago),
         "event_listings": [each for name in names for each in await snapshots.standing_listings(sql, OWNER, name)],
         "candidate_changes": await candidates.revisions_between(
-            sql, OWNER, Told("", 999, 0), Told("", *await candidates.latest(sql))
+            sql, OWNER, DeliveryCursor("", 999, 0), DeliveryCursor("", *await candidates.latest(sql))
         ),
         "told": (await candidates.cursor(sql, briefing.MAIN_RECIPIENT)).at,
         "job_states": await runs.job_states(sql),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dawnpost.agent.context import freshness
 from dawnpost.core.assistant.evidence import EvidenceItem, UseAs
-from dawnpost.core.candidates import Candidate, Change, Told
+from dawnpost.core.candidates import Candidate, Change, DeliveryCursor
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -12,7 +12,9 @@ from dawnpost.desk.sources import sources
 Changes = dict[int, tuple[Change, ...]]
 
 
-async def of(desk: Desk, viewer: int, found: Sequence[Candidate], told: Told, changes: Changes) -> list[EvidenceItem]:
+async def of(
+    desk: Desk, viewer: int, found: Sequence[Candidate], told: DeliveryCursor, changes: Changes
+) -> list[EvidenceItem]:
     if not found:
         return []
     states = {state.name: state for state in await sources.states(desk, sources.visible(desk, viewer))}
@@ -37,7 +39,7 @@ async def of(desk: Desk, viewer: int, found: Sequence[Candidate], told: Told, ch
     return items
 
 
-def _standing(candidate: Candidate, told: Told, changes: Changes) -> str:
+def _standing(candidate: Candidate, told: DeliveryCursor, changes: Changes) -> str:
     if candidate.status in ("applied", "dismissed"):
         return candidate.status
     if candidate.id in changes:

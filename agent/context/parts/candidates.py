@@ -11,7 +11,7 @@ from dawnpost.core.candidates import Candidate, best_first
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.candidates import changes_since
-from dawnpost.desk.today import briefing, outlook
+from dawnpost.desk.today import briefing, overview
 from dawnpost.state import candidates, lookups
 
 _LISTED = 6
@@ -27,7 +27,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     ids = await lookups.candidates_named(sql, viewer, words.keywords(question.text), _FOUND)
     if not (routed or ids):
         return []
-    told = await briefing.last_told(desk, question.actor)
+    told = await briefing.last_cursor(desk, question.actor)
     changes = await changes_since(desk, viewer, told)
     stored = await candidates.by_id(sql, viewer, [*ids, *list(changes)[-_RANKED:]])
     shown: set[int] = set()
@@ -63,10 +63,10 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     others = counts["new"] + counts["watch"] + counts["applied"] - len(new + watched + applied)
     timed = sources.timed(desk, viewer)
     states = await sources.states(desk, [each for each in sources.visible(desk, viewer) if each not in timed])
-    gaps = {gap.source for gap in outlook.gaps_in(desk, states, desk.today())}
-    overview = Part(
+    gaps = {gap.source for gap in overview.gaps_in(desk, states, desk.today())}
+    summary = Part(
         items=[days.of_source(desk, state, "") for state in states if state.name in gaps],
         summary=[desk.texts.plain("evidence.candidate_counts", counts=counts, more=counts["new"] == lookups.RECENT)],
         left_out=[LeftOut(desk.texts.plain("context.origin.candidates"), others, "limit")] if others > 0 else [],
     )
-    return [overview, *parts]
+    return [summary, *parts]

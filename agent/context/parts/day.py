@@ -10,7 +10,7 @@ from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import LeftOut, Route
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import outlook
+from dawnpost.desk.today import overview
 from dawnpost.state import tickets, webhooks
 
 _TICKETS = 10
@@ -22,8 +22,8 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     if {"agenda", GENERAL}.isdisjoint(route.domains):
         return []
     viewer, say = question.viewer, desk.texts.plain
-    seen = await outlook.gather(desk, viewer)
-    last, duties = seen.day + outlook.LOOK_AHEAD, seen.duties
+    seen = await overview.gather(desk, viewer)
+    last, duties = seen.day + overview.LOOK_AHEAD, seen.duties
     asked = "agenda" in route.domains
     snoozed = [each.duty for each in duties.hidden if not each.snooze.is_tick]
     old = duties.old if asked else []

@@ -25,25 +25,25 @@ from dawnpost.state import people, tickets
 async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output:
     """Read the sources and print the briefing."""
     gathered = await briefing.on_request(desk, actor)
-    outlook, news, document = gathered.outlook, gathered.news, draw(desk.texts, gathered)
+    overview, news, document = gathered.overview, gathered.news, draw(desk.texts, gathered)
     changed = [
         shapes.candidate(each.candidate) | {"changes": list(dict.fromkeys(change.field for change in each.changes))}
         for each in news.changed
     ]
     data = {
-        "day": outlook.day,
-        "events": [shapes.event(each) for each in outlook.events],
-        "coming_up": [shapes.event(each) for each in outlook.later_events],
-        "deadlines": [shapes.deadline(each) for each in outlook.duties.deadlines],
-        "changes": [shapes.shift(each) for each in outlook.shifts],
-        "reviews": [shapes.task(each) for each in outlook.duties.now if each.task],
-        "issues": [shapes.task(each) for each in outlook.duties.assigned],
-        "hidden": [_hidden(each) for each in outlook.duties.hidden],
-        "tiles": outlook.tiles,
+        "day": overview.day,
+        "events": [shapes.event(each) for each in overview.events],
+        "coming_up": [shapes.event(each) for each in overview.later_events],
+        "deadlines": [shapes.deadline(each) for each in overview.duties.deadlines],
+        "changes": [shapes.shift(each) for each in overview.shifts],
+        "reviews": [shapes.task(each) for each in overview.duties.now if each.task],
+        "issues": [shapes.task(each) for each in overview.duties.assigned],
+        "hidden": [_hidden(each) for each in overview.duties.hidden],
+        "tiles": overview.tiles,
         "errors": gathered.errors,
         "tickets": [shape(each) for each in await tickets.in_view(desk.db.read, actor.id, "active")],
         "candidates": {"new": list(map(shapes.candidate, news.new)), "changed": changed, "no_change": news.no_change},
-        "sources": [shapes.source(desk.texts, state) for state in outlook.sources],
+        "sources": [shapes.source(desk.texts, state) for state in overview.sources],
         "text": document.as_text(await people.names(desk.db.read)),
     }
     if mark_reported:
@@ -65,7 +65,7 @@ async def agenda_command(desk: Desk, actor: Actor, day: datetime | None) -> Outp
 
     Read the calendars and print a day's events.
     """
-    told = await briefing.last_told(desk, actor)
+    told = await briefing.last_cursor(desk, actor)
     fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), told.at)
     data = {
         "day": fetched.day,

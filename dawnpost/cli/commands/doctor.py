@@ -31,7 +31,7 @@ def command(as_json: bool) -> None:
         _print(texts, [{"check": "settings", "status": "failed", "message": message}], as_json)
         raise SystemExit(2) from None
 
-    from dawnpost.doctor.checks import examine
+    from dawnpost.doctor.checks import run_checks
 
     texts = Texts(settings.language, settings.zone, system_clock, settings.templates)
     results = [
@@ -40,7 +40,7 @@ def command(as_json: bool) -> None:
             "status": result.status,
             "message": redact(texts.plain_phrase(result.says).strip(), settings.secrets),
         }
-        for name, result in asyncio.run(examine(settings))
+        for name, result in asyncio.run(run_checks(settings))
     ]
     _print(texts, results, as_json)
     raise SystemExit(int(any(each["status"] == "failed" for each in results)))

@@ -46,6 +46,6 @@ def mcp_command(user: int | None, name: str) -> None:
     """
     with worded_errors(), suppress(KeyboardInterrupt):
         extras.require("mcp")
-        from dawnpost.doors.mcp_server import McpDoor
+        from dawnpost.servers.mcp_server import DeskServer
 
-        asyncio.run(McpDoor(load_settings, user, name).serve())
+        asyncio.run(DeskServer(load_settings, user, name).serve())

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from dawnpost.bot import survey
-from dawnpost.bot.survey import Server, Survey
+from dawnpost.bot import server_info
+from dawnpost.bot.server_info import Server, ServerInfo
 from dawnpost.cli.init.questions import Questions
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.secrets import Secret
@@ -46,14 +46,14 @@ def join(ask: Questions, wanted: Wanted, stored_token: str | None) -> Joined:
     discord = Discord(api_url=wanted.api_url, gateway_url=wanted.gateway_url)
     token: Secret | None = None
 
-    def log_in(typed: str) -> Survey | None:
+    def log_in(typed: str) -> ServerInfo | None:
         nonlocal token
         token = read_token(typed)
         if token and not re.fullmatch("[!-~]+", token.reveal()):
             raise BadInput("init.not_a_token")
-        return asyncio.run(survey.take(discord, token)) if token and not wanted.offline else None
+        return asyncio.run(server_info.fetch(discord, token)) if token and not wanted.offline else None
 
-    def get_token() -> Survey | None:
+    def get_token() -> ServerInfo | None:
         if wanted.token is None and stored_token:
             try:
                 return log_in(stored_token)
@@ -75,8 +75,8 @@ def join(ask: Questions, wanted: Wanted, stored_token: str | None) -> Joined:
     if token and seen:
         ask.say("doctor.token", name=seen.application.name)
         return _choose(ask, wanted, discord, token, seen)
-    if application := token and survey.application_of(token):
-        ask.say("init.invite", link=survey.invite_link(application))
+    if application := token and server_info.application_of(token):
+        ask.say("init.invite", link=server_info.invite_link(application))
     return Joined(_as_given(wanted, discord), token)
 
 
@@ -100,12 +100,12 @@ def _id(flag: str, text: str) -> int:
     raise BadInput("init.not_an_id", flag=flag)
 
 
-def _choose(ask: Questions, wanted: Wanted, discord: Discord, token: Secret, seen: Survey) -> Joined:
+def _choose(ask: Questions, wanted: Wanted, discord: Discord, token: Secret, seen: ServerInfo) -> Joined:
     guild = _choose_server(ask, wanted, discord, token, seen)
     owners = tuple(_id("--owner", each) for each in wanted.owners)
     by_id = tuple(id for each in wanted.members if (id := _as_id(each)))
     discord = replace(discord, guild=guild, owners=owners, members=by_id)
-    server = asyncio.run(survey.take(discord, token)).server
+    server = asyncio.run(server_info.fetch(discord, token)).server
     if server is None:
         raise Refused("init.not_joined")
     ask.say("doctor.server", name=server.name)
@@ -129,14 +129,14 @@ def _choose(ask: Questions, wanted: Wanted, discord: Discord, token: Secret, see
     return Joined(discord, token, names | {guild: server.name})
 
 
-def _choose_server(ask: Questions, wanted: Wanted, discord: Discord, token: Secret, seen: Survey) -> int:
-    ask.say("init.invite", link=survey.invite_link(seen.application.id))
+def _choose_server(ask: Questions, wanted: Wanted, discord: Discord, token: Secret, seen: ServerInfo) -> int:
+    ask.say("init.invite", link=server_info.invite_link(seen.application.id))
     servers, named = seen.servers, _as_id(wanted.guild)
     if not servers or (named and named not in servers):
         wait = wanted.wait if wanted.wait is not None else WAIT_SECONDS if ask.asking else 0
         if wait:
             ask.say("init.waiting")
-            servers = asyncio.run(survey.take(replace(discord, guild=named), token, wait=wait)).servers
+            servers = asyncio.run(server_info.fetch(replace(discord, guild=named), token, wait=wait)).servers
         if not servers:
             raise Refused("init.not_joined")
     return ask.one_of("init.ask.guild", "--guild", wanted.guild, servers)

@@ -168,7 +168,7 @@ async def show(desk: Desk, actor: Actor, ticket: int) -> Output:
     """Show a ticket with its whole ledger."""
     kept = await ledger.of(desk.db.read, await tickets.get(desk, actor, ticket))
     data = _with_results(desk, kept.ticket, kept.results) | {
-        "history": [shapes.deed(desk.texts, each) for each in kept.history],
+        "history": [shapes.history_entry(desk.texts, each) for each in kept.history],
         "artifacts": [shapes.artifact(each) for each in kept.artifacts],
     }
     return Output(data, lambda: panels.whole(desk, kept))

@@ -1,6 +1,6 @@
 import pytest
 
-from dawnpost.agent.changes.change import Asker
+from dawnpost.agent.changes.kind import Asker
 from dawnpost.agent.changes.proposals import all_kinds
 from dawnpost.agent.changes.sources import Add
 from dawnpost.core.people import DESK

@@ -4,7 +4,7 @@ import pytest
 
 from dawnpost.agent.context import skills
 from dawnpost.doctor.checks import check_context
-from dawnpost.doctor.exam import Exam
+from dawnpost.doctor.setup import Setup
 from tests.support.packs import pack_for, told, toolbox
 
 TABLE = '[assistant]\nrules = "RULES.md"\nskills = "skills"\n'
@@ -20,7 +20,7 @@ async def desk(make_desk, tmp_path):
 
 
 async def findings(desk):
-    return [(each.status, each.says.key) async for each in check_context(Exam(desk, None, None, None))]
+    return [(each.status, each.says.key) async for each in check_context(Setup(desk, None, None, None))]
 
 
 async def test_the_rules_are_always_loaded_and_a_skill_is_only_listed(desk):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from dawnpost.agent.memory.upload import upload
+from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.desk.memory import retrieval
 from dawnpost.desk.tickets import closing, tickets
 from dawnpost.desk.tickets.tickets import Draft
@@ -27,7 +27,7 @@ async def state_of(desk):
 
 async def rest(desk, clock):
     clock.advance(minutes=20)
-    await upload(desk)
+    await process_turns(desk)
 
 
 async def test_twenty_forgetful_compactions_lose_no_constraint_and_invent_no_pass(desk, model, clock):
@@ -70,7 +70,7 @@ async def test_only_a_check_that_passed_is_verified(desk, model, clock):
 async def test_nothing_is_compacted_before_a_trigger(desk, model, clock):
     await say(desk, "Hello?")
     clock.advance(minutes=19)
-    await upload(desk)
+    await process_turns(desk)
 
     assert len(model.requests) == 1
 
@@ -80,7 +80,7 @@ async def test_many_or_long_turns_are_folded_at_once(desk, model, turns, size):
     for _ in range(turns):
         await say(desk, "why " * size + "?")
 
-    await upload(desk)
+    await process_turns(desk)
 
     assert len(calls(model, "goal")) == 1
     assert 0 < len((await say(desk, "And?")).turn.pack.history) < turns
@@ -91,7 +91,7 @@ async def test_the_end_of_a_ticket_folds_its_conversation(desk, model):
     await say(desk, "What is left?", ticket=1, in_the_open=True)
     await closing.close(desk, THE_OWNER, 1)
 
-    await upload(desk)
+    await process_turns(desk)
 
     assert len(calls(model, "goal")) == 1
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dawnpost.agent.memory.upload import upload
+from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.core.assistant.sessions import Image
 from dawnpost.core.people import Actor
 from dawnpost.desk.conversations import sessions
@@ -19,7 +19,7 @@ def with_model(make_desk, model):
 
 async def pause(desk, clock):
     clock.advance(minutes=2)
-    await upload(desk)
+    await process_turns(desk)
 
 
 async def test_what_is_noticed_waits_in_the_queue_with_its_message(with_model, model, clock):

@@ -34,8 +34,8 @@ async def test_no_tool_shows_what_is_private_to_another_viewer(make_desk, feed, 
 
 
 async def test_the_agenda_gives_later_days_and_admits_what_it_does_not_keep(make_desk, tmp_path):
-    exam = event("DTSTART;VALUE=DATE:20260320", "DTEND;VALUE=DATE:20260322", title="Exams")
-    (tmp_path / "work.ics").write_text(calendar(exam))
+    setup = event("DTSTART;VALUE=DATE:20260320", "DTEND;VALUE=DATE:20260322", title="Exams")
+    (tmp_path / "work.ics").write_text(calendar(setup))
     desk = await make_desk(entry("sources", "work", "calendar", path="work.ics"))
     await sources.refresh(desk, desk.settings.sources)
     box = await toolbox(desk)

@@ -3,7 +3,7 @@ import pytest
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.panels import today
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import agenda, dashboard, outlook
+from dawnpost.desk.today import agenda, dashboard, overview
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER, ROLE_MEMBER
 from tests.support.desks import A_MEMBER, THE_OWNER, FeedFile, entry
@@ -106,7 +106,7 @@ async def test_each_recipient_is_told_of_a_cancellation_and_a_private_one_stays_
     work.write(events=[])
     assert "Doctor · today 10:00 · cancelled" in await brief(desk, delivered=True)
     assert "Busy · today 10:00 · cancelled" in await brief(desk, A_MEMBER)
-    assert (await outlook.gather(desk, MEMBER)).shifts == []
+    assert (await overview.gather(desk, MEMBER)).shifts == []
 
 
 async def test_the_today_panel_keeps_what_the_morning_s_briefing_told(work, make_desk, clock):

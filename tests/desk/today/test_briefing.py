@@ -33,7 +33,7 @@ async def test_a_snoozed_row_comes_back_and_a_ticked_one_does_not(report, make_d
     desk = await make_desk(
         report.write(deadlines=[{"title": name, "due": "2026-03-09"} for name in ("Essay", "Quiz")]).source()
     )
-    essay, quiz = (await briefing.on_request(desk, THE_OWNER)).outlook.duties.now
+    essay, quiz = (await briefing.on_request(desk, THE_OWNER)).overview.duties.now
     await duties.snooze(desk, THE_OWNER, essay.key, 1)
     await duties.snooze(desk, THE_OWNER, quiz.key, None)
     assert "Needs you" not in await brief(desk)
@@ -56,7 +56,7 @@ async def test_what_is_a_week_overdue_folds_into_a_count(report, make_desk, cloc
 async def test_coming_up_reaches_three_days_and_the_next_briefing(report, make_desk, cron, shown):
     report.write(events=[meeting(day, "10:00", day=day) for day in ("12", "13", "16", "17")])
     desk = await make_desk(report.source() + entry("jobs", "morning", "briefing", cron=cron))
-    later = (await briefing.on_request(desk, THE_OWNER)).outlook.later_events
+    later = (await briefing.on_request(desk, THE_OWNER)).overview.later_events
     assert " ".join(each.fact.title for each in later) == shown
 
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import outlook
+from dawnpost.desk.today import overview
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import OWNER
 from tests.standins.site import Answer
@@ -73,7 +73,7 @@ async def test_a_reader_in_another_zone_shares_the_desk_s_snapshot(site, make_de
     await brief(desk)
     abroad = desk.reading_as("ko", ZoneInfo("America/New_York"))
     assert "01:00" in await brief(abroad)
-    assert "If-None-Match" in site.visits[1].headers and (await outlook.gather(abroad, OWNER)).gaps == []
+    assert "If-None-Match" in site.visits[1].headers and (await overview.gather(abroad, OWNER)).gaps == []
 
 
 async def test_the_scheduled_briefing_is_posted_with_its_warning(site, start_bot, discord, clock):

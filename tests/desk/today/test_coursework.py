@@ -23,7 +23,7 @@ def school(tmp_path, site, make_desk):
 
 async def told(desk):
     """Every deadline with its state, and today's events."""
-    found = (await briefing.on_request(desk, THE_OWNER)).outlook
+    found = (await briefing.on_request(desk, THE_OWNER)).overview
     deadlines = [(each.fact.title, each.fact.submission) for each in found.duties.deadlines]
     return deadlines, [each.fact.title for each in found.events]
 

@@ -53,7 +53,7 @@ async def test_a_script_s_open_work_stays_however_old(report, make_desk):
     work = [{"title": name, "due": "2024-03-01", "submission": name} for name in ("not_submitted", "submitted")]
     desk = await make_desk(report.write(deadlines=work).source())
 
-    found = (await briefing.on_request(desk, THE_OWNER)).outlook.duties
+    found = (await briefing.on_request(desk, THE_OWNER)).overview.duties
 
     assert [each.fact.title for each in found.deadlines] == ["not_submitted"]
     assert all("1 overdue for more than a week" in text for text in await shared_views(desk))
@@ -67,7 +67,7 @@ async def test_canvas_is_asked_for_open_work_until_it_is_handed_in(site, make_de
     desk = await make_desk(entry("sources", "school", "canvas", url=site.url, token="school-token"))
 
     for _ in range(2):
-        assert [each.title for each in (await briefing.on_request(desk, THE_OWNER)).outlook.duties.old] == ["Essay"]
+        assert [each.title for each in (await briefing.on_request(desk, THE_OWNER)).overview.duties.old] == ["Essay"]
         clock.advance(days=500)
     items[0]["submissions"]["submitted"] = True
     assert "Nothing is planned or due today" in await brief(desk)
@@ -111,7 +111,7 @@ async def test_with_everything_hidden_no_view_says_that_nothing_is_due(report, m
     desk = await make_desk(report.write(deadlines=[{"title": "Essay", "due": "2026-03-09"}]).source())
     for due in (desk.today(), date(2026, 1, 1)):
         await add(desk, When(due))
-    found = (await briefing.on_request(desk, THE_OWNER)).outlook.duties
+    found = (await briefing.on_request(desk, THE_OWNER)).overview.duties
     for duty in found.now + found.old:
         await duties.snooze(desk, THE_OWNER, duty.key, 3 if duty.ticket else None)
 
@@ -136,7 +136,7 @@ async def test_a_snooze_is_for_its_presser_and_only_by_right_for_the_desk(desk, 
 @pytest.mark.parametrize(("keys", "left"), [({}, []), ({"owner": MEMBER}, []), ({"owner": OWNER}, ["Essay"])])
 async def test_a_member_ticks_off_for_the_desk_what_is_theirs_or_nobody_s(report, make_desk, keys, left):
     desk = await make_desk(report.write(deadlines=[{"title": "Essay", "due": "2026-03-09"}]).source(**keys))
-    [essay] = (await briefing.on_request(desk, A_MEMBER)).outlook.duties.now
+    [essay] = (await briefing.on_request(desk, A_MEMBER)).overview.duties.now
 
     await duties.snooze(desk, A_MEMBER, essay.key, None)
 

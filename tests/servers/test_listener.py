@@ -74,7 +74,7 @@ async def test_it_follows_the_settings_while_the_bot_runs(start_bot, port, tmp_p
 
 
 async def test_a_body_that_never_ends_is_cut_off(start_bot, port, monkeypatch):
-    monkeypatch.setattr("dawnpost.doors.routes.BODY_SECONDS", 0.05)
+    monkeypatch.setattr("dawnpost.servers.routes.BODY_SECONDS", 0.05)
     await start_bot(port.table())
     reader, writer = await asyncio.open_connection("127.0.0.1", port.number)
     writer.write(b"POST /webhooks/blog HTTP/1.1\r\nHost: desk\r\nContent-Length: 100\r\n\r\n{")
@@ -107,7 +107,7 @@ async def test_healthz_is_bad_while_the_schedulers_rounds_fail(start_bot, port, 
     service = await start_bot(port.table())
     service._jobs.last_round -= 200
     with monkeypatch.context() as broken:
-        broken.setattr("dawnpost.cron.scheduler.plan", None)
+        broken.setattr("dawnpost.cron.scheduler.plan_slots", None)
         await service.tick()
         assert await bad_parts(port) == ["scheduler"]
     await service.tick()

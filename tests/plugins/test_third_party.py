@@ -16,7 +16,7 @@ from dawnpost.cron import runner
 from dawnpost.desk.integrations import plugins
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.today import briefing, health
-from dawnpost.plugins.outside import catalog
+from dawnpost.plugins.third_party import catalog
 from tests.standins.site import Answer
 from tests.support.desks import OWNER, THE_OWNER, entry, write_settings
 
@@ -39,14 +39,14 @@ def install(tmp_path):
 
 
 async def statuses(desk):
-    return {each.name: each.status for each in (await briefing.on_request(desk, THE_OWNER)).outlook.sources}
+    return {each.name: each.status for each in (await briefing.on_request(desk, THE_OWNER)).overview.sources}
 
 
 async def test_the_manual_s_source_reaches_the_briefing(make_desk, install, site):
     install(SOURCE)
     url = site.serve("/loans", Answer([{"id": 7, "title": "Dune", "due": "2026-03-09"}]))
     desk = await make_desk(entry("sources", "books", "library", url=url))
-    assert [duty.title for duty in (await briefing.on_request(desk, THE_OWNER)).outlook.duties.now] == ["Return Dune"]
+    assert [duty.title for duty in (await briefing.on_request(desk, THE_OWNER)).overview.duties.now] == ["Return Dune"]
 
 
 async def test_the_manual_s_panel_is_offered_on_the_dashboard(start_bot, discord, install):

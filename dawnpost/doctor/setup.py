@@ -9,8 +9,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from dawnpost.bot import survey
-from dawnpost.bot.survey import Server, Survey
+from dawnpost.bot import server_info
+from dawnpost.bot.server_info import Server, ServerInfo
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.core.settings import Settings
 from dawnpost.desk.desk import Desk
@@ -27,16 +27,16 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Exam:
+class Setup:
     desk: Desk
     data_problem: Phrase | None
     """Why the data folder cannot be used. `desk` then has an empty one that is thrown away."""
-    survey: Survey | None
+    server_info: ServerInfo | None
     discord_problem: Phrase | None
 
     @property
     def server(self) -> Server | None:
-        return self.survey.server if self.survey else None
+        return self.server_info.server if self.server_info else None
 
 
 async def channels_in_use(desk: Desk) -> list[int]:
@@ -46,7 +46,7 @@ async def channels_in_use(desk: Desk) -> list[int]:
 
 
 @asynccontextmanager
-async def prepare(settings: Settings) -> AsyncIterator[Exam]:
+async def prepare(settings: Settings) -> AsyncIterator[Setup]:
     async with AsyncExitStack() as exits:
         data_problem = None
         try:
@@ -60,14 +60,16 @@ async def prepare(settings: Settings) -> AsyncIterator[Exam]:
                 desk = await exits.enter_async_context(open_desk(replace(settings, data_dir=scratch)))
             except (Problem, OSError):  # The temporary folder may be on the same full disk.
                 raise problem from None
-        yield Exam(desk, data_problem, *await _ask_discord(desk))
+        yield Setup(desk, data_problem, *await _ask_discord(desk))
 
 
-async def _ask_discord(desk: Desk) -> tuple[Survey | None, Phrase | None]:
+async def _ask_discord(desk: Desk) -> tuple[ServerInfo | None, Phrase | None]:
     settings = desk.settings
     if not settings.discord_token:
         return None, Phrase.of("discord.no_token")
     try:
-        return await survey.take(settings.discord, settings.discord_token, channels=await channels_in_use(desk)), None
+        return await server_info.fetch(
+            settings.discord, settings.discord_token, channels=await channels_in_use(desk)
+        ), None
     except Problem as problem:
         return None, problem.phrase

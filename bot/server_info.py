@@ -61,7 +61,7 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Survey:
+class ServerInfo:
     application: Application
     servers: dict[int, str]
     server: Server | None
@@ -80,7 +80,7 @@ def application_of(token: Secret) -> int | None:
     return None
 
 
-async def take(settings: Discord, token: Secret, *, channels: Iterable[int] = (), wait: float = 0) -> Survey:
+async def fetch(settings: Discord, token: Secret, *, channels: Iterable[int] = (), wait: float = 0) -> ServerInfo:
     """Raises `BadInput` when the token is refused, and `Refused` when Discord gives no answer.
 
     Threads are not listed by Discord, so any that matter must be among `channels`. `wait` is how many seconds the bot
@@ -95,9 +95,9 @@ async def take(settings: Discord, token: Secret, *, channels: Iterable[int] = ()
             application = await _log_in(client, token)
             servers = await _servers(client, settings.guild, wait)
             if settings.guild is None or settings.guild not in servers:
-                return Survey(application, servers, None)
+                return ServerInfo(application, servers, None)
             guild = await client.fetch_guild(settings.guild, with_counts=True)
-            return Survey(application, servers, await _server(guild, settings, application, channels))
+            return ServerInfo(application, servers, await _server(guild, settings, application, channels))
     except discord.LoginFailure:
         raise BadInput("discord.bad_token") from None
     except failures.CALL_ERRORS as error:

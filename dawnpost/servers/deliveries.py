@@ -120,7 +120,7 @@ def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
     return at and usable(at).replace(tzinfo=at.tzinfo or zone)
 
 
-def ours(body: bytes, zone: tzinfo) -> Delivery:
+def parse_own(body: bytes, zone: tzinfo) -> Delivery:
     """The id is in the body, where the signature covers it."""
     sent = _decode(body, _Ours)
     tile, ticket = sent.tile, sent.ticket
@@ -134,7 +134,7 @@ def ours(body: bytes, zone: tzinfo) -> Delivery:
     )
 
 
-def githubs(body: bytes, event: str, delivery_id: str, issue_label: str, zone: tzinfo) -> Delivery:
+def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zone: tzinfo) -> Delivery:
     """GitHub does not sign its delivery id, so the same body under another id is a repeat too."""
     keys = (f"body:{hashlib.sha256(body).hexdigest()}", *([f"id:{delivery_id}"] if delivery_id else []))
     if event not in ("issues", "workflow_run", "deployment_status", "page_build"):

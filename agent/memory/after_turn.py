@@ -10,7 +10,7 @@ from dawnpost.core.limits import Pauses
 from dawnpost.core.memory.compaction import IDLE
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
-from dawnpost.state import compactions, marks, memories
+from dawnpost.state import compactions, key_values, memories
 from dawnpost.state.compactions import Waiting
 
 log = logging.getLogger(__name__)
@@ -19,10 +19,10 @@ PAUSE = timedelta(minutes=2)
 """Turns that follow each other closely are read for memories in one call."""
 RETRY_AFTER = timedelta(minutes=10)
 _LOOK_BACK = timedelta(days=7)
-_USE_MARK = "memory.noted_trace"
+_USE_KEY = "memory.noted_trace"
 
 
-async def upload(desk: Desk) -> None:
+async def process_turns(desk: Desk) -> None:
     if not spending.has_model(desk):
         return
     await _note_use(desk)
@@ -56,10 +56,10 @@ async def catch_up(desk: Desk, session: Waiting) -> bool:
 
 
 async def _note_use(desk: Desk) -> None:
-    traces = await compactions.traces_after(desk.db.read, await marks.get(desk.db.read, _USE_MARK, int) or 0, 50)
+    traces = await compactions.traces_after(desk.db.read, await key_values.get(desk.db.read, _USE_KEY, int) or 0, 50)
     if settled := [trace for trace in traces if desk.now() - trace.at >= PAUSE]:
         async with desk.db.transaction() as sql:
             for trace in settled:
                 origins = " ".join(item.origin for item in trace.turn.evidence if item.source == "memory")
                 await memories.mark_used(sql, map(int, re.findall(r"\d+", origins)), trace.at)
-            await marks.put(sql, _USE_MARK, settled[-1].id)
+            await key_values.put(sql, _USE_KEY, settled[-1].id)

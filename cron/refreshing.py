@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from dawnpost.core.candidates import Told
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.settings import Source
-from dawnpost.desk.jobs.job_kind import JobRequest, NotYet, Unchanged
+from dawnpost.desk.jobs.kind import JobRequest, NotYet, Unchanged
 from dawnpost.desk.sources import candidates, sources
-from dawnpost.desk.today import outlook, signals
+from dawnpost.desk.today import overview, systems
 from dawnpost.state import candidates as candidate_rows
 from dawnpost.state import tickets
 
@@ -23,17 +23,17 @@ async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -
         raise NotYet  # A laptop that has just woken may have no network yet.
 
 
-async def own_record(request: JobRequest) -> Told:
+async def own_cursor(request: JobRequest) -> DeliveryCursor:
     """For a job whose news must not use up a briefing's."""
     return await candidate_rows.cursor(request.desk.db.read, f"job:{request.job.name}")
 
 
-async def stop_if_desk_unchanged(request: JobRequest, before: Told, *own_facts: object) -> None:
+async def stop_if_desk_unchanged(request: JobRequest, before: DeliveryCursor, *own_facts: object) -> None:
     """For a job with `only_changes`: there is no news, and the days ahead and the tickets are as last time."""
     if not request.job.only_changes:
         return
     desk, viewer = request.desk, request.viewer
-    ahead = await outlook.gather(desk, viewer)
+    ahead = await overview.gather(desk, viewer)
     same = await request.same_as_last_time(
         (ahead.duties.now, ahead.duties.later, ahead.duties.old, ahead.duties.assigned, ahead.duties.hidden),
         [[each.fact for each in events] for events in (ahead.events, ahead.later_events)],
@@ -44,6 +44,6 @@ async def stop_if_desk_unchanged(request: JobRequest, before: Told, *own_facts: 
         await tickets.in_view(desk.db.read, viewer, "closed", limit=1),
     )
     news = await candidates.news(desk, viewer, before)
-    errors = await signals.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
+    errors = await systems.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
     if same and not (news.new or news.changed or errors):
         raise Unchanged

@@ -1,4 +1,4 @@
-"""Runs one piece of background work whenever it is kicked, never two at once."""
+"""Runs one piece of background work whenever it is woken, never two at once."""
 
 import asyncio
 import logging
@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 log = logging.getLogger(__name__)
 
 
-class Pump:
-    """Kicks that come while it works lead to one more round. Nothing is left waiting between rounds."""
+class Worker:
+    """Wake-ups that come while it works lead to one more round. Nothing is left waiting between rounds."""
 
     def __init__(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         self._name = name
@@ -24,7 +24,7 @@ class Pump:
     def busy(self) -> bool:
         return self._task is not None and not self._task.done()
 
-    def kick(self) -> None:
+    def wake(self) -> None:
         self._wanted = True
         if not (self.busy or self._stopped):
             self._task = asyncio.create_task(self._rounds(), name=self._name)

@@ -32,8 +32,8 @@ class _Connection:
     """Those that jobs post in. The gateway leaves out the archived ones."""
 
 
-class Lookout:
-    """There is one for a desk: `desk.kept(Lookout)`. The bot gives it its client."""
+class ChannelWatcher:
+    """There is one for a desk: `desk.kept(ChannelWatcher)`. The bot gives it its client."""
 
     def __init__(self) -> None:
         self.client: discord.Client | None = None

@@ -4,7 +4,7 @@ import pytest
 from mcp import Client
 
 from dawnpost import settings
-from dawnpost.doors.mcp_server import McpDoor
+from dawnpost.servers.mcp_server import DeskServer
 from tests.support.callers import Agent, Port
 
 
@@ -19,7 +19,7 @@ def connect(tmp_path, clock):
 
     @asynccontextmanager
     async def connected(user=None):
-        door = McpDoor(lambda: settings.load(tmp_path / "dawnpost.toml", {}), user, "coder", clock)
+        door = DeskServer(lambda: settings.load(tmp_path / "dawnpost.toml", {}), user, "coder", clock)
         async with Client(door.server()) as client:
             yield Agent(client)
 

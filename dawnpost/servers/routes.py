@@ -16,11 +16,11 @@ from dawnpost.core.limits import Rate
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings.listener import Listener
-from dawnpost.cron.pump import Pump
+from dawnpost.cron.worker import Worker
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents, webhooks
-from dawnpost.doors import deliveries
 from dawnpost.plugins import extras
+from dawnpost.servers import deliveries
 from dawnpost.state import outbox
 
 # What `/healthz` says: whether the bot is getting its work done. Anyone may read it, so it holds only ages.
@@ -35,7 +35,7 @@ UNSENT_SECONDS = 15 * 60
 class Progress:
     desk: Desk
     connected: Callable[[], bool]
-    scheduler: Pump
+    scheduler: Worker
 
     async def report(self) -> dict[str, object]:
         last_round, oldest = self.scheduler.last_round, await outbox.oldest_pending(self.desk.db.read)
@@ -162,9 +162,9 @@ class Routes:
         self._count(f"webhook {webhook.name}")
         if of_github:
             event, delivery_id = headers.get("X-GitHub-Event", ""), headers.get("X-GitHub-Delivery", "")
-            delivery = deliveries.githubs(body, event, delivery_id, webhook.issue_label, zone)
+            delivery = deliveries.parse_github(body, event, delivery_id, webhook.issue_label, zone)
         else:
-            delivery = deliveries.ours(body, zone)
+            delivery = deliveries.parse_own(body, zone)
         return _json(await webhooks.receive(self._desk, webhook, delivery))
 
     async def _caller(self, request: web.Request) -> Actor:
@@ -181,19 +181,19 @@ class Routes:
         except Problem as problem:
             raise _Turned(501, problem.phrase) from None
         # The import is slow enough to make a click wait.
-        await asyncio.to_thread(import_module, "dawnpost.doors.a2a_server")
+        await asyncio.to_thread(import_module, "dawnpost.servers.a2a_server")
         return await agents.admit(self._desk, caller.user, caller.name)
 
     async def _card(self, request: web.Request) -> web.Response:
         await self._caller(request)
-        from dawnpost.doors import a2a_server
+        from dawnpost.servers import a2a_server
 
         base = self._settings.public_url.rstrip("/") or f"http://{request.host}"
         return _json(a2a_server.card(self._desk.texts, f"{base}/a2a"))
 
     async def _message(self, request: web.Request) -> web.Response:
         actor = await self._caller(request)
-        from dawnpost.doors import a2a_server
+        from dawnpost.servers import a2a_server
 
         body = await self._body(request)
         if self._answering.locked():

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from dawnpost.core import codec
-from dawnpost.core.candidates import Told
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
@@ -68,7 +68,7 @@ class JobRequest(Struct):
 
 class Outcome(Struct, frozen=True):
     document: Document
-    told: Told | None = None
+    told: DeliveryCursor | None = None
     """Recorded when the message has arrived."""
     error: Phrase | None = None
     """The run has failed. Its document is kept in the history, and is not sent."""

@@ -15,8 +15,8 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import preview
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import DESK
-from dawnpost.desk.today import outlook
-from dawnpost.doors import deliveries
+from dawnpost.desk.today import overview
+from dawnpost.servers import deliveries
 from dawnpost.state import tickets
 from tests.standins.discord import MEMBER, OWNER
 from tests.support.callers import SECRET
@@ -46,7 +46,7 @@ async def titles(service, viewer=OWNER):
 
 
 async def tiles(service, viewer=OWNER):
-    return [(each.title, each.state) for each in (await outlook.gather(service.desk, viewer)).tiles]
+    return [(each.title, each.state) for each in (await overview.gather(service.desk, viewer)).tiles]
 
 
 async def test_a_delivery_opens_one_ticket_however_often_it_comes(start_bot, port, discord):
@@ -88,7 +88,7 @@ async def test_the_latest_result_stands_and_shows_its_age(start_bot, port, clock
     assert await tiles(service) == [("Blog", "ok")]
     sent = clock.now
     clock.advance(days=2)
-    assert (await outlook.gather(service.desk, OWNER)).tiles[0].as_of == sent
+    assert (await overview.gather(service.desk, OWNER)).tiles[0].as_of == sent
 
 
 async def test_a_webhook_keeps_its_ten_latest_tiles(start_bot, port):
@@ -125,7 +125,9 @@ async def test_a_refused_delivery_says_why_and_can_be_sent_again(start_bot, port
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
 def test_a_body_is_read_as_a_script_really_writes_it(encoding):
     text = json.dumps(status(1, "ok", text="오늘의 글을 발행했습니다"), ensure_ascii=False, indent=1)
-    assert deliveries.ours(text.replace("\n", "\r\n").encode(encoding), UTC) == deliveries.ours(text.encode(), UTC)
+    assert deliveries.parse_own(text.replace("\n", "\r\n").encode(encoding), UTC) == deliveries.parse_own(
+        text.encode(), UTC
+    )
 
 
 async def test_a_large_body_is_refused_and_a_compressed_one_is_not_unpacked(start_bot, port):
@@ -184,20 +186,20 @@ async def test_with_a_label_only_an_issue_that_gets_it_is_taken(start_bot, port)
     ],
 )
 def test_githubs_results_become_tiles(event, body, state):
-    tile = deliveries.githubs(json.dumps(body).encode(), event, "1", "", UTC).tile
+    tile = deliveries.parse_github(json.dumps(body).encode(), event, "1", "", UTC).tile
     assert (tile and tile.state) == state
 
 
 @pytest.mark.parametrize("name", ["", None, "Deploy 41"])
 def test_a_run_s_tile_is_named_for_its_workflow(name):
     body = json.dumps(run(name=name) | {"workflow": {"name": "Deploy"}}).encode()
-    assert deliveries.githubs(body, "workflow_run", "1", "", UTC).tile.title == "Deploy lab/site"
+    assert deliveries.parse_github(body, "workflow_run", "1", "", UTC).tile.title == "Deploy lab/site"
 
 
 def test_a_deployment_with_no_address_links_to_its_log():
     sent = {"state": "failure", "environment_url": "", "target_url": "", "log_url": "https://example.org/log"}
     body = json.dumps({"deployment_status": sent}).encode()
-    assert deliveries.githubs(body, "deployment_status", "1", "", UTC).tile.url == "https://example.org/log"
+    assert deliveries.parse_github(body, "deployment_status", "1", "", UTC).tile.url == "https://example.org/log"
 
 
 KEYS = st.sampled_from(["id", "tile", "status", "ticket", "title", "state", "at", "issue", "workflow_run", "build"])
@@ -207,6 +209,6 @@ VALUES = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.di
 @given(st.binary() | VALUES.map(lambda value: json.dumps(value).encode()))
 def test_any_body_is_read_or_refused(body):
     with suppress(BadInput):
-        assert deliveries.ours(body, UTC).keys
+        assert deliveries.parse_own(body, UTC).keys
     with suppress(BadInput):
-        assert deliveries.githubs(body, "workflow_run", "", "", UTC).keys
+        assert deliveries.parse_github(body, "workflow_run", "", "", UTC).keys

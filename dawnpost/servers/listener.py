@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
-from dawnpost.doors.routes import Progress
 from dawnpost.plugins import extras
+from dawnpost.servers.routes import Progress
 
 if TYPE_CHECKING:
     from aiohttp.web import AppRunner
@@ -52,7 +52,7 @@ class Listener:
     async def _start(self, host: str, port: int) -> None:
         from aiohttp import web
 
-        from dawnpost.doors.routes import Routes
+        from dawnpost.servers.routes import Routes
 
         app = Routes(self._desk, self._progress).app()
         # A compressed body could unpack to any size.

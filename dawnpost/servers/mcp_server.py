@@ -21,8 +21,8 @@ from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents
 from dawnpost.desk.people import desk_for
-from dawnpost.doors.mcp_tools import TOOLS
 from dawnpost.plugins.tools.protocol import read_arguments
+from dawnpost.servers.mcp_tools import TOOLS
 from dawnpost.state import people
 from dawnpost.templates.texts import Texts
 from dawnpost.wiring import open_desk
@@ -33,7 +33,7 @@ WRITES_PER_MINUTE = 60
 """An agent that is caught in a loop must not fill Discord."""
 
 
-class McpDoor:
+class DeskServer:
     """A client keeps it running for days, so each call reads the settings and opens the desk anew, like a command."""
 
     def __init__(self, load: Callable[[], Settings], user: int | None, name: str, clock: Clock = system_clock) -> None:

@@ -8,9 +8,9 @@ from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.errors import Phrase
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import agenda, duties, signals
+from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.desk.today.duties import Duties
-from dawnpost.desk.today.signals import ShownTile
+from dawnpost.desk.today.systems import ShownTile
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 LOOK_AHEAD = timedelta(days=3)
@@ -27,7 +27,7 @@ class Gap(Struct, frozen=True):
     """Nothing at all is known from it for the day."""
 
 
-class Outlook(Struct, frozen=True):
+class Overview(Struct, frozen=True):
     day: date
     duties: Duties
     events: list[Sourced[Appointment]]
@@ -40,7 +40,7 @@ class Outlook(Struct, frozen=True):
 
 async def gather(
     desk: Desk, viewer: int, last: date | None = None, since: datetime | None = None, most: int | None = None
-) -> Outlook:
+) -> Overview:
     """`last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on.
 
     `most` is as in `duties.until`.
@@ -51,13 +51,13 @@ async def gather(
     stored = duties.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
     events, shifts = await agenda.as_seen(desk, viewer, stored, (today, last), since)
     states = await sources.states(desk, sources.visible(desk, viewer))
-    return Outlook(
+    return Overview(
         day=today,
         duties=due,
         events=agenda.overlapping(events, today, today, desk.zone),
         later_events=[each for each in events if each.fact.start.day(desk.zone) > today],
         shifts=shifts,
-        tiles=await signals.tiles(desk, viewer, states),
+        tiles=await systems.tiles(desk, viewer, states),
         sources=states,
         gaps=gaps_in(desk, states, today),
     )

@@ -11,7 +11,7 @@ from dawnpost.core.people import DESK
 from dawnpost.desk.memory import memories
 from dawnpost.desk.sources import candidates
 from dawnpost.desk.tickets import tickets
-from dawnpost.doors.mcp_tools import TOOLS
+from dawnpost.servers.mcp_tools import TOOLS
 from dawnpost.state import ledger, outbox
 from dawnpost.state import memories as memory_rows
 from tests.standins.discord import MEMBER, OWNER
@@ -166,7 +166,7 @@ async def test_a_wrong_call_is_told_what_is_wrong(desk, connect):
 
 
 async def test_an_agent_in_a_loop_is_slowed(desk, connect, clock, monkeypatch):
-    monkeypatch.setattr("dawnpost.doors.mcp_server.WRITES_PER_MINUTE", 2)
+    monkeypatch.setattr("dawnpost.servers.mcp_server.WRITES_PER_MINUTE", 2)
     async with connect() as agent:
         await agent.ticket_open(title="One")
         await agent.ticket_open(title="Two")

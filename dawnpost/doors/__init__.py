@@ -1,1 +1,0 @@
-"""The doors for other programs: the MCP server, and the HTTP listener with A2A, webhooks and `/healthz`."""
