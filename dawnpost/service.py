@@ -15,7 +15,7 @@ from dawnpost.cron.worker import Worker
 from dawnpost.desk.desk import Desk
 from dawnpost.reloading import Reloader, require_discord
 from dawnpost.servers.listener import Listener
-from dawnpost.servers.routes import Progress
+from dawnpost.servers.progress import Progress
 from dawnpost.state.disk import run_lock
 
 POLL_SECONDS = 2

@@ -9,8 +9,8 @@ from dawnpost.core.credentials import holds_secret
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import sources as panels
-from dawnpost.desk.sources import added_sources
-from dawnpost.desk.sources.added_sources import Draft, Kind
+from dawnpost.desk.sources import source_edits
+from dawnpost.desk.sources.source_edits import Draft, Kind
 from dawnpost.plugins.redaction import secrets_in
 from dawnpost.plugins.tools.protocol import Arguments
 
@@ -26,7 +26,7 @@ async def _plan(asker: Asker, add: Add) -> Plan[Add]:
     """A conversation is stored and sent to the model, so it is no way in for an address that is a key."""
     if holds_secret(add.address) or "***" in add.address:
         raise Refused("sources.secret_address")
-    source = await added_sources.plan(asker.desk, asker.actor, Draft(**asdict(add)))
+    source = await source_edits.plan(asker.desk, asker.actor, Draft(**asdict(add)))
     address = source.options.releases[0] if add.kind == "repository" else source.options.url.reveal()
     if secrets_in(address):
         raise Refused("sources.secret_address")
@@ -38,9 +38,7 @@ async def _plan(asker: Asker, add: Add) -> Plan[Add]:
 
 
 async def _apply(asker: Asker, add: Add) -> Done:
-    return Done(
-        panels.receipt(asker.desk.texts, await added_sources.add(asker.desk, asker.actor, Draft(**asdict(add))))
-    )
+    return Done(panels.receipt(asker.desk.texts, await source_edits.add(asker.desk, asker.actor, Draft(**asdict(add)))))
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:

@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness, router, rules, skills, wording
-from dawnpost.agent.context.part import Part, Priority
+from dawnpost.agent.context.part import Part, Priority, admit
 from dawnpost.agent.context.parts import candidates, conversation, day, jobs, ledger, memories, tickets
 from dawnpost.agent.context.question import Question
 from dawnpost.core.assistant.evidence import EvidenceItem
@@ -90,19 +90,6 @@ async def build_pack(desk: Desk, question: Question) -> ContextPack:
         history=tuple(replace(each, question=clean(each.question), answer=clean(each.answer)) for each in history),
         rules=clean(rules.load(desk.settings)),
         skills=skills.listing([replace(skill, description=clean(skill.description)) for skill in known]),
-    )
-
-
-def admit(desk: Desk, item: EvidenceItem, number: int) -> EvidenceItem:
-    """The item as it enters a turn: with its id, and without any of the settings' secrets."""
-    secrets = desk.settings.secrets
-    return replace(
-        item,
-        id=f"e{number}",
-        text=redact(item.text, secrets),
-        origin=redact(item.origin, secrets),
-        caveat=redact(item.caveat, secrets),
-        links=tuple(link for link in item.links if redact(link, secrets) == link),
     )
 
 

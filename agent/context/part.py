@@ -1,12 +1,18 @@
-"""What a module of `parts/` offers to the assembler."""
+"""A part that is offered to the assembler, and how an item is admitted to a pack."""
 
 from collections.abc import Sequence
 from enum import IntEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import Compartment, LeftOut
+from dawnpost.core.assistant.pack import (
+    Compartment,
+    LeftOut,
+)
+from dawnpost.core.secrets import redact
+from dawnpost.desk.desk import Desk
 
 
 class Priority(IntEnum):
@@ -36,3 +42,16 @@ class Part(Struct, frozen=True, kw_only=True):
     skills: Sequence[str] = ()
     """The names of the skills among its items."""
     left_out: Sequence[LeftOut] = ()
+
+
+def admit(desk: Desk, item: EvidenceItem, number: int) -> EvidenceItem:
+    """The item as it enters a turn: with its id, and without any of the settings' secrets."""
+    secrets = desk.settings.secrets
+    return replace(
+        item,
+        id=f"e{number}",
+        text=redact(item.text, secrets),
+        origin=redact(item.origin, secrets),
+        caveat=redact(item.caveat, secrets),
+        links=tuple(link for link in item.links if redact(link, secrets) == link),
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dawnpost.agent.context.assembler import admit
+from dawnpost.agent.context.part import admit
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import ContextPack, ExecutionState, Route, cut_to, tokens_in
 from dawnpost.core.assistant.sessions import SessionEvent

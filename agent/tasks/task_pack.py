@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from dawnpost.agent.context import assembler, router, skills
+from dawnpost.agent.context import router, skills
 from dawnpost.agent.context.items import tickets as ticket_items
+from dawnpost.agent.context.part import admit
 from dawnpost.agent.context.parts import ledger as ledger_parts
 from dawnpost.agent.context.parts.ledger import parts_of
 from dawnpost.agent.context.question import Question
@@ -63,7 +64,7 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
         ),
         relevant_skills=lines([ticket.skill, *route.skills]),
         current_state="\n".join(lines(_state(desk, kept, await people.names(sql)))),
-        evidence=tuple(assembler.admit(desk, item, number) for number, item in enumerate(items, 1)),
+        evidence=tuple(admit(desk, item, number) for number, item in enumerate(items, 1)),
         assumptions=lines(_assumptions(desk, kept, {skill.name for skill in installed})),
         no_touch=lines([*ticket.no_touch, *settings.no_touch]),
         verification=lines(

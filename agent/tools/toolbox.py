@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dawnpost.agent.context import wording
-from dawnpost.agent.context.assembler import admit
+from dawnpost.agent.context.part import admit
 from dawnpost.agent.tools import files, mcp, pages, state
 from dawnpost.agent.tools.call import Call, DeskTool
 from dawnpost.core.assistant.evidence import EvidenceItem

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from dawnpost.core.dates import crontab
 from dawnpost.core.dates.days import parse_day
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.when import LENGTH_LIMIT, parse_when
-from dawnpost.core.dates.words import MONTH, WEEKDAY, normalize, trim, weekday_number
+from dawnpost.core.dates.when import parse_when
+from dawnpost.core.dates.words import LENGTH_LIMIT, MONTH, WEEKDAY, normalize, trim, weekday_number
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
 

@@ -4,8 +4,7 @@ import re
 from datetime import timedelta
 
 from dawnpost.core.dates.quiet import QuietHours
-from dawnpost.core.dates.when import LENGTH_LIMIT
-from dawnpost.core.dates.words import WEEKDAY, normalize, trim
+from dawnpost.core.dates.words import LENGTH_LIMIT, WEEKDAY, normalize, trim
 from dawnpost.core.errors import BadInput
 
 # The hours that each part of the day can mean. From 24 on they are in the night after it.

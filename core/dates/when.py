@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 
 from dawnpost.core.dates.days import parse_day
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.words import LATER, normalize
+from dawnpost.core.dates.words import LATER, LENGTH_LIMIT, normalize
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import When, day_end
 
-LENGTH_LIMIT = 100
 YEARS = range(1970, 2200)
 
 _DAY = timedelta(days=1)

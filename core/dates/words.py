@@ -104,3 +104,6 @@ def month_number(word: str) -> int:
 
 def _position(word: str, patterns: tuple[str, ...]) -> int:
     return next(index for index, pattern in enumerate(patterns) if re.fullmatch(pattern, word))
+
+
+LENGTH_LIMIT = 100

@@ -8,7 +8,7 @@ from dawnpost.core.errors import Phrase, Problem
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
 from dawnpost.plugins import extras
-from dawnpost.servers.routes import Progress
+from dawnpost.servers.progress import Progress
 
 if TYPE_CHECKING:
     from aiohttp.web import AppRunner

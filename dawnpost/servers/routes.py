@@ -2,9 +2,6 @@
 
 import asyncio
 import hmac
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
 
 from aiohttp import web
@@ -16,40 +13,13 @@ from dawnpost.core.limits import Rate
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings.listener import Listener
-from dawnpost.cron.worker import Worker
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents, webhooks
 from dawnpost.plugins import extras
 from dawnpost.servers import deliveries
-from dawnpost.state import outbox
+from dawnpost.servers.progress import Progress
 
-# What `/healthz` says: whether the bot is getting its work done. Anyone may read it, so it holds only ages.
-
-
-ROUND_SECONDS = 120
 """Six of the scheduler's wake-ups."""
-UNSENT_SECONDS = 15 * 60
-
-
-@dataclass(frozen=True)
-class Progress:
-    desk: Desk
-    connected: Callable[[], bool]
-    scheduler: Worker
-
-    async def report(self) -> dict[str, object]:
-        last_round, oldest = self.scheduler.last_round, await outbox.oldest_pending(self.desk.db.read)
-        since_round = None if last_round is None else int(time.monotonic() - last_round)
-        unsent_for = None if oldest is None else max(int((self.desk.now() - oldest).total_seconds()), 0)
-        parts: dict[str, dict[str, object]] = {
-            "gateway": {"ok": self.connected()},
-            "scheduler": {
-                "ok": since_round is not None and since_round <= ROUND_SECONDS,
-                "last_round_seconds": since_round,
-            },
-            "outbox": {"ok": (unsent_for or 0) <= UNSENT_SECONDS, "oldest_unsent_seconds": unsent_for},
-        }
-        return {"ok": all(part["ok"] for part in parts.values()), **parts}
 
 
 BODY_LIMIT = 1 << 20

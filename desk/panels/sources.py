@@ -9,8 +9,8 @@ from dawnpost.core.settings.entries import AddedSource
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.navigation import Page
-from dawnpost.desk.sources import added_sources, sources
-from dawnpost.desk.sources.added_sources import Tried
+from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources.source_edits import Tried
 from dawnpost.state.snapshots import Snapshot
 from dawnpost.templates.texts import Texts
 
@@ -30,7 +30,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     if page.is_gone(len(rest)):
         return await panel(desk, actor)
     rows = [
-        row(t, source, state, *[_remove(t, source)] * added_sources.may_remove(actor, source))
+        row(t, source, state, *[_remove(t, source)] * source_edits.may_remove(actor, source))
         for source, state in zip(rest, await sources.states(desk, rest[:PAGE_SIZE]), strict=False)
     ]
     buttons = [*page.buttons(t, len(rest), "sources"), navigation.home(t)]
@@ -38,7 +38,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
 
 def _remove(t: Texts, source: Source) -> Button:
-    return Button(t.plain("sources.remove"), "source.remove", (added_sources.handle(source),), "danger")
+    return Button(t.plain("sources.remove"), "source.remove", (source_edits.handle(source),), "danger")
 
 
 def receipt(t: Texts, tried: Tried) -> Markup:

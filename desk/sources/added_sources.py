@@ -1,28 +1,21 @@
-"""The sources that users add and remove with no file to edit. Once loaded, each is like one from the settings."""
+"""Loads the sources that users added, after which each is like one from the settings. Every command does this."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Sequence
 from itertools import count
-from typing import Any, Literal
-from urllib.parse import urlsplit
+from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core.errors import BadInput, Problem, Refused
-from dawnpost.core.facts import Harvest
-from dawnpost.core.people import DESK, Actor
+from dawnpost.core.errors import Problem
+from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings import Source
-from dawnpost.core.settings.entries import NAME_LIMIT, AddedSource, shown_name
+from dawnpost.core.settings.entries import AddedSource, shown_name
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import sources
 from dawnpost.plugins.kinds import read_entry
 from dawnpost.state import added_sources, snapshots
 from dawnpost.state.added_sources import Added
-from dawnpost.state.snapshots import Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -73,123 +66,3 @@ def _stored(desk: Desk, row: Added) -> AddedSource:
 def read(desk: Desk, name: str, keys: dict[str, Any]) -> AddedSource:
     table = {"name": name, **keys}
     return read_entry(table, AddedSource, desk.plugins.sources, where="/source add", base=desk.settings.path.parent)
-
-
-# Adding and removing sources with no file to edit.
-
-
-Kind = Literal["feed", "repository", "calendar"]
-KINDS: tuple[Kind, ...] = ("feed", "repository", "calendar")
-MOST_EACH = 25
-ADDRESS_LIMIT = 2000
-
-
-class Draft(Struct, frozen=True, kw_only=True):
-    kind: Kind
-    address: str
-    name: str = ""
-    private: bool | None = None
-    """None is private for a calendar, and shared for the rest."""
-
-
-class Tried(Struct, frozen=True):
-    source: AddedSource
-    state: Snapshot
-    harvest: Harvest
-
-
-async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
-    """What would be added, without reading it. Raises when that is not allowed."""
-    keys = _keys(actor, draft)
-    rows = await added_sources.every(desk.db.read)
-    source = read(desk, " ".join(draft.name.split()) or _free_name(keys, _names_seen(desk, actor.id, rows)), keys)
-    _check_room(desk, source, rows)
-    return source
-
-
-async def add(desk: Desk, actor: Actor, draft: Draft) -> Tried:
-    """Reads it first, and saves nothing when that fails."""
-    source = await plan(desk, actor, draft)
-    [(state, harvest)] = await sources.read_once(desk, [source], sources.stored_days(desk))
-    if state.status == "failed":
-        raise Refused("sources.not_added", problem=state.problems[0])
-    async with desk.db.transaction() as sql:
-        rows, stored = await added_sources.every(sql), copy(source)
-        _check_room(desk, source, rows)
-        stored.name = unused_name(desk, source.name, rows)
-        await added_sources.add(sql, Added(stored.name, _keys(actor, draft), actor.id, source.audience))
-        await sources.forget(sql, stored.name)
-        await sources.store(desk, sql, stored, replace(state, name=stored.name), harvest)
-    await load(desk)
-    return Tried(source, state, harvest)
-
-
-def handle(source: Source) -> str:
-    """Names it in a button, whatever its name holds. A button that outlives it cannot remove a namesake."""
-    return sources.fingerprint(source)[:16]
-
-
-def may_remove(actor: Actor, source: Source) -> bool:
-    return isinstance(source, AddedSource) and (actor.is_owner or source.added_by == actor.id)
-
-
-async def remove(desk: Desk, actor: Actor, name: str) -> Source:
-    await load(desk)
-    found = [each for each in sources.visible(desk, actor.id) if name.strip() in (each.label, handle(each))]
-    if not found:
-        raise Refused("sources.not_found")
-    if sum(may_remove(actor, each) for each in found) > 1:
-        raise Refused("sources.two_named", name=found[0].label)
-    source = max(found, key=lambda each: may_remove(actor, each))
-    if not may_remove(actor, source):
-        raise Refused("sources.not_yours" if isinstance(source, AddedSource) else "sources.in_file", name=source.label)
-    async with desk.db.transaction() as sql:
-        await added_sources.remove(sql, source.name)
-        await sources.forget(sql, source.name)
-    await load(desk)
-    return source
-
-
-def _keys(actor: Actor, draft: Draft) -> dict[str, Any]:
-    from dawnpost.plugins.sources.github import repository_name
-    from dawnpost.plugins.web import is_web_address
-
-    address = draft.address.strip().strip("<>")
-    keys: dict[str, Any] = {"added_by": actor.id, "owner": actor.id}
-    if draft.kind == "calendar" if draft.private is None else draft.private:
-        keys["private_to"] = actor.id
-    if len(address) > ADDRESS_LIMIT:
-        raise BadInput("sources.bad_address", limit=ADDRESS_LIMIT)
-    if draft.kind == "repository":
-        try:
-            path = address.split("://")[-1].removeprefix("www.").removeprefix("github.com/")
-            return keys | {"kind": "github", "releases": [repository_name(path)]}
-        except BadInput:  # Its phrase would repeat what was pasted, which may be a secret address.
-            raise BadInput("sources.bad_repository") from None
-    scheme, mark, rest = address.partition("://")
-    url = f"https://{address}" if not mark else f"https://{rest}" if scheme.lower().startswith("webcal") else address
-    if not is_web_address(url) or len(url.split()) > 1:
-        raise BadInput("sources.bad_address", limit=ADDRESS_LIMIT)
-    return keys | {"kind": draft.kind, "url": url}
-
-
-def _free_name(keys: dict[str, Any], taken: Iterable[str]) -> str:
-    site = keys["releases"][0] if "releases" in keys else (urlsplit(keys["url"]).hostname or "").removeprefix("www.")
-    stem = "".join(letter for letter in site if letter not in ":%|")[: NAME_LIMIT - 4] or keys["kind"]
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem} {number}") not in taken)
-
-
-def _names_seen(desk: Desk, user: int, rows: list[Added]) -> set[str]:
-    """Only these are taken: a refusal or a number after the name would confirm someone else's private source."""
-    stored = {shown_name(row.name) for row in rows if row.audience in (DESK, user)}
-    return stored | {each.label for each in sources.visible(desk, user)}
-
-
-def _check_room(desk: Desk, source: AddedSource, rows: list[Added]) -> None:
-    for other in sources.visible(desk, source.added_by):
-        if (other.kind, other.options, other.audience) == (source.kind, source.options, source.audience):
-            raise Refused("sources.already", name="" if other.private_to else other.label)
-    if source.name in _names_seen(desk, source.added_by, rows):
-        raise Refused("sources.name_taken", name=source.name)
-    if sum(row.added_by == source.added_by for row in rows) >= MOST_EACH:
-        raise Refused("sources.too_many", limit=MOST_EACH)

@@ -3,8 +3,8 @@
 import pytest
 
 from dawnpost.core.secrets import redact
-from dawnpost.desk.sources import added_sources, sources
-from dawnpost.desk.sources.added_sources import Draft
+from dawnpost.desk.sources import added_sources, source_edits, sources
+from dawnpost.desk.sources.source_edits import Draft
 from dawnpost.plugins.github.api import API_URL
 from dawnpost.plugins.web import Web
 from tests.standins.calendars import calendar, event
@@ -52,26 +52,26 @@ async def test_a_repository_is_added_from_its_pasted_address(site, public, desk,
     )
     site.serve("/repos/a/b", Answer({"id": 1, "full_name": "a/b", "html_url": "https://git.example/a/b"}))
     site.serve("/repos/a/b/releases/latest", Answer({"tag_name": "v1"}))
-    tried = await added_sources.add(desk, A_MEMBER, Draft(kind="repository", address="https://github.com/a/b.git"))
+    tried = await source_edits.add(desk, A_MEMBER, Draft(kind="repository", address="https://github.com/a/b.git"))
     assert (tried.source.name, tried.harvest.findings[0].tracked) == ("a/b", {"version": "v1"})
 
 
 async def test_what_cannot_be_read_is_not_saved(site, public, desk):
     with fails_saying("sign-in page"):
-        await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/", Answer("<html>Sign in"))))
+        await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/", Answer("<html>Sign in"))))
     await added_sources.load(desk)
     assert desk.settings.sources == ()
 
 
 async def test_an_address_that_is_not_public_is_not_asked(site, desk):
     with fails_saying("not on the public internet"):
-        await added_sources.add(desk, THE_OWNER, Draft(kind="feed", address=site.serve("/feed", FEED)))
+        await source_edits.add(desk, THE_OWNER, Draft(kind="feed", address=site.serve("/feed", FEED)))
     assert site.visits == []
 
 
 async def test_an_address_must_still_be_public_on_every_later_read(site, public, make_desk, monkeypatch):
     url = site.serve(SECRET, CALENDAR)
-    await added_sources.add(await make_desk(), THE_OWNER, Draft(kind="calendar", address=url))
+    await source_edits.add(await make_desk(), THE_OWNER, Draft(kind="calendar", address=url))
     monkeypatch.undo()
     desk = await make_desk()
     assert "not on the public internet" in await brief(desk)
@@ -90,28 +90,28 @@ async def test_an_address_must_still_be_public_on_every_later_read(site, public,
 )
 async def test_what_is_no_such_address_is_refused(desk, kind, address, words):
     with fails_saying(words):
-        await added_sources.plan(desk, A_MEMBER, Draft(kind=kind, address=address))
+        await source_edits.plan(desk, A_MEMBER, Draft(kind=kind, address=address))
 
 
 async def test_repeats_and_the_settings_own_sources_are_refused(site, public, make_desk, feed, monkeypatch):
     desk = await make_desk(feed.source())
     one, two = site.serve("/one", FEED), site.serve("/two", FEED)
-    await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=one))
-    assert (await added_sources.plan(desk, A_MEMBER, Draft(kind="feed", address=two))).name == "127.0.0.1 2"
+    await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=one))
+    assert (await source_edits.plan(desk, A_MEMBER, Draft(kind="feed", address=two))).name == "127.0.0.1 2"
     with fails_saying("already a source"):
-        await added_sources.add(desk, THE_OWNER, Draft(kind="feed", address=one, name="again"))
+        await source_edits.add(desk, THE_OWNER, Draft(kind="feed", address=one, name="again"))
     with fails_saying("is taken"):
-        await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=two, name="news"))
+        await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=two, name="news"))
     with fails_saying("in the settings file"):
-        await added_sources.remove(desk, THE_OWNER, "news")
-    monkeypatch.setattr(added_sources, "MOST_EACH", 1)
+        await source_edits.remove(desk, THE_OWNER, "news")
+    monkeypatch.setattr(source_edits, "MOST_EACH", 1)
     with fails_saying("Remove one first"):
-        await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=two))
+        await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=two))
 
 
 async def test_the_private_source_of_someone_who_left_is_read_no_more(site, public, desk, make_desk):
     for kind, answer in ("calendar", CALENDAR), ("feed", FEED):
-        await added_sources.add(desk, A_MEMBER, Draft(kind=kind, address=site.serve(f"/{kind}", answer), name=kind))
+        await source_edits.add(desk, A_MEMBER, Draft(kind=kind, address=site.serve(f"/{kind}", answer), name=kind))
 
     assert [each.name for each in (await make_desk(team=False)).settings.sources] == ["feed"]
     assert len((await make_desk()).settings.sources) == 2

@@ -17,7 +17,7 @@ from jinja2 import meta
 
 from dawnpost import api
 from dawnpost.bot import command_list
-from dawnpost.bot.routes import all_routes
+from dawnpost.bot.command_list import ROUTES
 from dawnpost.cli.main import main
 from dawnpost.core.settings import Check, Job, Source
 from dawnpost.cron.worker import Worker
@@ -25,7 +25,8 @@ from dawnpost.demo.desk import demo_desk
 from dawnpost.plugins.parsers import script_output
 from dawnpost.servers import deliveries
 from dawnpost.servers.mcp_tools import TOOLS
-from dawnpost.servers.routes import Progress, Routes
+from dawnpost.servers.progress import Progress
+from dawnpost.servers.routes import Routes
 from dawnpost.settings import _Top
 from dawnpost.templates.texts import Texts, all_templates
 
@@ -98,7 +99,7 @@ def of_command(owner, command):
 
 
 def of_slash_commands():
-    for command in (command for routes in all_routes() for command in routes.commands):
+    for command in (command for routes in ROUTES for command in routes.commands):
         words = ["slash", *command_list.path_of(command).split()]
         yield " ".join(words[:-1]), words[-1]
         yield from ((" ".join(words), option.name) for option in command.options)

@@ -9,8 +9,8 @@ from dawnpost.core.people import Actor
 from dawnpost.core.settings import Source
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import sources as panels
-from dawnpost.desk.sources import added_sources, sources
-from dawnpost.desk.sources.added_sources import KINDS, Draft, Kind
+from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources.source_edits import KINDS, Draft, Kind
 from dawnpost.state.snapshots import Snapshot
 
 
@@ -45,7 +45,7 @@ async def show_list(desk: Desk, actor: Actor) -> Output:
 @on_desk
 async def add(desk: Desk, actor: Actor, kind: Kind, address: str, name: str, private: bool | None) -> Output:
     """Try a public address, and save it if it can be read."""
-    tried = await added_sources.add(desk, actor, Draft(kind=kind, address=address, name=name, private=private))
+    tried = await source_edits.add(desk, actor, Draft(kind=kind, address=address, name=name, private=private))
     return Output(_shape(desk, tried.source, tried.state), lambda: panels.added(desk.texts, tried))
 
 
@@ -54,5 +54,5 @@ async def add(desk: Desk, actor: Actor, kind: Kind, address: str, name: str, pri
 @on_desk
 async def remove(desk: Desk, actor: Actor, name: str) -> Output:
     """Remove a source that was added."""
-    removed = await added_sources.remove(desk, actor, name)
+    removed = await source_edits.remove(desk, actor, name)
     return Output({"name": removed.label}, lambda: Document.saying(desk.texts("sources.removed", name=removed.label)))

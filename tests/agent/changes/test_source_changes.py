@@ -4,7 +4,7 @@ from dawnpost.agent.changes.kind import Asker
 from dawnpost.agent.changes.proposals import all_kinds
 from dawnpost.agent.changes.sources import Add
 from dawnpost.core.people import DESK
-from dawnpost.desk.sources import added_sources
+from dawnpost.desk.sources import source_edits
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER
 from tests.standins.site import Answer
@@ -47,6 +47,6 @@ async def test_a_secret_address_is_sent_to_the_slash_command(site, change, path)
 async def test_a_refusal_in_the_open_names_no_private_source(site, desk, change):
     kind, asker = change
     url = site.serve("/term.ics", Answer(calendar()))
-    await added_sources.add(desk, A_MEMBER, added_sources.Draft(kind="calendar", address=url, name="therapy"))
+    await source_edits.add(desk, A_MEMBER, source_edits.Draft(kind="calendar", address=url, name="therapy"))
     with fails_saying("You have that source already"):
         await kind.plan(asker, Add(kind="calendar", address=url))

@@ -10,8 +10,8 @@ from dawnpost.cli import shapes
 from dawnpost.core import codec
 from dawnpost.core.people import DESK
 from dawnpost.desk.jobs import schedules
-from dawnpost.desk.sources import added_sources, sources
-from dawnpost.desk.sources.added_sources import Draft
+from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources.source_edits import Draft
 from dawnpost.desk.today import dashboard, duties
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
@@ -60,16 +60,16 @@ async def test_coursework_that_was_stored_as_shared_is_private_before_any_new_re
 async def test_anothers_private_name_is_as_free_as_any(site, public, make_desk, feed, private, in_settings):
     desk = await make_desk(feed.source("127.0.0.1", private_to=OWNER) if in_settings else "")
     if not in_settings:
-        await added_sources.add(desk, THE_OWNER, Draft(kind="feed", address=site.serve("/own", FEED), private=True))
+        await source_edits.add(desk, THE_OWNER, Draft(kind="feed", address=site.serve("/own", FEED), private=True))
 
-    added = await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), private=private))
+    added = await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), private=private))
 
     assert added.source.name == "127.0.0.1" and len(sources.chosen(desk, MEMBER, ["127.0.0.1"])) == 1
     with fails_saying("is taken"):
-        await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/b", FEED), name="127.0.0.1"))
+        await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/b", FEED), name="127.0.0.1"))
     with fails_saying("no such source"):
-        await added_sources.remove(desk, A_MEMBER, "127.0.0.1|2")
-    await added_sources.remove(desk, A_MEMBER, "127.0.0.1")
+        await source_edits.remove(desk, A_MEMBER, "127.0.0.1|2")
+    await source_edits.remove(desk, A_MEMBER, "127.0.0.1")
     assert not sources.visible(desk, MEMBER)
     assert [each.label for each in sources.visible(desk, OWNER)] == ["127.0.0.1"]
 
@@ -94,9 +94,7 @@ async def test_a_namesake_is_shown_by_its_name_everywhere(site, public, start_bo
 
 
 async def test_a_private_namesake_in_the_settings_does_not_displace_an_added_source(site, public, make_desk, feed):
-    await added_sources.add(
-        await make_desk(), A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), name="news")
-    )
+    await source_edits.add(await make_desk(), A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), name="news"))
     desk = await make_desk(feed.source("news", private_to=OWNER))
     await sources.refresh_stale(desk)
     [own] = sources.visible(desk, MEMBER)
@@ -105,7 +103,7 @@ async def test_a_private_namesake_in_the_settings_does_not_displace_an_added_sou
 
 async def test_a_digest_names_a_namesake_as_it_is_shown(site, public, make_desk, feed):
     desk = await make_desk(feed.source("news", private_to=OWNER))
-    await added_sources.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), name="news"))
+    await source_edits.add(desk, A_MEMBER, Draft(kind="feed", address=site.serve("/a", FEED), name="news"))
     table = await schedules.understand(desk, A_MEMBER, schedules.Wish(kind="digest", when="0 9 * * *", text="news"))
     assert table["sources"] == ["news"]
 
