@@ -215,3 +215,14 @@ def test_the_pages_that_messages_and_service_files_name_exist():
     named = {name for file in files for name in re.findall(r"docs/[\w/]+\.md", file.read_text(encoding="utf-8"))}
     assert named
     assert {name for name in named if not (ROOT / name).exists()} == set()
+    assert {name for name in named if not (ROOT / name).exists()} == set()
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "development.md"])
+def test_the_source_files_that_a_page_names_exist_and_hold_what_it_says(name):
+    text = TEXTS[ROOT / "docs" / name]
+    paths = {path for path in re.findall(r"`(\w+/[\w/.]*)`", text) if (ROOT / path.partition("/")[0]).is_dir()}
+    assert paths
+    assert {path for path in paths if not (ROOT / path).exists()} == set()
+    inside = re.findall(r"`(\w+)` in `([\w/]+\.py)`", text)
+    assert [(word, path) for word, path in inside if word not in (ROOT / path).read_text(encoding="utf-8")] == []
