@@ -33,10 +33,8 @@ async def backup_command(desk: Desk, actor: Actor, file: Path, force: bool) -> O
 @json_option
 @as_option
 def restore_command(file: Path, as_json: bool, user: int | None) -> None:
-    """`dawnpost restore`. It does not open the desk, whose database may be the trouble.
-
-    Put the backup FILE in the database's place, less what was forgotten since. The one that was there is kept.
-    """
+    """Put the backup FILE in the database's place, less what was forgotten since. The one that was there is kept."""
+    # The desk is not opened, since its database may be the trouble.
     from dawnpost.desk.transfer.backups import restore
 
     with worded_errors(as_json=as_json):
@@ -52,10 +50,7 @@ def restore_command(file: Path, as_json: bool, user: int | None) -> None:
 @click.command("export")
 @on_desk
 async def export_command(desk: Desk, actor: Actor) -> Output:
-    """`dawnpost export`.
-
-    Print all of the desk's data as JSON. Every user's private data is included.
-    """
+    """Print all of the desk's data as JSON. Every user's private data is included."""
     from dawnpost.desk.transfer import backups
 
     content = await backups.export(desk, actor)

@@ -61,10 +61,7 @@ def _hidden(each: Hidden) -> shapes.Shape:
 @click.option("--day", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Today unless given.")
 @on_desk
 async def agenda_command(desk: Desk, actor: Actor, day: datetime | None) -> Output:
-    """`dawnpost agenda`.
-
-    Read the calendars and print a day's events.
-    """
+    """Read the calendars and print a day's events."""
     told = await briefing.last_cursor(desk, actor)
     fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), told.at)
     data = {
@@ -79,10 +76,7 @@ async def agenda_command(desk: Desk, actor: Actor, day: datetime | None) -> Outp
 @click.command("dashboard")
 @on_desk
 async def dashboard_command(desk: Desk, actor: Actor) -> Output:
-    """`dawnpost dashboard`.
-
-    Print the dashboard, and update dashboard.json.
-    """
+    """Print the dashboard, and update dashboard.json."""
     content = await dashboard.publish(desk)
     if actor.id == desk.settings.discord.sole_user:  # The file has only what the dashboard's channel may show.
         content = await dashboard.as_json(desk, actor.id)

@@ -77,9 +77,7 @@ def demo_command(language: Language, print_only: bool, no_browser: bool) -> None
 @click.command("eval")
 @on_desk
 async def eval_command(desk: Desk, actor: Actor) -> Output:
-    """`dawnpost eval`.
-
-    Score your model on a few questions. They are about the demo's sample desk, and code does the scoring.
+    """Score your model on a few questions. They are about the demo's sample desk, and code does the scoring.
 
     It spends from today's budget. Exit status 1 means that an answer missed something.
 

@@ -40,10 +40,7 @@ def run_command() -> None:
 @as_option
 @click.option("--name", default="", help="What the history calls the agent.  [default: the client's own name]")
 def mcp_command(user: int | None, name: str) -> None:
-    """`dawnpost mcp`.
-
-    Serve the desk to a coding agent over MCP. It speaks on standard input and output.
-    """
+    """Serve the desk to a coding agent over MCP. It speaks on standard input and output."""
     with worded_errors(), suppress(KeyboardInterrupt):
         extras.require("mcp")
         from dawnpost.servers.mcp_server import DeskServer
