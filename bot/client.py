@@ -114,6 +114,11 @@ class Bot(discord.Client):
             await asyncio.gather(*unfinished, return_exceptions=True)
         await super().close()
 
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """Drops an event that comes after closing: discord.py's timer for `ready` outlives the loop that it needs."""
+        if not self.is_closed():
+            super().dispatch(event, *args, **kwargs)
+
     async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
         log.exception("%s failed", event_method)
         cause = type(sys.exception()).__name__
