@@ -1,4 +1,4 @@
-"""What a plugin may import. These names keep working in later releases; see docs/reference/plugins.md."""
+"""What a plugin may import. What docs/reference/plugins.md shows of it keeps working in later releases."""
 
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, SourceError

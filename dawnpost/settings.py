@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -15,11 +14,10 @@ from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source, Tables
 from dawnpost.core.settings.entries import check_templates, require_distinct
-from dawnpost.core.tables import Options, nearest, read_table
-from dawnpost.core.time import system_clock
+from dawnpost.core.tables import Options, read_table
 from dawnpost.core.zones import read_zone
 from dawnpost.plugins.kinds import Kinds, read_entry
-from dawnpost.templates import texts
+from dawnpost.templates import overrides, texts
 from dawnpost.wiring import plugins_in
 
 EntryT = TypeVar("EntryT", bound=Entry)
@@ -51,7 +49,7 @@ def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
         sources=_entries(top.sources, Source, "sources", plugins.sources, base),
         jobs=_entries(top.jobs, Job, "jobs", plugins.jobs, base),
         checks=_entries(top.checks, Check, "checks", plugins.checks, base),
-        templates=_templates(top.templates),
+        templates=overrides.read(top.templates),
         discord_token=settings_file.read_token(variables.get("DISCORD_TOKEN", "")),
         model_key=Secret(variables.get("ANTHROPIC_API_KEY", "").strip()) or None,
         environ=environ,
@@ -104,23 +102,6 @@ def _entries(tables: object, record: type[EntryT], family: str, kinds: Kinds[Any
     )
     require_distinct([entry.name for entry in entries], family)
     return entries
-
-
-def _templates(table: dict[str, Any]) -> dict[str, str]:
-    overrides = texts.flatten(table)
-    for key, source in overrides.items():
-        from jinja2 import TemplateSyntaxError
-
-        known = {name for name in texts.all_templates("en") if not name.startswith("time.")}
-        if key not in known:
-            raise BadInput("settings.unknown_key", name=key, where="[templates]", nearest=nearest(key, known))
-        if not isinstance(source, str):
-            raise BadInput("settings.bad_value", name=key, where="[templates]", detail="Expected `str`")
-        try:
-            texts.Texts("en", UTC, system_clock).environment.from_string(source)
-        except TemplateSyntaxError as error:
-            raise BadInput("settings.bad_value", name=key, where="[templates]", detail=error.message) from None
-    return overrides
 
 
 def _secrets_in(value: object) -> Iterator[Secret]:

@@ -4,6 +4,7 @@ The key `tickets.opened` is the entry `opened` of `en/tickets.toml` or `ko/ticke
 template whose values are escaped (see `core.markup`). The settings' `[templates]` table overrides any of them.
 """
 
+import logging
 import re
 import tomllib
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -79,8 +80,6 @@ class Texts:
             try:
                 return self._render(self._overrides[key], values)
             except Exception as error:  # A slip in an override must not cost the morning's briefing.
-                import logging
-
                 logging.getLogger(__name__).warning("[templates] %s failed, so the built-in is used: %s", key, error)
         source = catalog(self.language, key.partition(".")[0])[key]
         if "{" not in source and key not in self._overrides:
@@ -101,10 +100,20 @@ class Texts:
         return key in catalog(self.language, key.partition(".")[0])
 
     def phrase(self, phrase: Phrase | Mapping[str, Any]) -> Markup:
-        """Also takes the mapping that a phrase inside a stored phrase becomes."""
+        """Words a phrase, or the mapping that a phrase inside a stored phrase becomes.
+
+        One that another release stored may fit no template now. It becomes a general sentence with its plain values.
+        """
         if not isinstance(phrase, Phrase):
             phrase = Phrase(**phrase)
-        return self(phrase.key, **phrase.values)
+        try:
+            return self(phrase.key, **phrase.values)
+        except Exception as error:  # A filter may raise anything for a value of another type.
+            logging.getLogger(__name__).info("the phrase %s fits no template: %r", phrase.key, error)
+            values = phrase.values.values()
+            causes = [self.phrase(each) for each in values if isinstance(each, dict) and set(each) == {"key", "values"}]
+            details = [str(each) for each in values if type(each) in (str, int, float) and each != ""]
+            return self("common.outdated", details=[*details, *map(markup.plain, causes)])
 
     def plain_phrase(self, phrase: Phrase) -> str:
         return markup.plain(self.phrase(phrase))

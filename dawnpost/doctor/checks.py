@@ -33,6 +33,7 @@ from dawnpost.doctor.setup import Result, Setup, channels_in_use, prepare
 from dawnpost.plugins import extras
 from dawnpost.reloading import require_discord
 from dawnpost.state import copies
+from dawnpost.templates import overrides
 
 
 async def check_settings(setup: Setup) -> AsyncIterator[Result]:
@@ -42,6 +43,8 @@ async def check_settings(setup: Setup) -> AsyncIterator[Result]:
     secrets = settings.path.with_name(".env")
     if os.name == "posix" and secrets.is_file() and secrets.stat().st_mode & 0o007:
         yield Result("warning", Phrase.of("doctor.env_exposed", path=str(secrets)))
+    if unused := overrides.warning(settings.templates):
+        yield Result("warning", unused)
     require_discord(settings)
 
 
@@ -208,8 +211,7 @@ async def check_context(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_peers(setup: Setup) -> AsyncIterator[Result]:
-    """Each MCP server lists its tools, each remote agent gives its card, and each specialist names things that exist.
-    """
+    """Each MCP server lists its tools, each remote agent gives its card, and each specialist names what exists."""
     desk = setup.desk
     checks = [
         *(_mcp_server(desk, each) for each in desk.settings.mcp_servers),

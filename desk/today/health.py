@@ -17,6 +17,7 @@ from dawnpost.state import incidents, key_values, outbox
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Backlog
 from dawnpost.state.snapshots import Snapshot
+from dawnpost.templates import overrides
 
 _WARNINGS = "health.warnings"
 
@@ -48,7 +49,8 @@ def has_failed(standing: jobs.Standing) -> bool:
 
 
 async def warnings(desk: Desk) -> list[Phrase]:
-    return list((await key_values.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).values())
+    stored = await key_values.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}
+    return [*stored.values(), *filter(None, [overrides.warning(desk.settings.templates)])]
 
 
 async def set_warning(desk: Desk, topic: str, warning: Phrase | None) -> None:
