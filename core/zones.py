@@ -14,7 +14,7 @@ from dawnpost.core.errors import BadInput
 
 _AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 _OFFSET = re.compile(r"\(?(?:utc|gmt)?\s*([+-])\s*(\d\d?)(?::?(\d\d))?\)?", re.IGNORECASE)
-_FILLER = re.compile(r"(?: (?:standard|daylight|summer))? time(?: ?zone)?$| ?(?:표준시|시간대?)$")
+_FILLER = re.compile(r"(?: (?:standard|daylight|summer))? time(?: ?zone)?$| ?(?:표준시|시간대?|특별시|광역시)$")
 _RULES_YEAR = 2026
 """Zones are compared by their offsets in the winter and the summer of this year."""
 
@@ -102,9 +102,12 @@ def _misspelt(name: str) -> str:
 
 
 def _is_in(key: str, area: str) -> bool:
-    """Whether a zone lies in the area that was typed before a slash. `America/Paris` is not in France."""
+    """Whether a zone fits the area or country before a slash. `America/Paris` and `Canada/London` are not in Europe."""
     stated = area.partition("/")[0].title() + "/"
-    return stated not in _AREAS or key.startswith(stated)
+    if stated in _AREAS:
+        return key.startswith(stated)
+    country = _places().get(_fold(stated))
+    return not country or _offsets(key) in map(_offsets, country)
 
 
 def _is_zone(key: str) -> bool:
@@ -162,4 +165,4 @@ def _places() -> dict[str, list[str]]:
     for key in sorted(_database().values(), key=len, reverse=True):
         if key.startswith(_AREAS) and not key.endswith(("/North", "/South", "/West", "/Center")):
             places[_fold(key.rpartition("/")[2])] = [key]
-    return places | _other_names()
+    return places | dict.fromkeys(("us", "usa"), places["unitedstates"]) | _other_names()
