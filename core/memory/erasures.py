@@ -38,6 +38,8 @@ class Erasure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The memory and its versions. With none, it is the whole user that was erased."""
     tickets: tuple[tuple[int, datetime], ...] = ()
     """The user's private ones, each with when it was opened: a backup may hold one from before it was made private."""
+    jobs: tuple[tuple[int, datetime], ...] = ()
+    """Likewise their jobs, each with when it was drafted: one in a restricted channel is stored as shared."""
     said_at: tuple[datetime, ...] = ()
     checksums: tuple[int, ...] = ()
     cuts: tuple[Cut, ...] = ()

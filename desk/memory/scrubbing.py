@@ -20,8 +20,9 @@ from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.memory.statements import request_in, sentences
 from dawnpost.core.people import DESK
 from dawnpost.core.search.words import overlap
-from dawnpost.state import added_jobs, compactions, erasure, forgotten, outbox, traces
+from dawnpost.state import added_jobs, compactions, erasure, forgotten, outbox, restricting, traces
 from dawnpost.state import memories as memory_rows
+from dawnpost.state.added_jobs import AddedJob
 from dawnpost.state.search import items
 from dawnpost.state.sql import Sql
 
@@ -52,12 +53,14 @@ async def erase_memory(sql: Sql, versions: list[Memory], echoes: list[int], sear
     await forgotten.note(sql, [record])
 
 
-async def erase_user(sql: Sql, user: int, now: datetime) -> None:
+async def erase_user(sql: Sql, user: int, now: datetime, restricted: Sequence[AddedJob] = ()) -> None:
+    """`restricted` are jobs that are theirs although they are stored as shared."""
     name, at = secrets.token_hex(8), max(now, await erasure.last_stored(sql, user) or now)
     tickets = await erasure.private_tickets(sql, user)
-    await _erase_user(sql, user)
+    jobs = tuple((each.id, each.drafted_at) for each in restricted)
+    await _erase_user(sql, user, jobs)
     await items.purge(sql)
-    await forgotten.note(sql, [Erasure(id=name, at=at, audience=pseudonym(name, user), tickets=tickets)])
+    await forgotten.note(sql, [Erasure(id=name, at=at, audience=pseudonym(name, user), tickets=tickets, jobs=jobs)])
 
 
 async def repeat(sql: Sql, erasures: Sequence[Erasure]) -> None:
@@ -74,13 +77,17 @@ async def repeat(sql: Sql, erasures: Sequence[Erasure]) -> None:
         elif (await erasure.last_stored(sql, audience) or each.at) <= each.at:
             # With anything newer, the database went on without the list, and the user came back to it.
             await erasure.make_private(sql, audience, each.tickets)
-            await _erase_user(sql, audience)
+            await _erase_user(sql, audience, each.jobs)
     await items.purge(sql)
     await forgotten.note(sql, missed)
 
 
-async def _erase_user(sql: Sql, user: int) -> None:
+async def _erase_user(sql: Sql, user: int, jobs: Sequence[tuple[int, datetime]]) -> None:
     before = await added_jobs.saved(sql, user)
+    for job in before:
+        if (job.id, job.drafted_at) in jobs:
+            await added_jobs.make_private(sql, job, user)
+            await restricting.give_job(sql, job.name, job.entry.get("prompt"), user)
     await withdraw_unsent(sql, user)
     await erasure.erase_user(sql, user)
     for name in {job.name for job in before} - {job.name for job in await added_jobs.saved(sql, user)}:

@@ -41,10 +41,8 @@ async def forget_me(desk: Desk, actor: Actor) -> None:
     async with forgotten.lock(desk.settings.data_dir):
         owners = await channels.owners_of(desk, await jobs.listed(desk, actor.id))
         async with desk.db.transaction() as sql:
-            for added in await added_jobs.saved(sql, actor.id):
-                if owners.get(added.name) == actor.id:  # One in a restricted channel is stored as shared.
-                    await added_jobs.make_private(sql, added, actor.id)
-            await scrubbing.erase_user(sql, actor.id, desk.now())
+            own = [each for each in await added_jobs.saved(sql, actor.id) if owners.get(each.name) == actor.id]
+            await scrubbing.erase_user(sql, actor.id, desk.now(), own)
         await added_sources.load(desk)  # Else the next briefing would read their sources, and store them again.
         await backups.erase_forgotten(desk)
 
