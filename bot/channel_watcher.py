@@ -1,7 +1,7 @@
 """Keeps the desk's record of who can read each channel up to date.
 
 Changes of channels and roles arrive as events. That someone has joined does not, without a privileged intent, so the
-server's members are counted for as long as a private view depends on nobody else being there.
+server's members are counted before a private view is posted, and for as long as the pinned dashboard has a private row.
 """
 
 import asyncio
@@ -10,12 +10,17 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import discord
+from msgspec.structs import replace
 
 from dawnpost.bot import failures, readers
+from dawnpost.core.people import DESK
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.conversations.channels import Seen
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
+from dawnpost.desk.panels.dashboard import draw
+from dawnpost.desk.today import dashboard
+from dawnpost.state import restricting
 
 COUNT_WHILE_ALONE = timedelta(seconds=15)
 COUNT_IN_COMPANY = timedelta(hours=6)
@@ -29,7 +34,7 @@ class _Connection:
     members: int | None
     counted_at: datetime
     threads: dict[int, object] = field(default_factory=dict)
-    """Those that jobs post in. The gateway leaves out the archived ones."""
+    """Those of jobs and of past conversations. The gateway leaves out the archived ones."""
 
 
 class ChannelWatcher:
@@ -60,20 +65,18 @@ class ChannelWatcher:
             if self._known is None or self._known.guild is not guild:
                 self._known = _Connection(guild, guild.member_count, desk.now())
             known, bot, listed = self._known, client.user.id, await jobs.listed(desk, None)
-            for channel in {job.channel for job in listed if job.channel}:
+            wanted = {job.channel for job in listed if job.channel}
+            apart = {each.id for each in guild.channels if readers.is_apart(desk, each.id, each)}
+            if apart.difference((await channels.last_seen(desk) or Seen()).restricted):
+                wanted |= await restricting.shared_conversations(desk.db.read)
+            for channel in wanted:
                 if thread := guild.get_thread(channel):
                     known.threads[channel] = thread
                 elif not (guild.get_channel(channel) or channel in known.threads):
                     known.threads[channel] = await _fetch(guild, channel)
             own = await self._own(desk, client, known, bot, afresh)
-            home = guild.get_channel(desk.settings.discord.channel or 0) if desk.is_team else None
             places = known.threads | {each.id: each for each in (*guild.channels, *guild.threads)}
-            restricted = {
-                each
-                for each, place in places.items()
-                if place and each != desk.settings.discord.channel and readers.is_restricted(place)
-                if not readers.is_like(place, home, bot)
-            }
+            restricted = {each for each, place in places.items() if place and readers.is_apart(desk, each, place)}
             shared = {each for each, place in places.items() if place} - restricted
             await channels.record(desk, Seen(tuple(sorted(shared)), tuple(sorted(restricted)), own), listed)
             return True
@@ -96,9 +99,9 @@ class ChannelWatcher:
             return not self._visitor and readers.has_one_person(known.guild, user, bot, known.members)
 
         age = abs(desk.now() - known.counted_at)
-        if alone() and (afresh or age >= COUNT_WHILE_ALONE):
+        if alone() and (afresh or (age >= COUNT_WHILE_ALONE and await _pins_private_rows(desk, user))):
             await self._count(desk, client, known)
-        elif age >= COUNT_IN_COMPANY:
+        elif age >= COUNT_IN_COMPANY and not alone():
             known.counted_at = desk.now()
             with suppress(*failures.CALL_ERRORS):  # The last count holds, and it is the safe one.
                 await self._count(desk, client, known)
@@ -122,6 +125,17 @@ class ChannelWatcher:
 
 
 async def _fetch(guild: discord.Guild, channel: int) -> object:
-    with suppress(discord.NotFound, discord.Forbidden, discord.InvalidData):
+    try:
         return await guild.fetch_channel(channel)
-    return None
+    except discord.Forbidden:
+        return discord.Object(channel)  # It is there, and not for everyone.
+    except (discord.NotFound, discord.InvalidData):
+        return None
+
+
+async def _pins_private_rows(desk: Desk, user: int) -> bool:
+    """Whether that user's dashboard looks different from the shared one, the desk's own jobs apart."""
+    own, shared = await dashboard.derive(desk, user), await dashboard.derive(desk, DESK)
+    owners = await channels.owners_of(desk, await jobs.listed(desk, user))
+    shared = replace(shared, jobs=[each for each in own.jobs if owners.get(each.name) == DESK])
+    return draw(desk.texts, own) != draw(desk.texts, shared)

@@ -61,9 +61,13 @@ class PinnedDashboard:
         desk = self._desk
         if desk.viewer_of(self.channel) != DESK and not await desk.kept(ChannelWatcher).look(desk):
             return  # Until the gateway is back, nobody knows who can read the channel.
-        document = draw(self._desk.texts, dashboard.read(await dashboard.publish(self._desk)))
-        digest = hashlib.sha256(codec.encode(document)).hexdigest()
+        document, digest = await self._draw()
         posted = self._posted or await key_values.get(self._desk.db.read, _KEY, Posted)
+        if desk.viewer_of(self.channel) != DESK and not (posted and posted.digest == digest):
+            if (viewer := await desk.kept(ChannelWatcher).viewer_now(desk, self.channel)) is None:
+                return
+            if viewer == DESK:
+                document, digest = await self._draw()
         if posted and posted.channel != self.channel:
             await self._take_down(posted)
             posted = None
@@ -78,6 +82,10 @@ class PinnedDashboard:
         self._posted = posted
         if not posted.pinned:
             await self._pin(posted)
+
+    async def _draw(self) -> tuple[Document, str]:
+        document = draw(self._desk.texts, dashboard.read(await dashboard.publish(self._desk)))
+        return document, hashlib.sha256(codec.encode(document)).hexdigest()
 
     def _message(self, posted: Posted) -> discord.PartialMessage:
         return self._client.get_partial_messageable(posted.channel).get_partial_message(posted.message or 0)

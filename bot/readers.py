@@ -2,21 +2,33 @@
 
 import discord
 
+from dawnpost.desk.desk import Desk
 
-def is_restricted(channel: object) -> bool:
+
+def is_apart(desk: Desk, channel_id: int, channel: object) -> bool:
+    """Whether some who read the desk's own channel may be unable to read this one."""
+    home = desk.settings.discord.channel
+    if channel_id == home or not _is_restricted(channel):
+        return False
+    if desk.is_team and isinstance(channel, discord.Thread | discord.abc.GuildChannel):
+        return not _is_like(channel, channel.guild.get_channel(home or 0), channel.guild.me.id)
+    return True
+
+
+def _is_restricted(channel: object) -> bool:
     """Whether some of the server cannot read it. A channel that we know nothing of counts as restricted."""
     if isinstance(channel, discord.Thread):
-        return channel.is_private() or is_restricted(channel.parent)
+        return channel.is_private() or _is_restricted(channel.parent)
     if not isinstance(channel, discord.abc.GuildChannel):
         return True
     hidden_from_some = any(overwrite.view_channel is False for overwrite in channel.overwrites.values())
     return hidden_from_some or not channel.permissions_for(channel.guild.default_role).view_channel
 
 
-def is_like(channel: object, other: object, bot: int) -> bool:
+def _is_like(channel: object, other: object, bot: int) -> bool:
     """Whether it has the same readers as `other`, as two channels that are private to one team have."""
     if isinstance(channel, discord.Thread):
-        return not channel.is_private() and is_like(channel.parent, other, bot)
+        return not channel.is_private() and _is_like(channel.parent, other, bot)
     if not (isinstance(channel, discord.abc.GuildChannel) and isinstance(other, discord.abc.GuildChannel)):
         return False
     rules = _rules(channel, bot)

@@ -21,6 +21,12 @@ async def give_runs(sql: Sql, channels: Iterable[int], user: int) -> None:
     await sql.rows(query, user, among(channels))
 
 
+async def shared_conversations(sql: Sql) -> set[int]:
+    """The channels and threads that they were held in."""
+    rows = await sql.rows("SELECT DISTINCT place FROM sessions WHERE audience = 0 AND place GLOB 'channel:[0-9]*'")
+    return {int(place.removeprefix("channel:")) for (place,) in rows}
+
+
 async def give_conversations(sql: Sql, channels: Iterable[int]) -> None:
     """Each to the user who held it. It ends, since the next question there begins a restricted one."""
     query = """UPDATE sessions SET audience = user, place = replace(place, 'channel:', 'restricted:'),

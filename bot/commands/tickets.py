@@ -108,11 +108,13 @@ async def receipt(call: Call, ticket: Ticket, what: str) -> Document:
 async def open_ticket(call: Call) -> Document | Form:
     values = call.values
     template = drafts.template_named(call.desk, values["template"]) if "template" in values else None
-    if "title" in values or (template and template.title):
-        return await receipt(call, await tickets.open_ticket(call.desk, call.actor, _draft(values)), "open")
-    typed = {name: values.get(name, "") for name in ("details", "due", "labels", "check", "commit")}
-    for_others = values.get("thread") or int(values.get("assignee", call.actor.id)) != call.actor.id
+    threaded = values.get("thread") or (template and template.thread)
+    for_others = threaded or int(values.get("assignee", call.actor.id)) != call.actor.id
     private = values.get("private", _in_private(call) and not for_others)
+    if "title" in values or (template and template.title):
+        draft = _draft({**values, "private": private})
+        return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
+    typed = {name: values.get(name, "") for name in ("details", "due", "labels", "check", "commit")}
     return forms.new_form(
         call.t, *_carried(values), _short(template.name) if template else "", private=private, **typed
     )
@@ -120,10 +122,8 @@ async def open_ticket(call: Call) -> Document | Form:
 
 def _in_private(call: Call) -> bool:
     """Whether it was called in a DM, or anywhere else that some of the desk may not be able to read."""
-    client, here, home = call.interaction.client, call.interaction.channel_id, call.desk.settings.discord.channel
-    channel, bot = client.get_channel(here or 0), client.user.id if client.user else 0
-    like_home = here == home or readers.is_like(channel, client.get_channel(home or 0), bot)
-    return readers.is_restricted(channel) and not like_home
+    here = call.interaction.channel_id or 0
+    return readers.is_apart(call.desk, here, call.interaction.client.get_channel(here) or call.interaction.channel)
 
 
 def _short(template: str) -> str:

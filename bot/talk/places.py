@@ -53,7 +53,7 @@ async def spot_of(desk: Desk, actor: Actor, channel_id: int, channel: object, *,
     ticket = await tickets.of_thread(desk.db.read, viewer, channel_id)
     name = f"ticket:{ticket.id}" if ticket else f"channel:{channel_id}"
     audience = viewer
-    if viewer == DESK and not ticket and channel_id != desk.settings.discord.channel and readers.is_restricted(channel):
+    if viewer == DESK and not ticket and readers.is_apart(desk, channel_id, channel):
         # The rest of the desk cannot read that channel, so they may not read its traces or search its history.
         name, audience = f"restricted:{channel_id}", actor.id
     conversation = Conversation(name, audience, ticket.id if ticket else None, None if private else channel_id)

@@ -1,20 +1,24 @@
 """Nothing reaches a reader who could not see it where it came from."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from dawnpost.cron import runner
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.today import health
-from dawnpost.desk.transfer import forgetting
+from dawnpost.desk.transfer import backups, forgetting
+from dawnpost.state import copies, traces
 from dawnpost.state import tickets as ticket_rows
-from dawnpost.state import traces
 from dawnpost.state.search import items
 from tests.standins.discord import CHANNEL, GUILD, MEMBER, OTHER_CHANNEL, OWNER, RESTRICTED_CHANNEL, ROLE, STRANGER
 from tests.standins.discord.world import PRIVATE_THREAD, Permission
 from tests.standins.model import Calls, Says
 from tests.support.asking import ask, card, finished, open_ticket, said
 from tests.support.desks import A_MEMBER, THE_OWNER, entry, write_settings
+from tests.support.idling import Hour, idle_hour
 
 BRIEFING = entry("jobs", "morning", "briefing", cron="0 8 * * *")
 
@@ -57,13 +61,21 @@ async def test_a_reminder_in_a_restricted_channel_is_its_authors(start_bot, disc
     assert "reminder#1" not in (service.desk.settings.data_dir / "dashboard.json").read_text()
 
 
-async def test_forget_me_takes_a_restricted_reminder_and_leaves_an_open_one(start_bot, discord):
+async def test_forget_me_takes_a_restricted_reminder_and_leaves_an_open_one(start_bot, discord, clock):
     desk = (await start_bot()).desk
     for channel in (RESTRICTED_CHANNEL, OTHER_CHANNEL):
         preview = await discord.slash("remind", channel=channel, user=MEMBER, what="Pay", when="8:00", where="here")
         await discord.click(preview, "Save")
+    clock.advance(days=1)
+    assert await backups.nightly(desk)
     await forgetting.forget_me(desk, A_MEMBER)
+
     assert [job.channel for job in await jobs.listed(desk, None) if job.author] == [OTHER_CHANNEL]
+    kept = []
+    for path in copies.listed(desk.settings.data_dir):
+        with closing(sqlite3.connect(path)) as backup:
+            kept += backup.execute("SELECT id FROM added_jobs").fetchall()
+    assert kept == [(2,)]
 
 
 async def test_a_channel_that_the_bot_has_not_seen_counts_as_restricted(make_desk, start_bot):
@@ -105,6 +117,30 @@ async def test_a_channel_that_becomes_restricted_takes_its_past_along(start_bot,
     shelves = await desk.db.read.rows("SELECT DISTINCT shelf FROM search_items")
     assert [row[0] for row in shelves] == [items.shelf("event", OWNER)]
     assert "Raise for Ana" not in await known_to(desk, A_MEMBER)
+
+
+@pytest.mark.parametrize("restricted", [False, True])
+async def test_an_archived_threads_conversation_follows_its_channel(start_bot, discord, model, restricted):
+    thread = discord.world.add_thread(OTHER_CHANNEL, "plans")
+    await start_bot(model.table())
+    await said(discord, "about the layoffs", channel=thread)
+    discord.world.channels[thread]["thread_metadata"]["archived"] = True
+    discord.world.add_channel(777, "board")
+    discord.world.make_private(OTHER_CHANNEL if restricted else 777)
+
+    sql = (await start_bot(model.table())).desk.db.read
+
+    assert bool(await traces.latest(sql, MEMBER, 9)) != restricted and await traces.latest(sql, OWNER, 9)
+
+
+async def test_a_thread_of_a_teams_private_channel_is_the_desks(start_bot, discord, model):
+    discord.world.make_private(CHANNEL, ROLE, MEMBER)
+    thread = discord.world.add_thread(CHANNEL, "chat")
+    service = await start_bot(model.table())
+    model.script(Calls("ticket_open", title="Fix CI"), Says("Done."))
+    await said(discord, "open a ticket: Fix CI", channel=thread)
+    await card(discord, "Undo", thread)
+    assert [each.title for each in await ticket_rows.in_view(service.desk.db.read, MEMBER, "active")] == ["Fix CI"]
 
 
 @pytest.mark.parametrize("archived", [False, True])
@@ -234,6 +270,28 @@ async def test_a_server_with_no_other_person_is_private_until_someone_joins(solo
 
     discord.world.add_user(STRANGER, "stranger")
     await after(service, clock, seconds=20)
+    assert not shows_private(service, discord)
+
+
+async def test_a_lone_owners_server_is_not_counted_while_nothing_private_is_pinned(start_bot, discord, clock):
+    discord.world.keep_only(OWNER)
+    clock.advance(hours=3)
+    service = await start_bot(BRIEFING, team=False)
+    await discord.slash("ticket open", title="Renew", due="today")
+    assert await idle_hour(service, clock, discord) == Hour(requests=[], writing=0)
+
+    discord.world.add_user(STRANGER, "stranger")
+    await discord.slash("ticket open", title="See the dentist", due="today", private=True)
+    await service.tick()
+    assert not shows_private(service, discord)
+
+
+async def test_the_server_is_counted_just_before_a_private_row_is_pinned(start_bot, discord):
+    discord.world.keep_only(OWNER)
+    service = await start_bot(team=False)
+    discord.world.add_user(STRANGER, "stranger")
+    await discord.slash("ticket open", title="See the dentist", due="today", private=True)
+    await service.tick()
     assert not shows_private(service, discord)
 
 

@@ -56,6 +56,20 @@ async def test_a_form_starts_as_private_as_its_channel(discord, channel, shared)
     assert [await is_shared(discord, 1), await is_shared(discord, 2)] == [shared, shared]
 
 
+@pytest.mark.parametrize(
+    ("channel", "options", "shared"),
+    [
+        (OTHER_CHANNEL, {}, True),
+        (RESTRICTED_CHANNEL, {}, False),
+        (RESTRICTED_CHANNEL, {"private": False}, True),
+        (RESTRICTED_CHANNEL, {"assignee": MEMBER}, True),
+    ],
+)
+async def test_a_ticket_with_no_form_is_as_private_as_its_channel(discord, channel, options, shared):
+    receipt = await discord.slash("ticket open", title="Bonuses", channel=channel, **options)
+    assert await is_shared(discord) is shared and ("🔒" in receipt.text) is not shared
+
+
 async def test_a_refusal_in_a_dm_leads_to_a_private_ticket(discord):
     said = discord.say("Remember to call the clinic tomorrow", dm=True)
     [refusal] = await discord.wait_for(
