@@ -51,7 +51,7 @@ async def apply(
         await ticket_search.add_words(sql, changed, event.detail["text"])
     else:
         await ticket_search.index(sql, changed)
-    if changed.thread and not notice:
+    if changed.thread and not notice and kind != "report":  # The close shows it.
         notice = Document.saying(desk.common.texts("tickets.deed", event=event, room=THREAD_ROOM))
     if notice:
         await post(desk, sql, changed, notice)
