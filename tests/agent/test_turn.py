@@ -56,7 +56,7 @@ async def test_a_tool_loop_keeps_its_prefix_and_the_next_turn_has_plain_text_onl
     [
         (Fails(529), "overloaded", ""),
         (Fails(429), "overloaded", ""),
-        (Fails(401), "bad_key", ""),
+        (Fails(401), "bad_server_key", ""),
         (Fails(404), "not_found", ""),
         (Fails(400, "prompt is too long"), "rejected", ""),
         (Says("Half", then="error"), "overloaded", "Half"),

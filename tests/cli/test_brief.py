@@ -1,4 +1,8 @@
-from tests.support.desks import MONDAY, write_settings
+import asyncio
+
+from dawnpost.desk.today import duties
+from dawnpost.wiring import open_desk
+from tests.support.desks import MONDAY, THE_OWNER, FakeClock, load_settings, write_settings
 from tests.support.mornings import Report, meeting
 
 
@@ -59,3 +63,17 @@ def test_the_agenda_marks_clashes_moves_and_cancellations(cli, tmp_path):
     assert marks == [("Call", True, None), ("Sync", True, "2026-03-09T09:00:00+09:00")]
     assert [(each["title"], each["change"]) for each in data["changes"]] == [("Sync", "moved"), ("Lunch", "cancelled")]
     assert "Lunch · today 12:00 · cancelled" in cli("agenda", "--at", MONDAY).stdout
+
+
+def test_the_json_lists_what_is_hidden_and_by_whom(cli, tmp_path):
+    async def snooze():
+        async with open_desk(load_settings(tmp_path), FakeClock()) as desk:
+            await duties.snooze(desk, THE_OWNER, "t1", 1)
+
+    cli("ticket", "open", "Renew", "--due", "2026-03-09", "--at", MONDAY)
+    asyncio.run(snooze())
+
+    data = cli("brief", "--json", "--at", MONDAY).json
+
+    hidden = {"title": "Renew", "ticket": 1, "due": "2026-03-09", "until": "2026-03-10T00:00:00+09:00"}
+    assert has(data["hidden"], hidden | {"by": str(THE_OWNER.id)}) and "1 hidden" in data["text"]
