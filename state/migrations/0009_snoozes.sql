@@ -10,4 +10,4 @@ CREATE TABLE snoozes (
 INSERT INTO snoozes SELECT key, audience, until, audience = 0 FROM snoozes_by_row;
 DROP TABLE snoozes_by_row;
 
-CREATE INDEX tickets_urgent ON tickets (urgency, id) WHERE closed_at IS NULL AND priority = 'urgent';
+CREATE INDEX tickets_urgent ON tickets (priority, urgency, id) WHERE closed_at IS NULL AND priority = 'urgent';
