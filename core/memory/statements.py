@@ -64,11 +64,11 @@ _ME_KO = r"(?:(?:나는|난|저는|전|내가|제가|나|저) )?"
 _MY_KO = r"(?:(?:내|제|나의|저의|우리) )"
 _IS_KO = r"(?:이야|야|입니다|이에요|예요|이다|다|임|이고|(?:으로|로) 바뀌었\S*)?"
 _ME = r"(?:(?:i|we|(?:the )?user)(?:'m| am|'ve| have| has)? )?"
-_NAME = r"(?-i:[A-ZÀ-Þ][\w.&-]*(?: [A-ZÀ-Þ\d][\w.&-]*){0,3})"
 _NO_NAME = (
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|asap|any ?time|back|later|maybe|tomorrow|tonight|first|only|never"
-    r"|on|at|in"
+    r"|on|at|in|after|before|home|nights?"
 )
+_NAME = rf"(?!(?:{_NO_NAME})\b)(?-i:[A-ZÀ-Þ][\w.&-]*(?: [A-ZÀ-Þ\d][\w.&-]*){{0,3}})"
 _CHANGE = r"(?i)\b(?:now|current(?:ly)?|new|changed|these days|nowadays)\b|이제|지금은|요즘|(?:^| )새 |바뀌었|이직했"
 _DOUBT = (
     r"(?i)\b(?:also|too|second|other|another|sometimes|maybe|might)\b|\?"
@@ -95,7 +95,7 @@ _ABOUT_ME = (
     ("home", r"(?:나는|난|저는|전|나|저) (\S\S+) (?:살아요?|산다|삽니다)"),
     ("employer", _ME + r"(?:works?|working|started working) (?:at|for) (.+)"),
     ("employer", _ME_KO + r"(\S+?)(?:에서 (?:일해|일하|일한|일합|근무)|(?:으로|로) 이직했)\S*(?: 있\S+)?"),
-    ("name", rf"(?:call me|i go by|i(?:'m| am) called) (?!(?:{_NO_NAME})\b)({_NAME}|[가-힣]+)"),
+    ("name", rf"(?:call me|i go by|i(?:'m| am) called) ({_NAME}|[가-힣]+)"),
     ("name", r"(?:(?:나를|저를|날|나|저) )?(\S+?)(?:이라고|라고) 불러(?: ?줘요?| ?주세요)?"),
     ("called", r"call me (.+)"),
     ("zone", r"i(?:'m| am) (?:in|on) (?:the )?(?!an? )(?!.*\b(?:same|other|wrong|different)\b)(.+) time ?zone"),
@@ -125,11 +125,13 @@ _KINDS = {
     "email": r"[\w.+-]+@[\w.-]+",
     "day": rf"(?:on )?(?:{_MONTH} \d\d?\w*|\d\d?\w* (?:of )?{_MONTH})|\d\d?월 ?\d\d?일",
     "colour": "red|orange|yellow|green|blue|purple|violet|pink|brown|black|white|gr[ae]y|navy|teal",
-    "name": rf"(?!(?:{_PEOPLES})$){_NAME}",
-    "noun": "[가-힣]+(?: 교수님?| 님)?",
-    "word": "[a-z]+(?<!ed)",
+    "name": rf"(?!(?:{_PEOPLES})$){_NAME}|[가-힣]+ (?:교수님?|님)",
+    "word": "[a-z]+(?<!ed)|[가-힣]+",
 }
-"""The kinds of value that can stand for each other. A phone is a Pixel and also 010-1234-5678."""
+"""The kinds of value that can stand for each other. A phone is a Pixel and also 010-1234-5678.
+
+A bare word may name a thing or only describe it, as "sushi" and "spicy" do, and 민수 and 한자.
+"""
 _TOPICS = {
     "name": ("이름", "preferred name"),
     "zone": ("time zone", "timezone", "시간대"),
@@ -275,23 +277,25 @@ def _attribute(sentence: str, changed: bool) -> Reading | None:
         said, value = found["topic"].lower().replace("favourite", "favorite").removeprefix("current "), found["value"]
         topic = next((name for name, others in _TOPICS.items() if said in others), said)
         kind = next((name for name, shape in _KINDS.items() if _whole(shape, value)), "")
-        if kind == "noun" and not re.search(r"(?:야|입니다|에요|예요|이다|바뀌었\S*)$", sentence):
+        if re.match("[가-힣]", value) and not re.search(r"(?:야|입니다|에요|예요|이다|바뀌었\S*)$", sentence):
             kind = ""  # An adjective.
         is_mine = re.match(rf"(?i)my |{_MY_KO}|.+ is my ", sentence)
         whose = "our " if re.match(r"(?i)our |the |우리 |.+ is our ", sentence) else ""
         if topic in PROFILE_TOPICS and whose:
             return Reading()
-        if topic == "name" and kind not in ("name", "noun"):
+        if topic == "name" and kind != "name" and (kind != "word" or value.isascii()):
             return _stating("called", value)
         if not (is_mine or _whole(f"{_FAVOURITE}|{_ONE_AT_A_TIME}|name|zone|language", topic)):
             continue
         reading = _stating(topic, value)
         if not (kind and _whole(f"{_FAVOURITE}|{_ONE_AT_A_TIME}|name", topic)):
             return reading
-        is_plain = topic == "name" or kind in ("digits", "email", "day")
-        decisive = changed or is_plain or (kind != "word" and bool(_whole(_FAVOURITE, topic)))
-        key = f"{whose}{topic} {'name' if kind == 'noun' else kind}"
-        return replace(reading, settled=reading.settled | {key: value}, decisive=decisive)
+        is_favourite = bool(_whole(_FAVOURITE, topic))
+        if kind == "word":
+            decisive = (changed and is_favourite) or bool(re.search("changed to |바뀌었", sentence))
+        else:
+            decisive = changed or is_favourite or topic == "name" or kind in ("digits", "email", "day")
+        return replace(reading, settled=reading.settled | {f"{whose}{topic} {kind}": value}, decisive=decisive)
     return None
 
 

@@ -283,9 +283,10 @@ async def reread(desk: Desk) -> None:
 
 
 async def profile(desk: Desk, user: int, most_preferences: int = -1) -> Profile:
-    """With the latest preferences first."""
+    """With the latest preferences first. A doubtful name does not take the place of one that is known."""
     sql = desk.db.read
-    latest_last = reversed(await memories.with_form(sql, user, "profile"))
-    stated = {topic: value for each in latest_last for topic, value in each.claims.items()}
+    stated: dict[str, str] = {}
+    for each in reversed(await memories.with_form(sql, user, "profile")):
+        stated = stated | each.claims if statements.read(each.text).decisive else each.claims | stated
     preferences = tuple(each.text for each in await memories.with_form(sql, user, "preference", most_preferences))
     return Profile(stated.get("name"), stated.get("zone"), stated.get("language"), preferences)

@@ -35,6 +35,8 @@ def pairs(text):
     My phone number is 010-1234-5678 | My phone number is 010-8765-4321
     My birthday is 3 May | My birthday is May 4th
     My manager is Ana | My new manager is Ben
+    My editor is vim | My editor has changed to helix
+    내 이름은 민수야 | 내 이름은 지훈으로 바뀌었어
     내 지도교수는 박 교수님이야 | 이제 내 지도교수는 이 교수님이야
     I prefer short answers | I prefer detailed answers
     짧은 답변을 선호해요 | 자세한 답변을 선호해요
@@ -67,6 +69,15 @@ def test_a_new_value_of_the_same_kind_outdates_the_old(old, new):
     My cat's name is Miso | My new cat's name is Tofu
     내 아들 이름은 민수야 | 내 아들 이름은 준호야
     My name is Sam | My name is hard to spell
+    내 이름은 민수야 | 내 이름은 한자야
+    내 팀장님은 김철수야 | 내 팀장님은 요즘 휴가야
+    내 팀장님은 김철수야 | 새 팀장님은 외국인이야
+    내가 제일 좋아하는 카페는 어니언이야 | 내가 제일 좋아하는 카페는 휴업중이야
+    My editor is vim | My editor is now slow
+    My manager is Ana | My manager is now Home
+    I work at Acme | I currently work at Home
+    I work at Acme | I now work at Night
+    Call me Sam | Call me After Lunch
     Call me Sam | Call me after six
     Call me Sam | Call me only in emergencies
     Call me Sam | Call me ASAP

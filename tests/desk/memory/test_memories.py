@@ -197,3 +197,12 @@ async def test_a_zone_that_is_unknown_or_only_suggested_sets_nothing(desk):
     await memories.propose(desk, THE_OWNER, "My time zone is Lisbon", "planner")
 
     assert await preferences.everyone(desk.db.read) == {}
+
+
+async def test_a_doubtful_name_is_the_users_only_once_they_say_so(desk):
+    [first] = await remember(desk, "내 이름은 민수야")
+    change = await memories.remember(desk, THE_OWNER, "내 이름은 한자야")
+
+    assert change.rivals == [first] and (await memories.profile(desk, THE_OWNER.id)).name == "민수"
+    await memories.replace_with(desk, THE_OWNER, first.id, change.memory.id)
+    assert (await memories.profile(desk, THE_OWNER.id)).name == "한자"
