@@ -125,3 +125,11 @@ async def test_without_the_extra_health_says_so_and_webhooks_work(start_bot, por
     assert ".[a2a]" in (await port.request("GET", CARD, TOKENS[OWNER])).json()["error"]
     assert "agents.no_extra" in [each.key for each in await health.warnings(service.desk)]
     assert (await port.post({"id": 1, "ticket": {"title": "Look"}})).status_code == 200
+
+
+async def test_the_caller_is_told_that_a_secret_was_masked(service, port, model):
+    async with port.a2a(TOKENS[OWNER]) as ask:
+        masked, _ = await ask("Why does it fail? My password is hunter2")
+        plain, _ = await ask("Which pin is GPIO17?")
+    assert "A secret in your message was replaced" in masked and "🔒" not in plain
+    assert all("hunter2" not in request.prompt for request in model.requests)

@@ -212,3 +212,13 @@ def test_any_body_is_read_or_refused(body):
         assert deliveries.parse_own(body, UTC).keys
     with suppress(BadInput):
         assert deliveries.parse_github(body, "workflow_run", "", "", UTC).keys
+
+
+async def test_the_sender_is_told_that_a_secret_was_masked(start_bot, port):
+    service = await start_bot(port.table())
+    ticket = await port.post({"id": "a", "ticket": {"title": "Login failed with password: hunter22"}})
+    tile = await port.post(status("b", "ok", title="Blog, password: hunter22"))
+    plain = await port.post({"id": "c", "ticket": {"title": "token: undefined"}})
+
+    assert [each.json().get("masked", False) for each in (ticket, tile, plain)] == [True, True, False]
+    assert sorted(await titles(service)) == ["Login failed with password: [redacted]", "token: undefined"]
