@@ -95,6 +95,13 @@ async def origins(sql: Sql, viewer: int) -> dict[str, list[int]]:
     return marked
 
 
+async def without_origin(sql: Sql) -> set[int]:
+    """The tickets that were imported before the marks of their rows were kept."""
+    query = """SELECT ticket FROM ticket_events WHERE kind = 'import'
+        AND NOT EXISTS (SELECT 1 FROM json_each(CAST(detail AS TEXT)) WHERE key IN ('origins', 'set'))"""
+    return {row[0] for row in await sql.rows(query)}
+
+
 async def last_event(sql: Sql) -> int:
     return int(await sql.value("SELECT coalesce(max(id), 0) FROM ticket_events"))
 

@@ -15,6 +15,11 @@ from dawnpost.desk.transfer.imports import Taken
 from dawnpost.templates.texts import Texts
 
 
+def count_new(taken: Sequence[Taken]) -> int:
+    """Less the memories that were known already."""
+    return sum(each.outcome != "merged" for each in taken)
+
+
 def tally(t: Texts, taken: Sequence[Taken]) -> Markup:
     counts = Counter(each.outcome for each in taken)
     return t.series(t("imports.count", outcome=outcome, count=count) for outcome, count in counts.items())
@@ -35,7 +40,7 @@ def draw(t: Texts, taken: Sequence[Taken], skipped: Sequence[Skipped], *, done: 
     ordered = sorted(taken, key=lambda each: not each.unread_status)[:limit]
     rows = [Row(t("imports.entry", entry=each), note=t("imports.entry_note", entry=each)) for each in ordered]
     return Document(
-        t("imports.done" if done else "imports.preview", count=len(taken)),
+        t("imports.done" if done else "imports.preview", count=count_new(taken)),
         [
             Section(None, [Row(tally(t, taken))] if taken else []),
             Section(None, day.capped(t, rows, len(rows), len(taken))),

@@ -67,3 +67,13 @@ def test_a_line_of_unclosed_links_is_left_out(cli, tmp_path):
     preview = cli("import", "memories", tmp_path / "MEMORY.md", "--json").json
 
     assert (preview["entries"], preview["skipped"]) == ([], 1)
+
+
+def test_memories_that_were_known_are_not_counted_as_imported(cli, tmp_path):
+    (path := tmp_path / "MEMORY.md").write_text("- I keep bees.\n")
+    cli("import", "memories", path, "--yes")
+    path.write_text("- I keep bees.\n- I play the oboe.\n- My password is hunter2\n")
+
+    receipt = cli("import", "memories", path, "--yes").stdout
+    assert "Imported 1\n" in receipt and "Known already: 1" in receipt
+    assert "A secret in it is shown as [redacted]" in receipt and "hunter2" not in receipt

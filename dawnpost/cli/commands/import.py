@@ -9,7 +9,7 @@ from dawnpost.cli.running import TO_READ, Output, on_desk, read_file
 from dawnpost.core.documents import Row, Section
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.panels.imports import draw
+from dawnpost.desk.panels.imports import count_new, draw
 from dawnpost.desk.transfer import imports
 from dawnpost.desk.transfer.imports import Kind
 
@@ -29,5 +29,5 @@ async def command(desk: Desk, actor: Actor, kind: Kind, file: Path, yes: bool, d
     unread = [each.text for each in skipped if each.column]
     shown = draw(t, taken, skipped, done=yes, limit=None)
     hint = Section(None, [] if yes else [Row(t("imports.add_yes"))])
-    data = {"imported": len(taken) if yes else 0, "skipped": len(left), "entries": taken, "skipped_entries": left}
+    data = {"imported": count_new(taken) if yes else 0, "skipped": len(left), "entries": taken, "skipped_entries": left}
     return Output(data | {"unread_columns": unread}, lambda: replace(shown, sections=[*shown.sections, hint]))

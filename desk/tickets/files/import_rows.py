@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
@@ -18,7 +18,7 @@ from dawnpost.core.checks import clean_commit
 from dawnpost.core.errors import BadInput
 from dawnpost.core.imports import FiledArtifact, Order, TicketRow, Tool, Writing
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import COPY_LIMIT, Artifact, Status, Ticket, TicketEvent
+from dawnpost.core.tickets import COPY_LIMIT, Artifact, Attached, Status, Ticket, TicketEvent
 from dawnpost.core.time import When
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
@@ -82,7 +82,7 @@ class RowReader:
             ticked=tuple(each for each in criteria if each in ticked),
             no_touch=self._lines("no_touch"),
             labels=self._labels(),
-            checks=checks.read_attached(desk, row.items("checks"), kept=self.known.checks if self.known else ()),
+            checks=self._checks(),
             commit_hash=self._cleaned("commit", lambda text, _: clean_commit(text)),
             skill=self._cleaned("skill", rules.clean_line),
             surface=self._cleaned("surface", rules.clean_line),
@@ -94,7 +94,8 @@ class RowReader:
             closed_at=None if status in rules.ACTIVE else closed_at or now,
             audience=actor.id if private else DESK,
         )
-        if status == "done" and (self._word("unverified", FLAGS) or ticket.checks):
+        had_checks = ticket.checks or (self.reading.tool is formats.DAWNPOST and "checks" in row.cells)
+        if status == "done" and (self._word("unverified", FLAGS) or had_checks):
             reason = self._cleaned("override_reason", rules.clean_text) or desk.texts.plain("transfer.no_proof")
             ticket = replace(ticket, unverified=True, override_reason=reason)
         return ticket
@@ -158,14 +159,18 @@ class RowReader:
     def _lines(self, name: str) -> tuple[str, ...]:
         return self._fitting(name, self.row.items(name), lambda lines: rules.clean_list(lines, name))
 
-    def _fitting(
-        self, name: str, items: list[str], clean: Callable[[Iterable[str]], tuple[str, ...]]
-    ) -> tuple[str, ...]:
-        """The items that are within the field's limits."""
-        fitting, left = tuple[str, ...](), []
-        for item in items:
+    def _checks(self) -> tuple[Attached, ...]:
+        desk, kept = self.reading.desk, self.known.checks if self.known else ()
+        return self._fitting("checks", self.row.items("checks"), lambda lines: checks.read_attached(desk, lines, kept))
+
+    def _fitting(self, name: str, items: list[str], clean: Callable[[list[str]], tuple[T, ...]]) -> tuple[T, ...]:
+        """The items that the field can take."""
+        fitting: tuple[T, ...] = ()
+        taken, left = list[str](), []
+        for item in dict.fromkeys(items):
             try:
-                fitting = clean([*fitting, item])
+                fitting = clean([*taken, item])
+                taken = [*taken, item] if len(fitting) > len(taken) else taken
             except BadInput:
                 left.append(item.strip())
         if left:
@@ -205,10 +210,10 @@ class RowReader:
         return status, next(moments, None) or self._time(self.row.text("updated_at"))
 
     def _end(self, name: str) -> datetime | bool:
-        """When it ended in this way, or only whether. Any other text says so only in a column of closing dates."""
+        """When it ended in this way, or only whether. A closing date that cannot be read counts; "TBD" does not."""
         if (flag := formats.word(FLAGS, self.row.text(name))) is not None:
             return flag
-        return self._moment(name) or (name == "closed_at" and name in self.row.cells)
+        return self._moment(name) or (name == "closed_at" and any(map(str.isdigit, self.row.text(name))))
 
     def _zone(self, name: str) -> tzinfo:
         if "utc" in self.row.headings[name].lower():

@@ -163,10 +163,13 @@ async def _find(sql: Sql, actor: Actor, rows: list[Read], here: dict[int, Ticket
         if each.id not in with_origin:
             for key in (_likeness(each), _likeness(each, each.id)):
                 marked.setdefault(key, []).append(each.id)
+    # If its sheet gave no such time, the rest of what it says must do.
+    for number in sorted(await imports.without_origin(sql) & here.keys()):
+        marked.setdefault(_wording(here[number]), []).append(number)
     keys = [
         [
             *_origins(reader, filed),
-            _likeness(filed) if "opened_at" in reader.row.cells else "",
+            _likeness(filed) if "opened_at" in reader.row.cells else _wording(filed),
             _likeness(filed, number_key(reader.row.text("id"))) if _is_old_export(reader) else "",
         ]
         for reader, filed in rows
@@ -188,6 +191,10 @@ def _is_old_export(reader: RowReader) -> bool:
 def _likeness(ticket: Ticket, number: int | str | None = None) -> str:
     rest = (ticket.details, ticket.due) if number is None else (number,)
     return digest(ticket.title, int(ticket.opened_at.timestamp()), *rest)
+
+
+def _wording(ticket: Ticket) -> str:
+    return digest(ticket.title, ticket.details, ticket.due)
 
 
 def _links(rows: list[Read], found: dict[int, Ticket]) -> dict[int, list[int]]:

@@ -43,6 +43,7 @@ def _split(text: str) -> tuple[str, dict[str, str]]:
     """The day as it is written, and the parts of the time. Of a range, its end, which may leave out the day or zone."""
     day, clock = "", dict[str, str]()
     for end in unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split("→"):
+        end = re.sub(r"(?<=\d)시(?: ?(\d\d?)분)?", lambda said: f":{said[1] or 0:0>2}", end)
         end = " ".join(re.sub(_WEEKDAY, " ", end).split())
         match = _TIME.search(end)
         day = (end[: match.start()] if match else end).strip(" .,'@") or day

@@ -23,6 +23,8 @@ EXPORT_LIMIT = 100 << 20
 ROW_LIMIT = 5000
 
 _NOTHING = ("null", "n/a", "#n/a", "na", "nan", "none", "-", "—", "\\n", "없음", "unassigned", "unresolved")
+_NEVER = "0001-01-01t00:00:00z"
+"""How programs in Go, such as `gh`, write a time that is not set."""
 _FREE_TEXT = ("title", "details", "report", "notes", "decisions", "criteria", "ticked", "no_touch", "blocked_reason")
 _WRAPPERS = ("tickets", "issues", "tasks", "items", "data")
 _REF = re.compile("(?i)t[0-9a-f]{12}-[0-9a-f]+")
@@ -155,7 +157,7 @@ def _row(tool: Tool, fields: Mapping[str, list[str]], number: int, record: sheet
 
 def _fill(row: TicketRow, field: str, heading: str, texts: list[str], *, is_list: bool) -> None:
     if field not in _FREE_TEXT:
-        texts = [text for text in texts if text.lower() not in _NOTHING]
+        texts = [text for text in texts if text.lower() not in (*_NOTHING, _NEVER)]
     if not is_list:
         texts = [line for text in texts for line in text.splitlines()]
     if field not in row.cells:

@@ -39,14 +39,15 @@ EXPORTED = {
     "override_reason": "",
     "private": "confidential, 비공개",
     "opened_by": "author, reporter, creator, created by, 작성자, 생성자, 만든 사람",
-    "opened_at": "created, created at, created time, created on, created date, 생성일, 생성 일시, 작성일",
+    "opened_at": """created, created at, created time, created on, created date, date created,
+        생성일, 생성 일시, 작성일""",
     "closed_at": "completed at, completed on, completed date, completion date, closed date, resolved, 완료일",
     "ref": "",
 }
 """The fields of an export, in its order, with the other headings of each. Of two headings, the earlier one is read."""
 
 COLUMNS = EXPORTED | {
-    "updated_at": "updated, last modified, last edited time, 최종 편집 일시",
+    "updated_at": "updated, last modified, last edited time, 최종 편집 일시, 업데이트, 변경일",
     "completed": "complete, done, closed, finished, 완료, 완료 여부, 완료됨",
     "cancelled": "canceled",
     "archived": "",
@@ -79,7 +80,7 @@ STATUSES: dict[str, Status] = _by_word(
         "blocked": "blocked, on hold, paused, waiting, waiting for customer, 막힘, 보류, 일시 중지",
         "done": "done, closed, complete, completed, resolved, fixed, finished, merged, 완료, 완료됨, 해결됨, 종료",
         "cancelled": """cancelled, canceled, duplicate, won't do, won't fix, not planned, rejected, declined, archived,
-            cannot reproduce, invalid, 취소, 취소됨, 중복, 보관, 보관됨""",
+            cannot reproduce, invalid, dropped, 취소, 취소됨, 중복, 보관, 보관됨, 드롭""",
     }
 )
 PRIORITIES: dict[str, Priority] = _by_word(
@@ -91,8 +92,8 @@ PRIORITIES: dict[str, Priority] = _by_word(
     }
 )
 FLAGS: dict[str, bool] = _by_word(
-    {False: "no, false, n, f, 0, 아니오, 아니요, 미완료", True: "yes, true, y, t, 1, done, completed, 예, 네, 완료"}
-) | {"✓": True, "✔": True, "✅": True, "☑": True, "☐": False}
+    {False: "no, false, n, f, 0, 아니오, 아니요, 미완료", True: "yes, true, y, t, o, 1, done, completed, 예, 네, 완료"}
+) | {"○": True, "⭕": True, "✓": True, "✔": True, "✅": True, "☑": True, "☐": False}
 
 
 def word(words: Mapping[str, T], typed: str) -> T | None:
@@ -107,9 +108,9 @@ _JIRA = Tool(
         "id": "issue key, 이슈 키",
         "title": "summary, 요약",
         "opened_by": "reporter, 보고자",
-        "opened_at": "created, 만듦",
-        "closed_at": "resolved, 해결됨",
-        "resolution": "resolution, 해결책",
+        "opened_at": "created, 만듦, 생성일",
+        "closed_at": "resolved, 해결됨, 해결일",
+        "resolution": "resolution, 해결, 해결책",
         "stage": "status category, 상태 범주",
         "private": "security level, 보안 수준",
         "blocked_by": "inward issue link (blocks)",

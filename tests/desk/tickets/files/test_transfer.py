@@ -245,3 +245,63 @@ def test_any_file_or_date_is_read_or_refused(head, rest, typed):
     with suppress(BadInput):
         when = sheet_dates.read(typed, SEOUL, None)
         assert when is None or when.day(SEOUL).year >= 1899
+
+
+async def test_an_unknown_check_is_kept_as_text(make_desk, proof):
+    data = b'title,checks\nA,ask the landlord\nB,"proof\nby eye"'
+    done = await import_tickets(await make_desk(proof.tables), THE_OWNER, data)
+
+    assert [([check.name for check in each.checks], each.details) for each in done.tickets] == [
+        ([], "checks: ask the landlord"),
+        (["proof"], "checks: by eye"),
+    ]
+    assert [each.row for each in done.remarks] == [2, 3]
+
+
+async def test_another_desks_ticket_is_unverified_where_its_check_is_unknown(desk):
+    data = b"title,status,checks,opened_by,opened_at,override_reason\nA,done,deploy,,,"
+    assert (await import_tickets(desk, THE_OWNER, data)).tickets[0].unverified
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "status"),
+    [
+        ("완료일", "미정", "open"),
+        ("Completed on", "TBD", "open"),
+        ("closedAt", "0001-01-01T00:00:00Z", "open"),
+        ("완료일", "3월 5일", "done"),
+        ("Completed on", "yes", "done"),
+        ("완료 여부", "O", "done"),
+        ("완료 여부", "X", "open"),
+    ],
+)
+async def test_only_a_date_or_a_yes_closes_a_row(desk, heading, cell, status):
+    done = await import_tickets(desk, THE_OWNER, f"title,{heading}\nRent,{cell}".encode())
+    assert done.tickets[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("(토) 오후 3시 5분", "15:05"), ("오전 9시", "09:00"), ("15시30분", "15:30")]
+)
+def test_a_time_in_korean_words_is_read(typed, shown):
+    when = sheet_dates.read(f"2026년 3월 14일 {typed}", SEOUL, None)
+    assert f"{when.start(SEOUL).astimezone(SEOUL):%m-%d %H:%M}" == f"03-14 {shown}"
+
+
+async def test_a_korean_jira_export_gives_its_resolutions_and_dates(desk):
+    data = "요약,이슈 키,상태,해결,생성일,해결일\n배너,W-2,완료,중복,02/3월/26 9:15 오전,03/3월/26 9:15 오후"
+    done = await import_tickets(desk, THE_OWNER, data.encode())
+
+    [ticket] = done.tickets
+    assert (ticket.status, ticket.opened_at.day, ticket.closed_at.day, done.ignored_columns) == ("cancelled", 2, 3, [])
+
+
+async def test_a_sheet_that_was_imported_before_origins_were_kept_is_known_again(desk):
+    await tickets.open_ticket(desk, THE_OWNER, Draft(title="Sweep"))
+    await import_tickets(desk, THE_OWNER, b"title,details,due\nCall,Ana,2026-04-01\nRent,,")
+    async with desk.db.transaction() as sql:
+        await sql.rows("UPDATE ticket_events SET detail = ? WHERE kind = 'import'", b'{"checks":[]}')
+
+    data = b"title,details,due\nCall,Ben,2026-04-01\nCall,Ana,2026-04-01\nRent,,\nSweep,,"
+    done = await import_tickets(desk, THE_OWNER, data)
+    assert [(each.title, each.details) for each in done.tickets] == [("Call", "Ben"), ("Sweep", "")]
