@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core import tickets as rules
-from dawnpost.core.checks import clean_commit
+from dawnpost.core.checks import Attached, clean_commit
 from dawnpost.core.errors import BadInput
 from dawnpost.core.imports import FiledArtifact, Order, TicketRow, Tool, Writing
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import COPY_LIMIT, Artifact, Attached, Status, Ticket, TicketEvent
+from dawnpost.core.tickets import COPY_LIMIT, Artifact, Status, Ticket, TicketEvent
 from dawnpost.core.time import When
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
