@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from io import BytesIO
 from math import ceil
-from typing import Any
 from urllib.parse import unquote
 
 import discord
@@ -45,12 +43,8 @@ COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
 CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
-_SHORT_ROW = 300
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
-Payload = dict[str, Any]
-
-_Kind = discord.ComponentType
 _COLOURS = {"plain": 0xF5A623, "good": 0x3BA55D, "warning": 0xE67E22, "bad": 0xED4245}
 _STYLES = {
     "plain": discord.ButtonStyle.secondary,
@@ -107,19 +101,14 @@ class _Part:
 
 
 class View(ui.LayoutView):
-    """One message, as Discord takes it. Making discord.py's items first would take a tenth of a click's time."""
+    """One message: a container, and the files that it shows."""
 
-    def __init__(self, container: Payload, files: list[File]) -> None:
+    def __init__(self, container: ui.Container["View"], files: list[File]) -> None:
         super().__init__(timeout=None)
         self.container = container
         self._files = files
+        self.add_item(container)
         self.stop()  # Clicks are routed by custom_id, so discord.py need not keep the view.
-
-    def to_components(self) -> list[Payload]:
-        return [self.container]
-
-    def has_components_v2(self) -> bool:
-        return True
 
     def uploads(self) -> list[discord.File]:
         return [discord.File(BytesIO(file.content), file.name) for file in self._files]
@@ -166,13 +155,8 @@ def _row_texts(text: Markup, quiet: bool, note: Markup | None) -> tuple[str, ...
     return (whole,) if len(texts) > 1 and _fits(whole := "\n".join(texts)) else texts
 
 
-_short_row_texts = lru_cache(256)(_row_texts)
-"""Most rows of a panel are those of the click before."""
-
-
 def _row(row: Row) -> list[_Block]:
-    convert = _short_row_texts if len(row.text or "") < _SHORT_ROW else _row_texts
-    blocks = [_Block(text) for text in convert(row.text, row.quiet, row.note)] if row.text else []
+    blocks = [_Block(text) for text in _row_texts(row.text, row.quiet, row.note)] if row.text else []
     if not row.controls:
         return blocks
     buttons = tuple(control for control in row.controls if isinstance(control, Button))
@@ -198,51 +182,49 @@ def _texts(text: Markup, prefix: str) -> list[str]:
 
 
 def _fits(text: str) -> bool:
-    return 2 * len(text) <= TEXT_LIMIT or length(text) <= TEXT_LIMIT
+    return length(text) <= TEXT_LIMIT
 
 
 def _view(part: _Part, colour: int) -> View:
     repeats: dict[str, int] = {}
 
-    def item(control: Control) -> Payload:
+    def item(control: Control) -> ui.Item[View]:
         plain_id = pack_custom_id(control.action, control.args)
         repeat = repeats[plain_id] = repeats.get(plain_id, -1) + 1
         return _control(control, pack_custom_id(control.action, control.args, repeat) if repeat else plain_id)
 
-    def child(block: _Block) -> Payload:
+    def child(block: _Block) -> ui.Item[View]:
         if block.file:
-            address = {"url": f"attachment://{block.file.name}"}
+            address = f"attachment://{block.file.name}"
             if block.file.name.lower().endswith(_PICTURES):
-                return {"type": _Kind.media_gallery.value, "items": [{"media": address, "spoiler": False}]}
-            return {"type": _Kind.file.value, "file": address, "spoiler": False}
-        text = {"type": _Kind.text_display.value, "content": block.text}
+                return ui.MediaGallery(discord.MediaGalleryItem(address))
+            return ui.File(address)
         if not block.controls:
-            return text
+            return ui.TextDisplay(block.text)
         if block.text:
-            return {"type": _Kind.section.value, "components": [text], "accessory": item(block.controls[0])}
-        return {"type": _Kind.action_row.value, "components": [item(each) for each in block.controls]}
+            return ui.Section(block.text, accessory=item(block.controls[0]))
+        return ui.ActionRow(*map(item, block.controls))
 
-    children: list[Payload] = []
+    container: ui.Container[View] = ui.Container(accent_colour=colour)
     for block in part.blocks or [_Block("\u200b")]:
         if block.parted:
-            children.append({"type": _Kind.separator.value, "divider": True, "spacing": 1})
-        children.append(child(block))
-    container = {"type": _Kind.container.value, "accent_color": colour, "spoiler": False, "components": children}
+            container.add_item(ui.Separator())
+        container.add_item(child(block))
     return View(container, [block.file for block in part.blocks if block.file])
 
 
-def _control(control: Control, custom_id: str) -> Payload:
+def _control(control: Control, custom_id: str) -> ui.Item[View]:
     if isinstance(control, Button):
-        button = {"style": _STYLES[control.style].value, "label": clip(control.label, 80), "disabled": control.disabled}
-        return {"type": _Kind.button.value, "custom_id": custom_id, **button}
-    menu = {"custom_id": custom_id, "placeholder": clip(control.placeholder, 150), "max_values": 1, "disabled": False}
+        label, style = clip(control.label, 80), _STYLES[control.style]
+        return ui.Button(custom_id=custom_id, label=label, style=style, disabled=control.disabled)
+    placeholder = clip(control.placeholder, 150)
     if control.people:
-        return {"type": _Kind.user_select.value, **menu, "min_values": 0, "required": False}
+        return ui.UserSelect(custom_id=custom_id, placeholder=placeholder, min_values=0, required=False)
     options = [
-        {"label": clip(choice.label, 100) or "…", "value": choice.value, "default": choice.selected}
+        discord.SelectOption(label=clip(choice.label, 100) or "…", value=choice.value, default=choice.selected)
         for choice in control.choices[:CHOICE_LIMIT]
     ]
-    return {"type": _Kind.select.value, **menu, "min_values": 1, "required": True, "options": options}
+    return ui.Select(custom_id=custom_id, placeholder=placeholder, options=options)
 
 
 def _box(field: Field) -> ui.Item[ui.Modal]:

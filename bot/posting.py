@@ -22,7 +22,7 @@ def _marker(nonce: str) -> int:
 
 
 async def post(channel: discord.abc.Messageable, view: View, nonce: str, mentions: discord.AllowedMentions) -> int:
-    view.container["id"] = _marker(nonce)
+    view.container.id = _marker(nonce)
     return (await channel.send(view=view, files=view.uploads(), nonce=nonce, allowed_mentions=mentions)).id
 
 

@@ -75,4 +75,4 @@ def test_another_program_s_custom_id_is_not_ours(text):
 @pytest.mark.parametrize(("name", "kind"), [("a.png", 12), ("IMG_1.JPG", 12), ("a.webp", 12), ("a.png.pdf", 13)])
 async def test_a_picture_is_shown_and_another_file_is_offered(name, kind):
     [view] = layout.views(Document(None, [], files=(File(name, b"x"),)))
-    assert [child["type"] for child in view.container["components"]] == [kind]
+    assert [child["type"] for child in view.to_components()[0]["components"]] == [kind]
