@@ -5,7 +5,6 @@ import signal
 from contextlib import suppress
 from functools import partial
 
-from dawnpost import heap
 from dawnpost.bot.client import Bot
 from dawnpost.core.errors import BadInput
 from dawnpost.cron.alarm import alarms
@@ -38,7 +37,6 @@ class Service:
         settings = Worker("settings", self._reload)
         readers = Worker("readers", self.bot.check_readers)
         self._workers = [settings, readers, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
-        self._alarmed = False
         desk.db.on_commit.append(self._delivery.wake)
 
     def wake(self) -> None:
@@ -85,7 +83,6 @@ class Service:
                     task.result()
 
     async def _on_alarm(self) -> None:
-        self._alarmed = True
         self.wake()
 
     async def _reload(self) -> None:
@@ -93,14 +90,9 @@ class Service:
             self.wake()
 
     async def _watch_database(self) -> None:
-        seen, changed = await self.desk.db.version(), False
+        seen = await self.desk.db.version()
         while True:
             await asyncio.sleep(POLL_SECONDS)
             before, seen = seen, await self.desk.db.version()
             if before != seen or self.bot.retrying or self._reloader.edited:
                 self.wake()
-            if self._alarmed or (changed and before == seen):  # Or some work, such as a refresh, has just ended.
-                self._alarmed = False
-                await self.desk.db.drop_caches()
-                heap.give_back()
-            changed = before != seen

@@ -9,8 +9,8 @@ from pathlib import Path
 import aiosqlite
 
 from dawnpost.core.errors import BadInput, Refused
+from dawnpost.state import copies
 from dawnpost.state.disk import explained
-from dawnpost.state.reader import Reader
 from dawnpost.state.sql import Sql
 
 FILE_NAME = "dawnpost.db"
@@ -25,8 +25,7 @@ class Database:
 
     def __init__(self, path: Path, reader: aiosqlite.Connection, exits: AsyncExitStack) -> None:
         self.path = path
-        self.read = Reader(reader, path)
-        exits.callback(self.read.close)
+        self.read = Sql(reader, path)
         self.on_commit: list[Callable[[], None]] = []
         self.migrations = sorted(MIGRATIONS.glob("*.sql"))
         self._exits = exits
@@ -56,12 +55,6 @@ class Database:
         """Returns once no transaction of this process is in the way and a read has been answered."""
         async with self._lock:
             await self.version()
-
-    async def drop_caches(self) -> None:
-        """The system has the same pages, so reading them again costs little. It waits for no transaction."""
-        await self.read.drop_caches()
-        if self._writer and not self._lock.locked():
-            await Sql(self._writer, self.path).rows("PRAGMA shrink_memory")
 
     async def _open_writer(self) -> aiosqlite.Connection:
         with explained(self.path):
@@ -112,8 +105,6 @@ def create_folder(data_dir: Path, *files: str) -> None:
 async def _connect(path: Path) -> AsyncIterator[aiosqlite.Connection]:
     async with aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level=None) as connection:
         connection.row_factory = sqlite3.Row
-        # In KiB. A sweep or a long read would fill the usual 2 MiB with pages that no click needs.
-        await connection.execute_fetchall("PRAGMA cache_size = -400")
         yield connection
 
 
@@ -122,8 +113,6 @@ async def _migrate(database: Database) -> None:
     if version == len(scripts):
         return
     if version:
-        from dawnpost.state import copies
-
         copy = database.path.parent / copies.FOLDER / f"before-format-{len(scripts)}.db"
         await asyncio.to_thread(copies.write, database.path, copy)
     await _use_wal(database.read)

@@ -1,7 +1,5 @@
 """The `dawnpost` command. A subcommand's module is imported only when it is used or listed."""
 
-import atexit
-import gc
 import io
 import json
 import sys
@@ -9,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -53,12 +50,6 @@ def _wrong_calls_as_json(ctx: click.Context) -> Iterator[None]:
 
 
 class _Commands(click.Group):
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """As a whole process: searching what was just imported for garbage would take a fifth of a short command."""
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
-        return super().__call__(*args, **kwargs)
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["json"] = "--json" in args
         with _wrong_calls_as_json(ctx):

@@ -13,7 +13,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import scrubbing
-from dawnpost.state import copies, erasure, forgotten
+from dawnpost.state import copies, erasure, forgotten, restoring
 from dawnpost.state.database import FILE_NAME, create_folder
 
 NIGHTLY_FROM = time(3)
@@ -70,7 +70,7 @@ async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
             with suppress(Refused):
                 erasures += forgotten.without(await _erasures_in(path), erasures)
         erasures = await asyncio.to_thread(forgotten.keep, data_dir, erasures)
-        return await copies.restore(backup, data_dir, now, lambda sql: scrubbing.repeat(sql, erasures))
+        return await restoring.restore(backup, data_dir, now, lambda sql: scrubbing.repeat(sql, erasures))
 
 
 async def _erasures_in(path: Path) -> list[Erasure]:

@@ -1,16 +1,13 @@
 import asyncio
 import sqlite3
 import stat
-from contextlib import closing
 
-import aiosqlite
 import pytest
 
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.state import key_values
 from dawnpost.state.database import open_database
 from dawnpost.state.disk import run_lock
-from dawnpost.state.reader import Reader
 from tests.support.failures import from_the_future
 
 
@@ -30,17 +27,11 @@ async def test_several_first_uses_at_once_migrate_once(tmp_path):
         assert await key_values.get(db.read, "count", int) == 6
 
 
-async def test_opening_waits_for_another_process_s_lock(tmp_path):
-    path = tmp_path / "locked.db"
-    with closing(sqlite3.connect(path, isolation_level=None)) as other:
-        other.execute("CREATE TABLE numbers AS SELECT 7")
-        other.execute("BEGIN EXCLUSIVE")
-        async with aiosqlite.connect(path) as patient:
-            with closing(Reader(patient, path)) as reader:
-                reading = asyncio.create_task(reader.value("SELECT * FROM numbers"))
-                await asyncio.sleep(0)
-                other.execute("COMMIT")
-                assert await reading == 7
+async def test_a_read_sees_each_commit_and_nothing_before_it(desk):
+    async with desk.db.transaction() as sql:
+        await sql.rows("INSERT INTO marks VALUES ('seen', x'31')")
+        assert await desk.db.read.value("SELECT value FROM marks WHERE key = 'seen'") is None
+    assert await desk.db.read.value("SELECT value FROM marks WHERE key = 'seen'") == 1
 
 
 @pytest.mark.parametrize("steps", range(6))

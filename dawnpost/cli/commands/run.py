@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import click
 
-from dawnpost import heap
 from dawnpost.cli.running import as_option, load_settings, worded_errors
 from dawnpost.core.settings import Settings
 from dawnpost.logs import redact_logs, word_problems
@@ -20,9 +19,7 @@ async def _serve(settings: Settings) -> None:
     async with open_desk(settings) as desk:
         redact_logs(lambda: desk.settings.secrets)
         word_problems(lambda phrase: desk.texts.plain_phrase(phrase))
-        service = Service(desk)
-        heap.set_code_aside()
-        await service.run()
+        await Service(desk).run()
 
 
 @click.command("run")
@@ -31,7 +28,6 @@ def run_command() -> None:
 
     Exit status 2 means that a restart will not help: the token or the settings must be mended.
     """
-    heap.share_between_threads()
     with worded_errors(), suppress(KeyboardInterrupt):
         asyncio.run(_serve(load_settings(logging.INFO)))
 
