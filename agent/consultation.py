@@ -22,7 +22,7 @@ REPLY_CHARACTERS = 12_000
 
 
 async def _drop_remarks(progress: Progress) -> None:
-    """What it says on the way to a tool is not part of its result."""
+    """Clear the text so far: what a specialist says before calling a tool is not part of its result."""
     progress.text = ""
 
 
@@ -37,7 +37,7 @@ class Consultation:
         self.cut = False
 
     async def run(self) -> None:
-        """`turn` tells how it went, and joins the trace however it ends."""
+        """Run the specialist. `turn` holds the outcome, and joins the trace however it ends."""
         try:
             reply = await (self._remotely() if self._specialist.is_outside else self._locally())
             self.cut = len(reply) > REPLY_CHARACTERS
@@ -81,7 +81,10 @@ class Consultation:
         return desk.texts.plain("specialists.not_completed", state=answer.state, text=answer.text)
 
     async def _pack(self) -> ContextPack:
-        """A model wrote the task, so its words can choose what is shown but never what is permitted."""
+        """Build the specialist's pack.
+
+        A model wrote the task, so its words can choose what is shown but never what is permitted.
+        """
         specialist, caller = self._specialist, self._caller
         question = replace(caller.question, text=self.turn.question, skills=specialist.skills, history=())
         if specialist.history == "separate":
@@ -122,7 +125,7 @@ class Consultation:
         )
 
     def _toolbox(self, call: Call) -> Toolbox:
-        """Those that it names, of those that the assistant could use in this very turn."""
+        """The tools that the specialist names, limited to those that the assistant could use in this turn."""
         box, shared, specialist = Toolbox(call), call.shared, self._specialist
         every = box.offered | (shared.writes.offered(self._caller) if shared.writes else {})
         named = {*specialist.tools, "load_skill", "mcp_tools", "mcp_call"}

@@ -35,7 +35,10 @@ class ToolCall:
 
 
 class _Tls:
-    """Reading the trusted certificates is most of the cost of a connection, so a desk does it once."""
+    """The shared TLS context.
+
+    Reading the trusted certificates is most of a connection's cost, so a desk does it once.
+    """
 
     def __init__(self) -> None:
         self.context = httpx2.create_ssl_context()
@@ -43,7 +46,10 @@ class _Tls:
 
 class Connection:
     def __init__(self, desk: Desk) -> None:
-        """The address and the key are always given, so that the SDK looks for neither in the environment."""
+        """Create the SDK's client.
+
+        The address and the key are always given, so that the SDK looks for neither in the environment.
+        """
         self.settings = settings = desk.settings
         secret = settings.model.key_to_send(settings.model_key)
         key = secret.reveal() if secret else "none"
@@ -69,7 +75,7 @@ class Connection:
 
 
 class Response:
-    """It holds what has arrived so far, also after `read` has failed."""
+    """The model's reply to one request. It holds what has arrived so far, also after `read` has failed."""
 
     def __init__(self, connection: Connection, body: Mapping[str, Any]) -> None:
         self._connection = connection
@@ -107,7 +113,7 @@ class Response:
                 yield event.text
 
     async def _at_once(self, stream: AsyncMessageStream[None]) -> AsyncIterator[str]:
-        """From a server that does not stream."""
+        """Read the whole reply from a server that does not stream."""
         data = bytearray()
         async for chunk in stream.response.aiter_bytes():
             data += chunk
@@ -128,7 +134,7 @@ class Response:
         return self._message.stop_reason if self._message else None
 
     def tokens(self) -> tuple[int, int, int, int]:
-        """Input that was fresh, written to the cache and read from it; then output."""
+        """Token counts: fresh input, input written to the cache, input read from it, and output."""
         usage = self._message and self._message.usage
         if not usage:
             return 0, 0, 0, 0
@@ -136,12 +142,18 @@ class Response:
         return usage.input_tokens or 0, written, read, usage.output_tokens or 0
 
     def calls(self) -> list[ToolCall]:
-        """None unless the model stopped for them: a call that was cut short looks like any other."""
+        """The reply's tool calls.
+
+        Empty unless the model stopped for them, since a call that was cut short looks like any other.
+        """
         blocks = self._message.content if self._message and self.stop_reason == "tool_use" else []
         return [ToolCall(block.id, block.name, block.input) for block in blocks if block.type == "tool_use"]
 
     def content(self) -> list[object]:
-        """To send back with the tools' results: thinking goes back as it came, and a blank text would be refused."""
+        """The reply's blocks, to send back with the tools' results.
+
+        Thinking goes back as it came; blank text would be refused.
+        """
         blocks = self._message.content if self._message else []
         return [block for block in blocks if block.type != "text" or block.text.strip()]
 
@@ -164,7 +176,7 @@ def _bad_key(model: Model) -> Refused:
 
 
 def schema_of(kind: type) -> dict[str, Any]:
-    """In the subset of JSON Schema that structured output takes, which wants a type at every node."""
+    """A record's schema, in the subset of JSON Schema that structured output takes: a type at every node."""
     schema = msgspec.json.schema(kind)
     root = schema["$defs"].pop(schema.pop("$ref").rpartition("/")[2])
 

@@ -32,7 +32,7 @@ _IMAGE_TOKENS = 5000
 
 @dataclass(frozen=True)
 class Result:
-    """Of one tool call, for the model."""
+    """The result of one tool call, for the model."""
 
     call: "ToolCall"
     text: str
@@ -50,7 +50,10 @@ class Dialogue:
         self.usage = Usage()
 
     async def respond(self, on_text: Callable[[str], None] = lambda piece: None) -> "Response":
-        """Raises `Refused` for whatever went wrong. What a failed or cancelled request used is still counted."""
+        """Send the request and read the model's reply.
+
+        Raises `Refused` for whatever went wrong. What a failed or cancelled request used is still counted.
+        """
         desk, name = self._desk, self._request["model"]
         price_in, price_out = desk.settings.model.price_of(name)
         most = (price_in * _CACHE_WRITE * self._input_estimate() + price_out * self._request["max_tokens"]) / 1e6
@@ -69,7 +72,10 @@ class Dialogue:
         return response
 
     def give(self, response: "Response", results: Sequence[Result]) -> None:
-        """Adds one whole exchange. The mark for the cache moves to its end, as a request may hold only a few."""
+        """Add a reply and its tool results to the request.
+
+        The cache marker moves to the end, as a request may hold only a few.
+        """
         messages = self._request["messages"]
         messages[-1]["content"][-1].pop("cache_control", None)
         blocks: list[dict[str, Any]] = [
@@ -88,7 +94,7 @@ class Dialogue:
         return tokens(self._request)
 
     def _priced(self, response: "Response") -> Usage:
-        """What the server did not count is estimated, so that the budget still holds."""
+        """A reply's tokens and cost. What the server did not count is estimated, so that the budget still holds."""
         fresh, written, read, output = response.tokens()
         fresh = fresh if fresh or written or read else self._input_estimate()
         if response.stop_reason is None or not output:  # The count of the output comes last.
@@ -109,7 +115,7 @@ async def dialogue(
     images: Sequence[Image] = (),
     answer_as: type | None = None,
 ) -> AsyncIterator[Dialogue]:
-    """`user` is whom the spend is put down to."""
+    """Open a dialogue with the model about a pack. Its cost is charged to `user`."""
     settings = desk.settings
     if not spending.has_model(desk):
         raise Refused("model.no_key")
@@ -150,7 +156,7 @@ async def structured(
 
 
 def _messages(desk: Desk, pack: ContextPack, images: Sequence[Image]) -> list[dict[str, Any]]:
-    """Earlier turns are plain text, so no half of a tool exchange can ever be replayed."""
+    """The pack as API messages. Earlier turns are plain text, so no half of a tool exchange can ever be replayed."""
     messages: list[dict[str, Any]] = []
     for each in pack.history:
         for role, text in (("user", each.question), ("assistant", each.answer)):

@@ -20,7 +20,7 @@ _MOST_CALLS = 20
 
 @dataclass
 class Progress:
-    """It changes in place while the turn runs."""
+    """What a turn has produced so far. It changes in place while the turn runs."""
 
     text: str = ""
     tool: str = ""
@@ -37,7 +37,10 @@ class Rounds:
     _seen: set[bytes] = field(default_factory=set)
 
     async def run(self, talk: Dialogue, most: int) -> None:
-        """Raises `Refused` when the answer is missing or incomplete; `progress` holds what there is of it."""
+        """Run the model and its tool calls until it answers.
+
+        Raises `Refused` when the answer is missing or incomplete; `progress` holds what there is of it.
+        """
         progress, token_cap = self.progress, self.box.call.desk.settings.model.max_turn_tokens
         shared = self.box.call.shared
         shared.talks.append(talk)

@@ -1,4 +1,4 @@
-"""One turn of the assistant, for any door: store the question, build its pack, run the model, store the answer."""
+"""One turn of the assistant, on any interface: store the question, build its pack, run the model, store the answer."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
@@ -78,7 +78,10 @@ async def preview(desk: Desk, question: Question, conversation: Conversation | N
 
 
 async def run_turn(desk: Desk, question: Question, options: TurnOptions) -> Trace:
-    """Raises only for a question that is empty or too long: `turn.outcome` and `turn.problem` tell the rest."""
+    """Answer one question and return its trace.
+
+    Raises only for a question that is empty or too long: `turn.outcome` and `turn.problem` tell the rest.
+    """
     conversation = options.conversation
     async with desk.kept(Turns).lock(conversation.key(question.actor.id) if conversation else object()):
         run = _Run(desk, _checked(desk, question), options)
@@ -92,7 +95,7 @@ async def run_turn(desk: Desk, question: Question, options: TurnOptions) -> Trac
 
 
 def _checked(desk: Desk, question: Question) -> Question:
-    """Without any secret that was typed into it."""
+    """The question with any secret masked. Raises `BadInput` if it is empty or too long."""
     if len(question.text) > QUESTION_LIMIT:
         raise BadInput("assistant.too_long", limit=QUESTION_LIMIT)
     if not (text := sessions.clean(desk, question.text).strip()):
@@ -101,7 +104,7 @@ def _checked(desk: Desk, question: Question) -> Question:
 
 
 async def _unless_stopped(work: Coroutine[Any, Any, None], stop: asyncio.Event | None) -> bool:
-    """Whether the work ran to its end."""
+    """Run the work until it ends or `stop` is set, and return whether it ended."""
     working, stopping = asyncio.create_task(work), asyncio.create_task((stop or asyncio.Event()).wait())
     try:
         await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)

@@ -38,7 +38,7 @@ class _Lines(logging.Formatter):
 
 
 class _Worded(logging.Filter):
-    """A problem, such as a full disk, is a sentence and no traceback, and is not said again at every try."""
+    """Logs a problem, such as a full disk, as a sentence with no traceback, and does not repeat it at every try."""
 
     def __init__(self, word: Callable[[Phrase], str]) -> None:
         super().__init__()
@@ -70,7 +70,7 @@ class _Held(logging.Handler):
 
 @contextmanager
 def logs_held() -> Iterator[None]:
-    """While settings are read, plugins are imported and may log, but the secrets to take out are not yet known."""
+    """Hold log records back while the settings are read: plugins may log before the secrets to mask are known."""
     before, held = logging.root.handlers, _Held()
     logging.root.handlers = [held]
     try:
@@ -89,13 +89,13 @@ def word_problems(word: Callable[[Phrase], str]) -> None:
 
 
 def start_logging(secrets: Iterable[Secret], level: int) -> None:
-    """`level` is for our own lines; libraries speak from warnings up."""
+    """Start logging with the secrets masked. `level` is for our own lines; libraries log from warnings up."""
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[logging.StreamHandler()], force=True)
     logging.getLogger("dawnpost").setLevel(level)
     redact_logs(lambda: secrets)
 
 
 def redact_logs(secrets: Callable[[], Iterable[Secret]]) -> None:
-    """For a process whose secrets may change while it runs."""
+    """Mask secrets in every log line. They come from a function, since they may change while the process runs."""
     for handler in logging.root.handlers:
         handler.setFormatter(_Lines(secrets, as_json=not sys.stderr.isatty()))

@@ -50,7 +50,7 @@ class Reloader:
         return [_stamp(path), _stamp(path.with_name(".env"))]
 
     async def check(self) -> bool:
-        """Whether the desk has new settings now."""
+        """Reload the settings if they were edited, and return whether the desk has new ones."""
         desk = self._desk
         if not self._cleared:  # Whatever was wrong before this start, these settings loaded.
             await health.set_warning(desk, "settings", None)

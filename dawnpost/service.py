@@ -22,7 +22,10 @@ POLL_SECONDS = 2
 
 
 class Service:
-    """`run` drives it by the wall clock. Tests and the demo connect `bot` themselves and call `tick`."""
+    """The bot and its background workers.
+
+    `run` drives it by the wall clock. Tests and the demo connect `bot` themselves and call `tick`.
+    """
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
@@ -52,14 +55,17 @@ class Service:
             await busy[0].wait()
 
     async def stop(self) -> None:
-        """A job that is cut short keeps its lease, and the next start takes it up."""
+        """Stop the workers, the listener and the bot.
+
+        A job that is cut short keeps its lease, and the next start takes it up.
+        """
         self.desk.db.on_commit.remove(self._delivery.wake)
         for worker in self._workers:
             await worker.stop()
         await asyncio.gather(self._listener.stop(), self.bot.close())
 
     async def run(self) -> None:
-        """Until SIGTERM or Ctrl-C."""
+        """Run the bot and its background work until SIGTERM or Ctrl-C."""
         settings = self.desk.settings
         require_discord(settings)
         if not settings.discord_token:

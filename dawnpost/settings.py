@@ -60,7 +60,7 @@ def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
 
 
 def language_of(path: Path) -> Language:
-    """For wording an error in settings that do not load."""
+    """The language that a settings file names, found without loading it, to word the error when it does not load."""
     try:
         return "ko" if re.search(r"(?m)^\s*language\s*=\s*[\"']ko", settings_file.read_text(path)) else "en"
     except BadInput:

@@ -77,7 +77,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_environment(path: Path, environ: Mapping[str, str]) -> dict[str, str]:
-    """The process's own variables win over those of the `.env` beside the settings at `path`."""
+    """The process's variables together with those of the `.env` beside the settings at `path`.
+
+    The process's own win.
+    """
     file = path.with_name(".env")
     if not file.is_file():
         return dict(environ)
@@ -85,7 +88,10 @@ def read_environment(path: Path, environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def _read_variables(file: Path) -> Iterator[tuple[str, str]]:
-    """python-dotenv alone would skip a line that it cannot read, and take curly quotes for part of a value."""
+    """Parse a `.env` file.
+
+    python-dotenv alone would skip a line that it cannot read, and take curly quotes for part of a value.
+    """
     from dotenv.parser import parse_stream
 
     text = re.sub("[\u200b\ufeff]", "", read_text(file))

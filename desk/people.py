@@ -20,7 +20,7 @@ def admit(desk: Desk, user: int, roles: Iterable[int]) -> Actor:
 
 
 async def admit_by_id(desk: Desk, user: int) -> Actor:
-    """For where Discord does not say what roles the user has: the ones that it last showed count."""
+    """Admit a user by id alone, using the roles that Discord last showed for them."""
     if user == operator(desk).id:
         return operator(desk)
     known = await people.get(desk.db.read, user)
@@ -28,7 +28,7 @@ async def admit_by_id(desk: Desk, user: int) -> Actor:
 
 
 async def is_member(desk: Desk, user: int | None) -> bool:
-    """The desk itself, or nobody in particular, always is."""
+    """Whether the user may use the desk. The desk itself, or nobody in particular, always may."""
     try:
         return not user or bool(await admit_by_id(desk, user))
     except Refused:
@@ -36,7 +36,10 @@ async def is_member(desk: Desk, user: int | None) -> bool:
 
 
 def operator(desk: Desk) -> Actor:
-    """Whoever can read the settings and the database is an owner already."""
+    """The actor for whoever runs the command line.
+
+    They can read the settings and the database, so they are an owner.
+    """
     return Actor(next(iter(desk.settings.discord.owners), OPERATOR), is_owner=True)
 
 
@@ -52,7 +55,7 @@ async def remember(desk: Desk, person: people.Person) -> None:
 
 
 async def drop_roles(desk: Desk, user: int) -> None:
-    """For someone whom Discord shows without their role any more. Of a stranger, nothing is stored."""
+    """Clear the stored roles of someone who has lost their role in Discord. Nothing is stored of a stranger."""
     if known := await people.get(desk.db.read, user):
         await remember(desk, people.Person(user, known.name))
 

@@ -28,7 +28,7 @@ class Typed(Struct, frozen=True, kw_only=True):
 
 
 async def understand(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
-    """Their preferences as they would then be."""
+    """The user's preferences with the typed changes applied. It stores nothing."""
     from dawnpost.core.dates.times import parse_leads, parse_quiet_hours
 
     own = await preferences.get(desk.db.read, actor.id)
@@ -58,7 +58,7 @@ async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
 
 
 def worded(desk: Desk, own: Preferences, names: Sequence[str] = Typed.__struct_fields__) -> Markup:
-    """A line for each of those fields of `Typed`."""
+    """Describe the named preferences, a line each. `names` are fields of `Typed`."""
     reader = people.reader_desk(desk, own)
     values = {"zone": reader.zone.key, "hours": quiet.hours_of(desk, own), "leads": own.notice_minutes}
     return Markup("\n").join(reader.texts(f"schedules.own.{name}", **values) for name in names)

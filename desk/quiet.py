@@ -15,7 +15,7 @@ def hours_of(desk: Desk, own: Preferences) -> QuietHours | None:
 
 
 async def held_until(desk: Desk, *readers: int) -> datetime | None:
-    """The last end of the quiet hours that those users, or the desk, are in now. For `outbox.add`."""
+    """When a message to those users, or the desk, may be sent: the latest end of their current quiet hours, if any."""
     ends = []
     for reader in readers:
         own = await preferences.get(desk.db.read, reader)

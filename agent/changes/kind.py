@@ -26,7 +26,7 @@ class Asker:
 
     @property
     def reader(self) -> Actor:
-        """For a use case that only looks a row up."""
+        """An actor with the viewer's access, for a call that only looks something up."""
         return Actor(self.viewer)
 
 
@@ -58,7 +58,10 @@ class Done:
 
 @dataclass(frozen=True)
 class ChangeKind(Generic[ArgumentsT]):
-    """`plan`, `apply` and `undo` raise a `Problem` to refuse. `plan` changes nothing."""
+    """A kind of change that the model may ask for.
+
+    `plan`, `apply` and `undo` raise a `Problem` to refuse. `plan` changes nothing.
+    """
 
     name: str
     description: Phrase

@@ -61,7 +61,10 @@ async def of_trace(desk: Desk, trace: Trace) -> list[Proposal]:
 
 
 async def confirm(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> list[Proposal]:
-    """Gives those that were tried. All are checked before any is applied, since one may change what the next saw."""
+    """Apply a turn's pending proposals, and return those that were tried.
+
+    All are checked before any is applied, since one may change what the next saw.
+    """
     pending = await _claim(desk, actor, trace, only, "pending", "applying")
     desk = await people.desk_for(desk, trace.turn.viewer)
     asker, kinds = asker_of(desk, actor, trace), all_kinds(desk)
@@ -80,7 +83,7 @@ async def cancel(desk: Desk, actor: Actor, trace: Trace, only: int | None = None
 
 
 async def undo(desk: Desk, actor: Actor, trace: Trace, only: int | None = None) -> None:
-    """The latest first. It stops at one that cannot be undone, which then stays as it is."""
+    """Undo a turn's applied changes, the latest first. It stops at one that cannot be undone, which stays as it is."""
     desk = await people.desk_for(desk, trace.turn.viewer)
     kinds, asker = all_kinds(desk), asker_of(desk, actor, trace)
     meant = [each for each in await of_trace(desk, trace) if only in (None, each.id) and each.status == "applied"]
@@ -130,7 +133,7 @@ async def _apply(asker: Asker, trace: Trace, kind: ChangeKind[Any], proposal: Pr
 
 
 def _why(error: Exception, proposal: Proposal) -> Phrase:
-    """One change that breaks must not leave the others of its click half done."""
+    """Turn any error into a reason to show, so that one broken change does not stop the others of its click."""
     if isinstance(error, Problem):
         return error.phrase
     log.error("the change %s raised", proposal.kind, exc_info=error)
@@ -143,7 +146,10 @@ async def _fail(desk: Desk, trace: Trace, proposal: Proposal, why: Phrase) -> Pr
 
 
 async def _settle(desk: Desk, trace: Trace, proposal: Proposal) -> Proposal:
-    """The receipt also goes into the conversation, so that the model knows what really happened."""
+    """Store a proposal's outcome.
+
+    The receipt also goes into the conversation, so that the model knows what really happened.
+    """
     async with desk.db.transaction() as sql:
         await traces.settle_proposal(sql, proposal)
         if trace.session:

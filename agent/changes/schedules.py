@@ -51,7 +51,7 @@ async def _table(asker: Asker, add: Add) -> Table:
 
 
 async def _plan_add(asker: Asker, add: Add) -> Plan[Add]:
-    """It always waits for a click, so that its next runs are seen first."""
+    """Plan a new job. It always waits for a click, so that its next runs are seen first."""
     table = await _table(asker, add)
     job = await schedules.checked(asker.desk, asker.actor, table)
     pinned = replace(add, when=job.cron or table["at"])

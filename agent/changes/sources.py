@@ -23,7 +23,10 @@ class Add(Arguments):
 
 
 async def _plan(asker: Asker, add: Add) -> Plan[Add]:
-    """A conversation is stored and sent to the model, so it is no way in for an address that is a key."""
+    """Plan a new source.
+
+    An address that holds a secret is refused, since a conversation is stored and sent to the model.
+    """
     if holds_secret(add.address) or "***" in add.address:
         raise Refused("sources.secret_address")
     source = await source_edits.plan(asker.desk, asker.actor, Draft(**asdict(add)))

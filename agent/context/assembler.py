@@ -94,7 +94,10 @@ async def build_pack(desk: Desk, question: Question) -> ContextPack:
 
 
 def _fill(desk: Desk, parts: list[Part], room: int) -> tuple[list[tuple[Compartment, EvidenceItem]], list[LeftOut]]:
-    """Parts of one priority take turns, so that a long list cannot crowd out its neighbours."""
+    """Choose the items that fit in `room` tokens, and count those left out.
+
+    Parts of one priority take turns, so that a long list cannot crowd out its neighbours.
+    """
     offers = [(part, rank, item) for part in parts for rank, item in enumerate(part.items)]
     pointed_at = sum(part.priority == Priority.POINTED_AT for part, _, _ in offers)
     chosen: dict[int, EvidenceItem] = {}
@@ -127,7 +130,10 @@ def _fill(desk: Desk, parts: list[Part], room: int) -> tuple[list[tuple[Compartm
 
 
 def _last_that_fit(history: Sequence[Exchange], room: int) -> list[Exchange]:
-    """The latest turn is cut rather than lost, since the question usually follows from it."""
+    """The latest turns that fit in `room` tokens.
+
+    The latest turn is cut rather than lost, since the question usually follows from it.
+    """
     kept: list[Exchange] = []
     for each in reversed(history):
         cost = tokens_in(each.question) + tokens_in(each.answer)

@@ -18,7 +18,7 @@ TEXT_BYTES = 200_000
 
 
 def check_sizes(files: Sequence[tuple[str, int]]) -> None:
-    """Before any is read."""
+    """Refuse too many or too large attachments, before any is read."""
     if len(files) > MOST_FILES:
         raise BadInput("assistant.file.too_many", limit=MOST_FILES)
     for name, size in files:
@@ -27,7 +27,10 @@ def check_sizes(files: Sequence[tuple[str, int]]) -> None:
 
 
 def read(t: Texts, files: Iterable[File]) -> tuple[tuple[Attachment, ...], list[Image]]:
-    """An image also has a line in the pack, so that it can be cited and shows in "Why?"."""
+    """Read attached files as text and images.
+
+    An image also has a line in the pack, so that it can be cited and shows in "Why?".
+    """
     attachments, images = [], []
     for file in files:
         name, data = file.name, file.content
@@ -49,7 +52,10 @@ def _too_big(name: str) -> BadInput:
 
 
 def _image_type(data: bytes) -> str:
-    """By content, since the API refuses an image whose stated type is wrong, and phones misname them."""
+    """An image's media type, or "" for other data.
+
+    It goes by content, since the API refuses a wrong type and phones misname files.
+    """
     starts = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
     kind = next((kind for start, kind in starts.items() if data.startswith(start)), "")
     if data[:4] + data[8:12] == b"RIFFWEBP":

@@ -25,7 +25,10 @@ async def guard(desk: Desk, viewer: int, route: Route) -> None:
 
 
 async def refresh(desk: Desk, needed: Sequence[Source], *, live: bool = False) -> None:
-    """A source that does not answer in time keeps its last snapshot, which `of_source` then labels."""
+    """Read again the needed sources whose snapshots are too old.
+
+    A source that does not answer in time keeps its last snapshot, which `of_source` then labels.
+    """
     stored = await snapshots.of(desk.db.read, [source.name for source in needed])
     allowed = LIVE if live else _period(desk)
     fresh = {name for name, state in stored.items() if timedelta(0) <= desk.now() - state.checked_at <= allowed}
@@ -45,7 +48,7 @@ def of_source(desk: Desk, state: Snapshot) -> Freshness:
 
 
 def of_moment(desk: Desk, moment: datetime | None) -> Freshness:
-    """For what was said or made once, and is not read again."""
+    """The freshness of something that was said or made once, and is not read again."""
     if moment is None:
         return "unknown"
     return "today" if desk.day_of(moment) == desk.today() else "stale"

@@ -38,7 +38,10 @@ def _turns(events: Sequence[SessionEvent]) -> list[list[SessionEvent]]:
 
 
 def _exchange(desk: Desk, asker: int, turn: Sequence[SessionEvent]) -> Exchange:
-    """A turn that was killed or failed keeps its question, so that "try again" means something."""
+    """One stored turn as a question and its answer.
+
+    A turn that was killed or failed keeps its question, so that "try again" means something.
+    """
     t, (asked, *rest) = desk.texts, turn
     another = asked.author not in (asker, NOBODY)
     said = [

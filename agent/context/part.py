@@ -26,7 +26,9 @@ class Priority(IntEnum):
 
 
 class Part(Struct, frozen=True, kw_only=True):
-    """The sentences below `items` are always kept, and count as the desk's own words.
+    """One contribution to a pack.
+
+    The sentences below `items` are always kept, and count as the desk's own words.
 
     Text from outside or from another user belongs in an item, or at least in an item as well.
     """

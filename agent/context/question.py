@@ -1,4 +1,4 @@
-"""What a door hands over: the words, who said them and where, and what came with them."""
+"""A question as it arrives: the words, who said them and where, and what came with them."""
 
 from datetime import datetime
 from typing import Literal

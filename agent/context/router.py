@@ -92,7 +92,7 @@ def _built_in(text: str, settings: Assistant) -> dict[str, list[str]]:
 
 
 def _following_up(question: Question, settings: Assistant) -> list[str]:
-    """A question with no term may be about what the one before it was about, or about anything."""
+    """The domains for a question with no routing term: those of the question before it, and the general one."""
     before = _built_in(words.fold(question.history[-1].question), settings) if question.history else {}
     return [*(name for name in SOURCES_OF_TRUTH if name in before), GENERAL]
 

@@ -22,7 +22,7 @@ def load(settings: Settings) -> str:
 
 
 def problem(settings: Settings) -> Phrase | None:
-    """Why it cannot be read, or that it has grown too long."""
+    """What is wrong with the rules file, if anything: it cannot be read, or has grown too long."""
     try:
         tokens = tokens_in(_read(settings))
     except Problem as unreadable:

@@ -56,7 +56,10 @@ def listing(skills: list[Skill]) -> tuple[SkillName, ...]:
 
 
 def as_item(name: str, text: str, now: datetime) -> EvidenceItem:
-    """The operator put it there, so it guides the work; it is still not the asker's instruction."""
+    """A skill's text as an evidence item.
+
+    The operator put it there, so it guides the work; it is still not the asker's instruction.
+    """
     return EvidenceItem(
         text=text,
         origin=f"{name}/SKILL.md",
@@ -78,7 +81,10 @@ def parse(text: str, folder: Path) -> Skill:
 
 
 def _value(front: str, key: str) -> str:
-    """One YAML scalar as a line. A YAML library would refuse the common `description: Use when: …`."""
+    """Read one value of YAML front matter as a line.
+
+    A YAML library would refuse the common `description: Use when: …`.
+    """
     match = re.search(rf"^{key}[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", front, re.MULTILINE)
     raw = match[1].strip() if match else ""
     if block := re.match(r"[|>][-+\d]{0,2}[ \t]*(?:#.*)?\n", raw):

@@ -17,7 +17,7 @@ _LEFT_OUT_NAMED = 8
 
 
 def system_prefix(desk: Desk, pack: ContextPack) -> str:
-    """The same from turn to turn, and for every user of one language, so that it can be cached."""
+    """The system prompt. It is the same for every turn and every user of one language, so that it can be cached."""
     blocks = [
         desk.texts.plain("context.system"),
         _element("rules", pack.rules),
@@ -48,7 +48,7 @@ def turn_text(desk: Desk, pack: ContextPack) -> str:
 
 
 def items_text(desk: Desk, items: Iterable[EvidenceItem]) -> str:
-    """Also for what a tool gives."""
+    """Evidence items as the model reads them, in a pack or in a tool's result."""
     return _joined(desk, (_item(desk, item) for item in items))
 
 
@@ -58,7 +58,7 @@ def inert(text: str) -> str:
 
 
 def cost_of(item: EvidenceItem) -> int:
-    """In tokens, once worded."""
+    """How many tokens the item takes in the prompt."""
     return _FRAME_TOKENS + tokens_in(inert(item.text + item.origin + item.caveat))
 
 
@@ -80,7 +80,7 @@ def _item(desk: Desk, item: EvidenceItem) -> str:
 
 
 def _age(desk: Desk, item: EvidenceItem) -> str:
-    """Such as "3 hours"; empty when it is not known."""
+    """The item's age in words, such as "3 hours"; empty when it is not known."""
     if item.captured_at is None:
         return ""
     return desk.texts.plain("context.age", minutes=max(int((desk.now() - item.captured_at).total_seconds() // 60), 0))

@@ -24,7 +24,10 @@ def listed(name: str) -> tuple[str, ...]:
 
 
 def found(terms: tuple[str, ...], folded: str) -> list[str]:
-    """A Latin term is a whole word or its plural. Korean joins particles on, and spaces its words freely."""
+    """The terms that occur in the folded text.
+
+    A Latin term is a whole word or its plural. Korean joins particles on, and spaces its words freely.
+    """
     tight = folded.replace(" ", "")
     return [term for term in terms if term.replace(" ", "") in tight and _stands_in(term, folded)]
 
@@ -44,7 +47,7 @@ def keywords(text: str, most: int | None = _MOST_KEYWORDS) -> list[str]:
 
 
 def links_in(text: str) -> tuple[str, ...]:
-    """Each as written, and also without what a sentence puts after it: punctuation, a bracket, a Korean particle."""
+    """The links in a text, each as written and also without trailing punctuation, a bracket or a Korean particle."""
     links = []
     for link in _LINK.findall(text):
         bare = link.rstrip(".,;:!?'*_|")

@@ -35,7 +35,10 @@ async def process_turns(desk: Desk) -> None:
 
 
 async def catch_up(desk: Desk, session: Waiting) -> bool:
-    """Whether all that was due got done. Either half goes on when the other fails."""
+    """Run a session's due compaction and memory extraction, and return whether all succeeded.
+
+    Either goes on when the other fails.
+    """
     from dawnpost.agent.memory.compaction import compact
     from dawnpost.agent.memory.extraction import extract
 

@@ -31,7 +31,10 @@ class Drafted(Struct):
 
 
 async def compact(desk: Desk, session: Session, *, resting: bool) -> bool:
-    """One step, over a fixed range of events; False when none is due. A failure or a restart stores nothing."""
+    """Summarise one range of a session's older events; False when none is due.
+
+    A failure or a restart stores nothing.
+    """
     sql = desk.db.read
     done = await compactions.get(sql, session.id)
     events = await compactions.events(sql, session.id, done.covered, _EVENTS_READ)

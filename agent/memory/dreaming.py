@@ -37,7 +37,10 @@ class _Advice(Struct):
 
 
 async def dream(desk: Desk) -> None:
-    """Safe to run again after a crash: what was done the first time is not there to do."""
+    """Do the nightly review of memories.
+
+    Safe to run again after a crash: what was done the first time is not there to do.
+    """
     sql, now = desk.db.read, desk.now()
     since = await key_values.get(sql, _KEY, datetime) or now - timedelta(days=1)
     if spending.has_model(desk):
@@ -57,7 +60,9 @@ async def dream(desk: Desk) -> None:
 
 
 async def _advice(desk: Desk, audience: int, since: datetime) -> _Advice:
-    """The model is asked only on a day when one of the audience's memories was added or confirmed."""
+    """Ask the model for a summary and duplicates among the audience's facts, but only if one was added or confirmed
+    since then.
+    """
     sql = desk.db.read
     facts = await memories.with_form(sql, audience, "fact", _FACTS_SHOWN)
     if not (spending.has_model(desk) and len(facts) > 1 and facts[0].confirmed_at > since):
@@ -77,7 +82,10 @@ async def _advice(desk: Desk, audience: int, since: datetime) -> _Advice:
 
 
 async def _keep_summary(desk: Desk, sql: Sql, audience: int, advice: _Advice) -> None:
-    """It stands for accepted facts alone, so nothing gets past the queue by way of it. A few facts need none."""
+    """Store the model's summary of the facts, unless they are few.
+
+    It covers accepted facts alone, so it cannot bypass the approval queue.
+    """
     text = markup.shorten(markup.one_line(advice.summary), TEXT_LIMIT)
     if len(advice.facts) <= RECENT_SHOWN or not audience or policy.judge(text):
         return

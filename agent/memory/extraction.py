@@ -42,7 +42,10 @@ class Facts(Struct):
 
 
 async def extract(desk: Desk, session: Session) -> bool:
-    """One step; False when every event has been read. Each is read once: the mark moves with what was found."""
+    """Extract memories from a session's next unread events; False when there are none.
+
+    The cursor is stored with what was found, so each event is read once.
+    """
     sql = desk.db.read
     mark = (await compactions.get(sql, session.id)).extracted
     events = await compactions.events(sql, session.id, mark, _EVENTS_AT_ONCE)
@@ -70,7 +73,7 @@ async def extract(desk: Desk, session: Session) -> bool:
 
 
 def _may_tell(text: str) -> bool:
-    """A bare question tells nothing, and "remember that…" has been dealt with."""
+    """Whether a message may hold a fact. A bare question does not, and "remember that…" has been dealt with."""
     return not statements.request_in(text) and any(
         len(each.split()) > 1 and (not each.endswith("?") or re.search(",|는데|인데", each))
         for each in statements.sentences(text)
@@ -78,7 +81,7 @@ def _may_tell(text: str) -> bool:
 
 
 async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Image]) -> list[Memory]:
-    """The events are of one author."""
+    """Ask the model for the facts in these events, which must all be by one author."""
     user = events[0].author
     related = [each for event in events for each in await retrieval.search_memories(desk, user, event.text, 3)]
     recent = await memory_rows.with_status(desk.db.read, [user], "active", _KNOWN_SHOWN)
@@ -101,7 +104,10 @@ async def _ask(desk: Desk, events: Sequence[SessionEvent], images: Sequence[Imag
 
 
 def _drafted(desk: Desk, user: int, text: str, source: Provenance) -> Memory:
-    """Where the policy may be wrong, the user decides, in the queue. A secret or a ticket's state never gets there."""
+    """Draft an extracted memory.
+
+    Where the policy may be wrong, the user decides, in the queue. A secret or a ticket's state never gets there.
+    """
     try:
         return memories.draft(desk, Actor(user), text, source)
     except memories.NotAMemory as refused:
@@ -113,7 +119,10 @@ def _drafted(desk: Desk, user: int, text: str, source: Provenance) -> Memory:
 
 
 def _grounds(fact: Fact, event: SessionEvent, *, has_images: bool) -> Provenance | None:
-    """None unless the user really wrote the quote, and the fact is made of its words."""
+    """A fact's provenance: a quote that the user really wrote and whose words make up the fact, or an image.
+
+    Else None.
+    """
     quote = fact.quote.strip()
     if quote and quote in event.text and overlap(fact.text, quote) >= 0.5:
         return Provenance("extracted", event.at, event.id, quote)

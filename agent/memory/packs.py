@@ -21,7 +21,7 @@ _ROUTE = Route(
 
 
 def pack_for(desk: Desk, task: str, items: Iterable[EvidenceItem]) -> ContextPack:
-    """The items are `e1`, `e2`… in the order given."""
+    """A pack for a memory task, with the items numbered `e1`, `e2`… in the order given."""
     intent = desk.texts.plain(f"recall.task.{task}")
     admitted = tuple(admit(desk, item, number) for number, item in enumerate(items, 1))
     return ContextPack(
@@ -40,7 +40,7 @@ def pack_for(desk: Desk, task: str, items: Iterable[EvidenceItem]) -> ContextPac
 
 
 def fitting(lines: Iterable[str], room: int) -> list[str]:
-    """Those that fit in so many tokens, by first come. The first is always among them."""
+    """The lines that fit in `room` tokens, taken in order. The first is always kept."""
     kept: list[str] = []
     for line in lines:
         if tokens_in(line) <= room or not kept:
@@ -50,7 +50,7 @@ def fitting(lines: Iterable[str], room: int) -> list[str]:
 
 
 def of_event(event: SessionEvent, tokens: int = _EVENT_TOKENS) -> EvidenceItem:
-    """What was said once is a claim, whoever said it."""
+    """A conversation event as evidence. What was said once is a claim, whoever said it."""
     return EvidenceItem(
         text=cut_to(event.text, tokens),
         origin=event.name or event.role,
@@ -64,7 +64,7 @@ def of_event(event: SessionEvent, tokens: int = _EVENT_TOKENS) -> EvidenceItem:
 
 
 def of_memory(desk: Desk, memory: Memory) -> EvidenceItem:
-    """Its origin holds its id, by which its use is noted afterwards."""
+    """A memory as evidence. Its origin holds its id, by which its use is noted afterwards."""
     return EvidenceItem(
         text=memory.text,
         origin=desk.texts.plain("recall.origin.memory", memory=memory),

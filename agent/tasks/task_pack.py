@@ -35,7 +35,10 @@ class TaskPack(Struct, frozen=True, kw_only=True):
 
 
 async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
-    """The same parts as a model's pack on the ticket, but with no budget. It runs no check and reads no source."""
+    """Build a ticket's task pack: the same parts as a model's pack, with no budget.
+
+    It runs no check and reads no source.
+    """
     sql, settings, say = desk.db.read, desk.settings.assistant, desk.texts.plain
     ticket = await tickets.get(desk, actor, ticket_id)
     kept, installed = await ledger.of(sql, ticket), skills.installed(desk.settings)

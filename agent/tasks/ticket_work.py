@@ -32,7 +32,10 @@ _CAPS = ("model.too_many_rounds", "model.too_many_tokens", "model.too_long", "mo
 
 
 async def take_step(desk: Desk, work: Work) -> None:
-    """What it finds is stored only if the work is still wanted by then."""
+    """Run the next step of background work on a ticket.
+
+    Its result is stored only if the work is still wanted by then.
+    """
     try:
         actor = await people.admit_by_id(desk, work.actor)
     except Refused as refusal:
@@ -50,7 +53,10 @@ async def take_step(desk: Desk, work: Work) -> None:
 
 
 async def _turn(desk: Desk, actor: Actor, ticket: Ticket, work: Work) -> Trace:
-    """It reads as the ticket's audience, since all of them will read what it writes."""
+    """Run the model's turn for one step.
+
+    It reads as the ticket's audience, since all of them will read what it writes.
+    """
     question = Question(
         actor=actor,
         viewer=ticket.audience,

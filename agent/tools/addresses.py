@@ -22,14 +22,17 @@ _AFTER = ".,;:!?'\")]"
 
 
 def are_supplied(arguments: object, call: Call) -> bool:
-    """Whether each link and each bare host name in them came from the user or from a source's entry."""
+    """Whether each link and bare host name in the arguments came from the user or from a source's entry."""
     links, top = call.links, call.caller or call
     asked = " ".join((top.pack.intent, *(each.question for each in top.pack.history)))
     given = [*_BARE.finditer(asked), *(found for link in links if (found := _BARE.match(link.partition("://")[2])))]
     known = {form for found in given for form in (_whole(found), found["host"].lower())}
 
     def is_file(found: re.Match[str]) -> bool:
-        """`plan.md` could be a host too, so it must be a name that the model was shown."""
+        """Whether a match is a file name.
+
+        `plan.md` could be a host too, so it must be a name that the model was shown.
+        """
         name, end = found["host"], found["end"] or ""
         shown = _ALSO_FILES.fullmatch(end) and any(name in item.text for item in call.evidence)
         return _whole(found) == name.lower() and bool(shown or _ONLY_FILES.fullmatch(end))

@@ -94,7 +94,7 @@ class Call(ToolRequest, frozen=True, kw_only=True):
 
     @property
     def links(self) -> set[str]:
-        """Those that the user or a source supplied. The model's own earlier answers and tasks supply none."""
+        """The links that the user or a source supplied. The model's own earlier answers and tasks supply none."""
         asked = (self.pack.intent, *(each.question for each in self.pack.history))
         own = self.caller.links if self.caller else {link for text in asked for link in words.links_in(text)}
         return own.union(*(item.links for item in self.evidence))

@@ -107,7 +107,10 @@ def read_from(call: Call, folder: Folder, path: Path, start: int) -> ToolResult:
 
 
 def _places(call: Call, written: str) -> list[tuple[Folder, Path]]:
-    """A path starts with its workspace's name, which may be left out when there is only one. No path is all of them."""
+    """Resolve a path that the model wrote to workspace folders and paths.
+
+    A path starts with its workspace's name, which may be left out when there is only one. No path is all of them.
+    """
     folders = _folders(call)
     path = written.strip().replace("\\", "/").removeprefix("./")
     if path in ("", ".", "/"):
@@ -122,7 +125,7 @@ def _places(call: Call, written: str) -> list[tuple[Folder, Path]]:
 
 
 def _folders(call: Call) -> dict[str, Folder]:
-    """A workspace may hold the desk's own files, or what is private to someone else."""
+    """The workspaces by name, each with its barred paths: it may hold the desk's own files, or private ones."""
     settings = call.desk.settings
     workspaces = settings.assistant.workspaces
     # A calendar's file also has the events that the desk shows only as "Busy".

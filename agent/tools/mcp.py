@@ -38,7 +38,10 @@ def tools(call: Call) -> list[DeskTool]:
 
 
 async def mcp_tools(loading: Loading, call: Call) -> ToolResult:
-    """What a server says of its tools is outside text too, so it comes as an item and never as a definition."""
+    """List an MCP server's tools.
+
+    What a server says of its tools is outside text too, so it comes as an item and never as a definition.
+    """
     server = mcp_servers.named(_usable(call), loading.server)
     found = [each for each in await mcp_servers.tools_of(call.desk, server) if loading.tool in ("", each.name)]
     if not found:

@@ -22,7 +22,10 @@ def tools(call: Call) -> list[DeskTool]:
 
 
 async def fetch_url(arguments: Fetching, call: Call) -> ToolResult:
-    """A fetched page supplies no links: its author could offer one for each letter, and read which ones are chosen."""
+    """Fetch a page whose link the user or a source supplied.
+
+    A fetched page supplies no links: its author could offer one for each letter, and read which ones are chosen.
+    """
     supplied = {_bare(link): link for link in sorted(call.links)}
     url = arguments.url if arguments.url in call.links else supplied.get(_bare(arguments.url))
     if url is None:

@@ -72,7 +72,10 @@ def _proposals(call: Call) -> int:
 
 
 def _summary(call: Call, consultation: Consultation) -> EvidenceItem:
-    """The ids that it cites are those of its own pack, so they give way to the names of their origins."""
+    """A specialist's reply as evidence.
+
+    It cites ids from its own pack, so they are replaced by the names of their origins.
+    """
     turn, say = consultation.turn, call.texts.plain
     cited = citations.resolve(turn.reply, turn.evidence)
     stale = citations.stale_grounds(cited, turn.evidence)

@@ -84,7 +84,10 @@ async def find_tickets(query: TicketQuery, call: Call) -> ToolResult:
 
 
 async def agenda(period: Period, call: Call) -> ToolResult:
-    """From the snapshots, so that no question makes the desk read a source for days of a model's choosing."""
+    """The agenda of a period.
+
+    It comes from the snapshots, so that a model cannot make the desk read a source for days of its choosing.
+    """
     desk, first = call.desk, period.first
     stored_from, stored_until = sources.stored_days(desk)
     wanted = max(period.last or first, first)

@@ -59,21 +59,21 @@ class Output:
 
 class Toolbox:
     def __init__(self, call: Call, also: Iterable[DeskTool] = ()) -> None:
-        """`also` are the specialists, which have toolboxes of their own."""
+        """Collect the tools for this turn. `also` are the specialists, which have toolboxes of their own."""
         self.call = call
         may_write = call.pack.route.side_effect_permission != "none"
         found = [*(tool for tools in _TOOLS for tool in tools(call)), *also]
         self.offered = {tool.name: tool for tool in found if may_write or not tool.writes}
 
     def definitions(self) -> list[dict[str, Any]]:
-        """As the Messages API takes them."""
+        """The tools' definitions, as the Messages API takes them."""
         return [
             {"name": name, "description": self._worded(tool.description), "input_schema": _schema(tool.arguments)}
             for name, tool in self.offered.items()
         ]
 
     async def run(self, name: str, arguments: object) -> Output:
-        """Never raises for a tool: the model is told what went wrong. The items are added to `call.evidence`."""
+        """Run a tool and add its items to `call.evidence`. A tool's failure is reported to the model, never raised."""
         call = self.call
         if name not in self.offered:
             return self._failure(Phrase.of("tools.unknown", known=", ".join(self.offered)))

@@ -40,7 +40,7 @@ _COMMANDS = {
 
 @contextmanager
 def _wrong_calls_as_json(ctx: click.Context) -> Iterator[None]:
-    """So that standard output is one JSON value also when the call never reaches its command."""
+    """With `--json`, print usage errors as JSON too, so that standard output is always one JSON value."""
     try:
         yield
     except click.UsageError as error:
@@ -62,7 +62,7 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        """Click suggests only among commands that are loaded, and here none is."""
+        """Find a command, or suggest the nearest name. Click suggests only among loaded commands, and here none is."""
         name, names = args[0], self.list_commands(ctx)
         if name not in names and not ctx.resilient_parsing and (near := nearest(name, names)):
             ctx.fail(f"No such command {name!r}. Did you mean {near!r}?")

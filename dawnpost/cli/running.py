@@ -40,7 +40,7 @@ as_option = click.option(
 
 
 class Output(Struct, frozen=True):
-    """`data` is printed with `--json`, and otherwise what `document` makes."""
+    """A command's result. `data` is printed with `--json`, and otherwise what `document` makes."""
 
     data: object
     document: Callable[[], Document]
@@ -60,7 +60,7 @@ def load_settings(log_level: int = logging.ERROR) -> Settings:
 
 @contextmanager
 def worded_errors(*, as_json: bool = False) -> Iterator[None]:
-    """Words a problem on standard error and exits: 2 for a wrong call or wrong settings, else 1."""
+    """Print a problem on standard error and exit: 2 for a wrong call or wrong settings, else 1."""
     try:
         try:
             yield
@@ -72,7 +72,7 @@ def worded_errors(*, as_json: bool = False) -> Iterator[None]:
 
 
 def report(texts: Texts, problem: Problem, as_json: bool) -> int:
-    """Gives the exit status."""
+    """Print a problem and return the exit status for it."""
     message = texts.plain_phrase(problem.phrase)
     click.echo(message, err=True)
     if as_json:
@@ -143,7 +143,10 @@ TO_READ = click.Path(path_type=Path, allow_dash=True, readable=False)
 
 
 def read_file(path: Path, limit: int) -> File:
-    """At most one byte past `limit`, by which the caller knows that it is too large. `-` is standard input."""
+    """Read a file, or standard input for `-`.
+
+    It stops one byte past `limit`, so the caller can tell that it is too large.
+    """
     try:
         with click.open_file(path, "rb") as file:
             return File("<stdin>" if path == Path("-") else path.name, file.read(limit + 1))
@@ -152,7 +155,7 @@ def read_file(path: Path, limit: int) -> File:
 
 
 def write_file(path: Path, content: bytes, *, force: bool, replaces: Callable[[Path], bool] | None = None) -> None:
-    """Whole or not at all, and for this user's eyes alone.
+    """Write a file atomically, readable by this user alone.
 
     A file that holds something else is overwritten only with `force`, or if `replaces` knows it for an earlier output.
     """

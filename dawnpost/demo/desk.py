@@ -69,10 +69,12 @@ async def demo_desk(
     zone: str = "Asia/Seoul",
     environ: Mapping[str, str] | None = None,
 ) -> AsyncIterator[Desk]:
-    """Yesterday's briefing was delivered, the sources were read just now, and today's briefing is still to come.
+    """Open a temporary desk filled with sample data.
 
-    `settings` adds keys to the settings file, such as `{"model": {"base_url": …}}`. The process's environment is
-    never read: a model key has to come in `environ`. The people are `Scene.OWNER` and `Scene.TEAMMATE`.
+    Yesterday's briefing was delivered, the sources were read just now, and today's briefing is still to come.
+
+    `settings` adds keys to the settings file, such as `{"model": {"base_url": …}}`. The process's environment is never
+    read: a model key has to come in `environ`. The people are `Scene.OWNER` and `Scene.TEAMMATE`.
     """
     with TemporaryDirectory(prefix="dawnpost-demo-") as folder, serving() as web:
         local = read_zone(zone)

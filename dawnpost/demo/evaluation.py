@@ -36,7 +36,10 @@ _DENIAL = r"\bnot?\b|n['’]t|cannot|nothing|\bonly\b|unknown|없|않|모르|아
 
 @dataclass(frozen=True)
 class Case:
-    """`name` is its question's key under `eval.question`, and each test's name is a key under `eval.missed`."""
+    """One evaluation question and the tests of its answer.
+
+    `name` is its question's key under `eval.question`, and each test's name is a key under `eval.missed`.
+    """
 
     name: str
     tests: dict[str, Test]
@@ -103,7 +106,10 @@ class Score(Struct, frozen=True):
 
 
 async def scores(own: Desk, actor: Actor) -> AsyncIterator[Score]:
-    """`own` lends its model, and pays from its daily budget. Nothing else of it is read or sent."""
+    """Score each evaluation case on a demo desk.
+
+    `own` lends its model and pays from its daily budget; nothing else of it is read or sent.
+    """
     if not spending.has_model(own):
         raise Refused("model.no_key")
     settings = own.settings

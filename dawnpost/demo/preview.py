@@ -24,7 +24,10 @@ SLOWEST_CLICK_SECONDS = 120
 
 @asynccontextmanager
 async def previewing(desk: Desk) -> AsyncIterator[Preview]:
-    """The channel holds the pinned dashboard and today's briefing. The preview's `url` opens it."""
+    """Run the bot against a simulated Discord, shown in a browser.
+
+    The channel holds the pinned dashboard and today's briefing. The preview's `url` opens it.
+    """
     service = Service(desk)
     env = simcord.Env(service.bot, settle_timeout=SLOWEST_CLICK_SECONDS)
     env.backend.advance_clock((desk.now() - env.now()).total_seconds())
@@ -50,7 +53,10 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
 
 
 def _reset_menus_on_edit(env: simcord.Env) -> None:
-    """The page keeps a choice by its menu's number, and a redrawn panel's menu in that place would inherit it."""
+    """Give each menu a new number when its message is edited.
+
+    The page keeps a choice by its menu's number, and a redrawn panel's menu in that place would inherit it.
+    """
     edit, numbers = env.backend.edit_message, count(1000)
 
     def renumbering(channel_id: int, message_id: int, fields: dict[str, Any]) -> Message:
@@ -65,7 +71,9 @@ def _reset_menus_on_edit(env: simcord.Env) -> None:
 def _furnish(
     env: simcord.Env, name: str, names: dict[int, str]
 ) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
-    """simcord's builders choose the ids of users and channels, but the desk's settings have named them already."""
+    """Create the demo's server, channel and members by hand, since simcord's builders would choose other ids than the
+    settings name.
+    """
     backend, guild = env.backend, env.create_guild("dawnpost demo", id=GUILD)
     backend.channels[CHANNEL] = Channel(id=CHANNEL, type=0, name=name, guild_id=GUILD)
     backend.messages[CHANNEL] = {}
@@ -77,7 +85,10 @@ def _furnish(
 
 
 async def _keep_time(service: Service, env: simcord.Env, preview: Preview) -> None:
-    """Does what the clock brings. A refresh voids a click that is on its way, so there is none without a reason."""
+    """Run the background work on a timer.
+
+    The page is refreshed only after a change, since a refresh voids a click on its way.
+    """
     behind = False
     while True:
         await asyncio.sleep(TICK_SECONDS)

@@ -86,11 +86,11 @@ class Scene:
         return self.today + timedelta(days=ahead)
 
     def at(self, ahead: int, clock: str) -> datetime:
-        """`at(1, "09:30")` is tomorrow morning."""
+        """A time of day so many days ahead: `at(1, "09:30")` is tomorrow morning."""
         return datetime.combine(self.day(ahead), time.fromisoformat(clock), self.zone)
 
     def write(self, name: str, text: str) -> None:
-        """A file beside the settings, which name it by this relative path."""
+        """Write a file beside the settings, which name it by this relative path."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
@@ -99,7 +99,7 @@ class Scene:
         return self.site.url + path
 
     def serve(self, path: str, content: object, content_type: str = "text/html", status: int = 200) -> None:
-        """Anything but a string is sent as JSON."""
+        """Serve a page on the demo's site. Anything but a string is sent as JSON."""
         if not isinstance(content, str):
             content, content_type = json.dumps(content), "application/json"
         self.site.pages[path] = Page(status, content_type, content.encode())

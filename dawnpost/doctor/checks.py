@@ -37,7 +37,7 @@ from dawnpost.templates import overrides
 
 
 async def check_settings(setup: Setup) -> AsyncIterator[Result]:
-    """The settings have loaded; this looks at what running needs of them, and at who can read the secrets."""
+    """Check that the loaded settings have what running needs, and who can read the secrets."""
     settings = setup.desk.settings
     yield Result("ok", Phrase.of("doctor.settings", path=str(settings.path)))
     secrets = settings.path.with_name(".env")
@@ -52,7 +52,7 @@ LEAST_FREE = 1 << 20
 
 
 async def check_data(setup: Setup) -> AsyncIterator[Result]:
-    """The data folder and its database can be written, and no page of it is damaged."""
+    """Check that the data folder and its database can be written, and no page of it is damaged."""
     if setup.data_problem:
         yield Result("failed", setup.data_problem)
     elif not all(os.access(path, os.W_OK) for path in (setup.desk.db.path, setup.desk.db.path.parent)):
@@ -66,7 +66,7 @@ async def check_data(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_token(setup: Setup) -> AsyncIterator[Result]:
-    """Discord takes the token, and sends the application's interactions to the bot."""
+    """Check that Discord takes the token, and sends the application's interactions to the bot."""
     if setup.discord_problem:
         yield Result("failed", setup.discord_problem)
     if setup.server_info:
@@ -76,7 +76,7 @@ async def check_token(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_server(setup: Setup) -> AsyncIterator[Result]:
-    """The bot is in the settings' server."""
+    """Check that the bot is in the settings' server."""
     if setup.server:
         yield Result("ok", Phrase.of("doctor.server", name=setup.server.name))
     elif server_info := setup.server_info:
@@ -85,7 +85,7 @@ async def check_server(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_channels(setup: Setup) -> AsyncIterator[Result]:
-    """Each channel in use exists, and the bot has there the permissions that its use needs."""
+    """Check that each channel in use exists, and the bot has there the permissions that its use needs."""
     if not (server := setup.server):
         return
     discord = setup.desk.settings.discord
@@ -108,7 +108,7 @@ async def check_channels(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_people(setup: Setup) -> AsyncIterator[Result]:
-    """Each owner is a person in the server, and each member a person or a role."""
+    """Check that each owner is a person in the server, and each member a person or a role."""
     if not (server := setup.server):
         return
     discord, known = setup.desk.settings.discord, server.people | server.roles
@@ -128,7 +128,7 @@ _MESSAGE_CONTENT = ("gateway_message_content", "gateway_message_content_limited"
 
 
 async def check_assistant(setup: Setup) -> AsyncIterator[Result]:
-    """A model is connected, and Discord lets the bot read the channels in which it is to listen."""
+    """Check that a model is connected, and Discord lets the bot read the channels in which it is to listen."""
     model, named = setup.desk.settings.model, setup.desk.settings.assistant
     if spending.has_model(setup.desk):
         yield Result("ok", Phrase.of("assistant.doctor.model", name=model.name, budget=model.daily_budget_usd))
@@ -146,7 +146,7 @@ async def check_assistant(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_privacy(setup: Setup) -> AsyncIterator[Result]:
-    """The channel of a desk with one user shows private matters, so nobody else should read it."""
+    """Check that nobody else can read the channel of a one-user desk, since it shows private matters."""
     discord = setup.desk.settings.discord
     if setup.server and discord.sole_user and (channel := setup.server.channels.get(discord.channel or 0)):
         if channel.others_can_read:
@@ -156,7 +156,7 @@ async def check_privacy(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_sources(setup: Setup) -> AsyncIterator[Result]:
-    """Each source can be read now. Nothing of it is stored, so no news is used up."""
+    """Check that each source can be read now. Nothing of it is stored, so no news is used up."""
     desk = setup.desk
     for state, harvest in await sources.read_once(desk, desk.settings.sources, sources.stored_days(desk)):
         count = len(harvest.events) + len(harvest.deadlines) + len(harvest.findings)
@@ -165,7 +165,7 @@ async def check_sources(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_jobs(setup: Setup) -> AsyncIterator[Result]:
-    """When each job runs next."""
+    """Report when each job runs next."""
     standings = await jobs.standings(setup.desk, people.operator(setup.desk).id)
     for each in standings:
         if each.paused:
@@ -177,7 +177,7 @@ async def check_jobs(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_listener(setup: Setup) -> AsyncIterator[Result]:
-    """The listener's agents and webhooks can do their work, and who can reach it."""
+    """Check that the listener's agents and webhooks can do their work, and who can reach it."""
     listener = setup.desk.settings.listener
     if listener is None:
         return
@@ -194,7 +194,7 @@ async def check_listener(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_context(setup: Setup) -> AsyncIterator[Result]:
-    """The rules file is readable and short, each skill can be read, and each workspace is there."""
+    """Check that the rules file is readable and short, each skill can be read, and each workspace is there."""
     settings = setup.desk.settings
     assistant = settings.assistant
     found, problems = skills.scan(settings)
@@ -211,7 +211,9 @@ async def check_context(setup: Setup) -> AsyncIterator[Result]:
 
 
 async def check_peers(setup: Setup) -> AsyncIterator[Result]:
-    """Each MCP server lists its tools, each remote agent gives its card, and each specialist names what exists."""
+    """Check that each MCP server lists its tools, each remote agent gives its card, and each specialist names what
+    exists.
+    """
     desk = setup.desk
     checks = [
         *(_mcp_server(desk, each) for each in desk.settings.mcp_servers),
@@ -261,7 +263,10 @@ async def _specialist(desk: Desk, specialist: Specialist) -> list[Result]:
 
 
 async def _tool_names(desk: Desk, specialist: Specialist) -> set[str]:
-    """Asked as a question about tickets, for which no source is read."""
+    """The tool names that a specialist may list.
+
+    They are found with a question about tickets, for which no source is read.
+    """
     actor = Actor(specialist.private_to) if specialist.private_to else people.operator(desk)
     question = Question(actor=actor, viewer=actor.id, text="#0")
     offered = Toolbox(Call.of(desk, question, await preview(desk, question))).offered

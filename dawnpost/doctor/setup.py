@@ -20,7 +20,7 @@ from dawnpost.wiring import open_desk
 
 @dataclass(frozen=True)
 class Result:
-    """A failure or a warning names its remedy. Only a failure changes the exit status."""
+    """One finding of a check. A failure or a warning names its remedy. Only a failure changes the exit status."""
 
     status: Literal["ok", "warning", "failed"]
     says: Phrase

@@ -121,7 +121,7 @@ def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
 
 
 def parse_own(body: bytes, zone: tzinfo) -> Delivery:
-    """The id is in the body, where the signature covers it."""
+    """Read a webhook body in dawnpost's format. Its id is in the body, so that the signature covers it."""
     sent = _decode(body, _Ours)
     tile, ticket = sent.tile, sent.ticket
     if not (tile or ticket):
@@ -135,7 +135,10 @@ def parse_own(body: bytes, zone: tzinfo) -> Delivery:
 
 
 def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zone: tzinfo) -> Delivery:
-    """GitHub does not sign its delivery id, so the same body under another id is a repeat too."""
+    """Read a webhook body from GitHub.
+
+    GitHub does not sign its delivery id, so the same body under another id is a repeat too.
+    """
     keys = (f"body:{hashlib.sha256(body).hexdigest()}", *([f"id:{delivery_id}"] if delivery_id else []))
     if event not in ("issues", "workflow_run", "deployment_status", "page_build"):
         return Delivery(keys=keys)
@@ -172,6 +175,9 @@ def _is_wanted(sent: _GitHubs, label: str) -> bool:
 
 
 def _is_of_default_branch(run: _Run, repository: _Repository) -> bool:
-    """A fork's pull request may come from a branch of the same name."""
+    """Whether a workflow ran on the repository's own default branch.
+
+    A fork's pull request may come from a branch of the same name.
+    """
     own = (run.head_repository or repository).full_name == repository.full_name
     return own and run.head_branch == repository.default_branch

@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 
 
 class Listener:
-    """Tokens and limits are read at each request, so only a new address needs a new socket."""
+    """The HTTP server for webhooks and agents.
+
+    Tokens and limits are read at each request, so only a new address needs a new socket.
+    """
 
     def __init__(self, desk: Desk, progress: Progress) -> None:
         self._desk = desk

@@ -34,7 +34,10 @@ WRITES_PER_MINUTE = 60
 
 
 class DeskServer:
-    """A client keeps it running for days, so each call reads the settings and opens the desk anew, like a command."""
+    """The desk as an MCP server.
+
+    A client keeps it running for days, so each call reads the settings and opens the desk anew, like a command.
+    """
 
     def __init__(self, load: Callable[[], Settings], user: int | None, name: str, clock: Clock = system_clock) -> None:
         self._load = load
@@ -59,7 +62,7 @@ class DeskServer:
         )
 
     async def serve(self) -> None:
-        """Until the client closes standard input. A user who is not a member is refused at once."""
+        """Serve until the client closes standard input. A user who is not a member is refused at once."""
         async with open_desk(self._settings, self._clock) as desk:
             await agents.admit(desk, self._user, self._name)
         server = self.server()

@@ -73,11 +73,14 @@ class Routes:
         return app
 
     async def _stop_turns(self, app: web.Application) -> None:
-        """An answer under way is stored as stopped, and its caller is told so."""
+        """Stop the answers under way at shutdown. Each is stored as stopped, and its caller is told so."""
         self._closing.set()
 
     def _refusal(self, problem: Problem) -> web.Response:
-        """A fault of the database may pass, and its sentence names a path, so the sender is only told to try again."""
+        """The HTTP response for a problem.
+
+        A fault of the database may pass, and its sentence names a path, so the sender is only told to try again.
+        """
         if problem.phrase.key.startswith("state."):
             problem = _Turned(503, Phrase("listener.busy"))
         text = redact(self._desk.texts.plain_phrase(problem.phrase), self._desk.settings.secrets)
@@ -92,7 +95,10 @@ class Routes:
         return self._desk.settings.listener
 
     def _count(self, key: str) -> None:
-        """Each sender has its own allowance, and all strangers share one, so they cannot use up anyone's."""
+        """Count a request against the rate limit.
+
+        Each sender has its own allowance, and all strangers share one, so they cannot use up anyone's.
+        """
         limit = self._settings.requests_per_minute
         if seconds := self._rate.wait(key, self._desk.now(), limit):
             raise _Turned(
@@ -118,7 +124,7 @@ class Routes:
         return _json(report, 200 if report["ok"] else 503, {"Cache-Control": "no-store"})
 
     async def _webhook(self, request: web.Request) -> web.Response:
-        """An unknown name is answered like a wrong signature."""
+        """Verify and record a webhook request. An unknown name is answered like a wrong signature."""
         body, headers, zone = await self._body(request), request.headers, self._desk.zone
         webhook = next((each for each in self._settings.webhooks if each.name == request.match_info["name"]), None)
         of_github = webhook is not None and webhook.kind == "github"

@@ -29,12 +29,12 @@ async def last_seen(desk: Desk) -> Seen | None:
 
 
 async def load(desk: Desk) -> None:
-    """Lets `Desk.viewer_of` go by what was stored."""
+    """Load the stored list of one-reader channels, which `Desk.viewer_of` relies on."""
     desk.kept(OwnChannels).users = (await last_seen(desk) or Seen()).own
 
 
 async def record(desk: Desk, seen: Seen, jobs: Collection[Job]) -> None:
-    """Stores it, and takes what came from a restricted channel out of the shared view."""
+    """Store who can read each channel, and take what came from a restricted one out of the shared view."""
     desk.kept(OwnChannels).users = seen.own
     if seen == await last_seen(desk):
         return
@@ -57,7 +57,7 @@ def posts_elsewhere(desk: Desk, job: Job) -> bool:
 
 
 async def owners_of(desk: Desk, jobs: Collection[Job]) -> dict[str, int]:
-    """Whose each job is, by name: its user's, its author's if it posts in a restricted channel, or else the desk's."""
+    """Each job's owner, by job name: its user, its author if it posts in a restricted channel, or else the desk."""
     elsewhere = {job.name for job in jobs if posts_elsewhere(desk, job)}
     shared = set(seen.open) if elsewhere and (seen := await last_seen(desk)) else set()
     return {
@@ -71,7 +71,7 @@ async def owner_of(desk: Desk, job: Job) -> int:
 
 
 def with_left_out(desk: Desk, document: Document, viewer: int) -> Document:
-    """On a desk of one, a message that has only the shared view says so, above its controls."""
+    """On a one-user desk, add a line above the controls saying that private items were left out of this message."""
     if viewer != DESK or not desk.settings.discord.sole_user:
         return document
     sections = document.sections

@@ -22,7 +22,7 @@ def clean(desk: Desk, text: str) -> str:
 
 
 async def store(desk: Desk, sql: Sql, events: Iterable[SessionEvent]) -> list[SessionEvent]:
-    """Gives those that were added, with their ids: an empty event, or an external id seen before, is left out."""
+    """Store events and return the added ones, with their ids. Empty events and repeated external ids are skipped."""
     added = []
     for event in events:
         text = clean(desk, event.text).strip()
@@ -62,13 +62,13 @@ class Turns:
             del self._stops[user, key]
 
     def stop(self, user: int, key: int) -> bool:
-        """Whether that user had such a turn."""
+        """Ask a user's running turn to stop, and return whether there was one."""
         if event := self._stops.get((user, key)):
             event.set()
         return event is not None
 
     def is_known(self, key: int) -> bool:
-        """Whether this process started it, lately."""
+        """Whether this process started the turn recently."""
         return key in self._started
 
     def stop_all(self) -> None:

@@ -14,7 +14,7 @@ from dawnpost.state import forgotten, spend
 
 
 def has_model(desk: Desk) -> bool:
-    """A server of the operator's own may need no key."""
+    """Whether a model is configured. A server of the operator's own may need no key."""
     return bool(desk.settings.model_key or desk.settings.model.base_url)
 
 
@@ -42,7 +42,10 @@ class _UnderWay:
 
 @asynccontextmanager
 async def allowance(desk: Desk, model: str, most_usd: float) -> AsyncIterator[None]:
-    """For one request, whose cost is recorded within. It waits while the others could use the budget up."""
+    """Reserve budget for one model request, waiting while other requests could use it up.
+
+    Record the cost inside the block.
+    """
     under_way, ended = desk.kept(_UnderWay), asyncio.get_running_loop().create_future()
     if most_usd:
         async with under_way.gate:
@@ -62,7 +65,10 @@ async def allowance(desk: Desk, model: str, most_usd: float) -> AsyncIterator[No
 async def record(
     desk: Desk, model: str, user: int, usage: Usage, erasures_before: Sequence[Erasure] | None = None
 ) -> None:
-    """It is put down to nobody if the user was erased since `erasures_before` was read, when the request began."""
+    """Record a request's cost.
+
+    It is charged to nobody if the user was erased since `erasures_before` was read, at the request's start.
+    """
     async with desk.db.transaction() as sql:
         since = [] if erasures_before is None else forgotten.without(await forgotten.applied(sql), erasures_before)
         if any(not each.memories and each.audience == pseudonym(each.id, user) for each in since):

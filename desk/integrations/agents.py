@@ -20,19 +20,25 @@ from dawnpost.state import outbox
 
 
 async def admit(desk: Desk, user: int | None, name: str) -> Actor:
-    """For that user, or the first owner. It is never an owner itself, so it cannot override or drop a check."""
+    """The actor for an outside agent that works for `user`, or for the first owner.
+
+    It is never an owner itself, so it cannot override or drop a check.
+    """
     person = await people.admit_by_id(desk, user) if user else people.operator(desk)
     return Actor(person.id, agent=markup.shorten(markup.one_line(name).strip(), NAME_LIMIT) or "agent")
 
 
 async def show_in_thread(desk: Desk, actor: Actor, ticket: Ticket) -> None:
-    """Nobody watches an agent work, so a shared ticket that it works on gets a thread."""
+    """Request a thread for a shared ticket that an agent works on, so that people can follow the work."""
     if ticket.audience == DESK and not ticket.thread:
         await threads.want(desk, actor, ticket.id)
 
 
 async def complete_checks(desk: Desk, actor: Actor, ticket_id: int, commit: str, typed: list[str]) -> Ticket:
-    """Gives the checks their commit and the values that they lack. To change a value would be to choose the test."""
+    """Fill in the commit and the missing values of a ticket's checks.
+
+    Existing values stay, or an agent could choose its own test.
+    """
     ticket = await tickets.get(desk, actor, ticket_id)
     checks = list(ticket.checks)
     for given in map(Attached.parse, typed):
@@ -50,7 +56,10 @@ async def complete_checks(desk: Desk, actor: Actor, ticket_id: int, commit: str,
 
 
 async def post_report(desk: Desk, actor: Actor, title: str, text: str, *, private: bool) -> None:
-    """To the desk's channel, or to the user alone. Its Markdown is read like a model's, so no link can hide."""
+    """Post an agent's report to the desk's channel, or to the user alone.
+
+    Its Markdown is read like a model's, so no link can hide.
+    """
     title = rules.clean_line(title, "title", required=True)
     text = rules.clean_text(text, "report", required=True)
     t, audience = desk.texts, actor.id if private else DESK

@@ -42,7 +42,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
 
 
 async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
-    """One that is refused leaves no trace, so that it can be sent again."""
+    """Record a webhook's status tile or ticket. A refused delivery leaves no trace, so that it can be sent again."""
     if not (delivery.tile or delivery.ticket):
         return Receipt("ignored")
     actor, now = await agents.admit(desk, webhook.user, webhook.name), desk.now()

@@ -34,13 +34,16 @@ class Standing(Struct, frozen=True):
 
 
 def read(desk: Desk, name: str, entry: dict[str, Any]) -> Job:
-    """A table that is not in the settings file, checked like one that is."""
+    """Read a job from a table that is not in the settings file, with the same validation as one that is."""
     table, base = {**entry, "name": name}, desk.settings.path.parent
     return read_entry(table, Job, desk.plugins.jobs, where=str(entry["kind"]), base=base)
 
 
 class _Defaults(dict[str, Job]):
-    """Each click and wake-up lists the jobs, and checking a table takes longer than all the rest of that."""
+    """A cache of the default jobs.
+
+    Every click and wake-up lists the jobs, and validating their tables is the slow part.
+    """
 
 
 def _default(desk: Desk, kind: str) -> Job:
@@ -51,12 +54,12 @@ def _default(desk: Desk, kind: str) -> Job:
 
 
 def personalised(job: Job, own: Preferences | None) -> Job:
-    """A private job follows its user's zone and language."""
+    """The job with its user's zone and language, where it sets none of its own."""
     return replace(job, timezone=job.timezone or own.timezone, language=job.language or own.language) if own else job
 
 
 async def listed(desk: Desk, viewer: int | None) -> list[Job]:
-    """Those of the settings, the default ones and those added in Discord. With no viewer, everyone's."""
+    """The jobs that the viewer may see: configured, default and added in Discord. With no viewer, everyone's."""
     written = desk.settings.jobs
     taken = {word for job in written for word in (job.name, job.kind)}
     tables = {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
@@ -103,12 +106,12 @@ async def find_own(desk: Desk, actor: Actor, name: str) -> Job:
 
 
 def viewer_of(desk: Desk, job: Job) -> int:
-    """Whose view its messages may show."""
+    """The viewer whose data the job's messages may show."""
     return job.user or desk.viewer_of(job.channel)
 
 
 async def audience_of(desk: Desk, job: Job) -> int:
-    """Who may know of it and read its runs."""
+    """The audience that may see the job and read its runs."""
     return (await _audiences(desk, [job]))[job.name]
 
 
@@ -126,7 +129,10 @@ def next_runs(desk: Desk, job: Job, count: int) -> list[datetime]:
 
 
 class _Upcoming(dict[tuple[str, ZoneInfo], tuple[datetime, datetime]]):
-    """By crontab line and zone: a moment and the first slot after it, which holds for every moment between them."""
+    """A cache of next slots, by crontab line and zone.
+
+    Each entry is a moment and the first slot after it, and holds between the two.
+    """
 
 
 def _next_run(desk: Desk, job: Job) -> list[datetime]:
@@ -141,14 +147,14 @@ def _next_run(desk: Desk, job: Job) -> list[datetime]:
 
 
 def first_state(desk: Desk, job: Job) -> JobState:
-    """A job that is new, or whose schedule changed, owes nothing for the past, unless it runs only once."""
+    """The starting state of a new or rescheduled job. Past slots are not caught up, unless it runs only once."""
     if only := job.only_slot(desk.settings.zone):
         return JobState(job.name, only.isoformat(), only - timedelta(seconds=1))
     return JobState(job.name, f"{job.cron} {job.zone(desk.settings.zone).key}", desk.now())
 
 
 async def standings(desk: Desk, viewer: int) -> list[Standing]:
-    """A job that has had its one run is left out, unless that went wrong."""
+    """Each job with its next and last run. A one-time job that has run is left out, unless the run went wrong."""
     jobs = await listed(desk, viewer)
     states = await runs.job_states(desk.db.read)
     latest = await runs.latest(desk.db.read, viewer, [job.name for job in jobs])
@@ -164,13 +170,16 @@ async def standings(desk: Desk, viewer: int) -> list[Standing]:
 
 
 async def history(desk: Desk, actor: Actor, job: Job, limit: int, offset: int = 0) -> list[Run]:
-    """The latest first. A snoozed reminder has no place in it until it comes."""
+    """A job's runs, the latest first. A snoozed reminder is left out until its time comes."""
     found = await runs.history(desk.db.read, actor.id, job.name, limit, offset)
     return [run for run in found if not (run.status == "queued" and run.slot and run.slot > desk.now())]
 
 
 async def kept_run(desk: Desk, actor: Actor, run_id: int) -> Run:
-    """With its output, which may have gone to a channel that not every member can read."""
+    """A stored run with its output, if the actor may manage its job.
+
+    The output may have gone to a channel that not every member can read.
+    """
     run = await runs.get(desk.db.read, actor.id, run_id)
     if run is None:
         raise Refused("jobs.run_gone")
@@ -188,7 +197,7 @@ async def request_run(desk: Desk, actor: Actor, name: str) -> None:
 
 
 async def set_paused(desk: Desk, actor: Actor, name: str, paused: bool) -> None:
-    """The slots that pass while it is paused are not caught up."""
+    """Pause or resume a job. The slots that pass while it is paused are not caught up."""
     fresh = first_state(desk, await find_own(desk, actor, name))
     async with desk.db.transaction() as sql:
         if (await runs.job_states(sql)).get(name, fresh).paused != paused:

@@ -31,7 +31,7 @@ class NotYet(Exception):
 
 
 class Unchanged(Exception):
-    """Ends a run in silence."""
+    """Raised to end a run without posting, because nothing changed."""
 
 
 class JobRequest(Struct):
@@ -51,7 +51,7 @@ class JobRequest(Struct):
         return self.run.slot is not None and self.desk.now() - self.run.slot > LATE_AFTER
 
     async def actor(self) -> Actor:
-        """Whom it acts as. Raises `Refused` when they are no longer a member."""
+        """The user that the job acts as. Raises `Refused` when they are no longer a member."""
         person = self.job.user or self.job.author
         return await people.admit_by_id(self.desk, person) if person else people.operator(self.desk)
 

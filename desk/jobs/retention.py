@@ -22,7 +22,10 @@ class _Watched(Struct, frozen=True):
 
 
 async def trusts_clock(desk: Desk) -> bool:
-    """Notes the time, so call it once a day."""
+    """Whether the clock has gone long enough without a leap to be trusted.
+
+    It records the time, so call it once a day.
+    """
     now = desk.now()
     async with desk.db.transaction() as sql:
         last = await key_values.get(sql, _KEY, _Watched) or _Watched(now)

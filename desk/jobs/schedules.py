@@ -49,7 +49,7 @@ class Wish(Struct, frozen=True, kw_only=True):
 
 
 async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
-    """The table that the settings would hold for it, with times read in the asker's own zone. It stores nothing."""
+    """Turn a request for a job into its settings table, reading times in the asker's zone. It stores nothing."""
     from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
 
     reader = await people.desk_for(desk, actor.id)
@@ -89,7 +89,7 @@ def source_names(text: str) -> list[str]:
 
 
 async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = None) -> Job:
-    """The job that it would be, if this user may add it now."""
+    """The job that the table describes. Raises if this user may not add it now."""
     job = jobs.read(desk, name or table["kind"], table)
     if job.kind == "watch" or not (job.user or job.kind in ("reminder", "ticket")):
         people.require_owner(actor)
@@ -101,7 +101,7 @@ async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = Non
 
 
 async def draft(desk: Desk, actor: Actor, table: Table) -> AddedJob:
-    """Keeps what `understand` gave while its preview is looked at."""
+    """Store a table from `understand` as a draft, while the user looks at its preview."""
     now = desk.now()
     async with desk.db.transaction() as sql:
         await added_jobs.delete_drafts(sql, now - DRAFT_LIFE)
@@ -113,7 +113,7 @@ async def draft(desk: Desk, actor: Actor, table: Table) -> AddedJob:
 
 
 async def save(desk: Desk, actor: Actor, draft_id: int) -> Job:
-    """A second click gives the same job."""
+    """Save a drafted job. A second click gives the same job."""
     async with desk.db.transaction() as sql:
         added = await added_jobs.by_author(sql, actor.id, draft_id)
         if added is None or (not added.saved and added.drafted_at < desk.now() - DRAFT_LIFE):
@@ -155,7 +155,7 @@ async def _reminder(desk: Desk, actor: Actor, name: str) -> Job:
 
 
 async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job, datetime]:
-    """It comes once more, in place of any earlier snooze."""
+    """Make a reminder come once more after `minutes`, replacing any earlier snooze."""
     job = await _reminder(desk, actor, name)
     again = (desk.now() + timedelta(minutes=min(max(minutes, 1), 1440))).replace(microsecond=0)
     async with desk.db.transaction() as sql:
@@ -165,7 +165,7 @@ async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job
 
 
 async def finish(desk: Desk, actor: Actor, name: str) -> Job:
-    """One that repeats only loses its snooze, and comes again on its schedule."""
+    """Mark a reminder as done. One that repeats only loses its snooze, and comes again on its schedule."""
     job, added = await _reminder(desk, actor, name), await added_as(desk, actor, name)
     async with desk.db.transaction() as sql:
         await (_forget(sql, added) if job.at and added else runs.drop_queued(sql, name))
@@ -173,6 +173,6 @@ async def finish(desk: Desk, actor: Actor, name: str) -> Job:
 
 
 def subject_of(job: Job) -> str:
-    """The `text` of the wish that would give this job."""
+    """What the job is about, such as a reminder's words: the `text` of its `Wish`."""
     subject = getattr(job.options, _TEXT_KEYS.get(job.kind, ""), "")
     return subject if isinstance(subject, str) else ", ".join(subject)

@@ -127,7 +127,7 @@ def _english(text: str) -> Iterator[str]:
 
 
 def _english_tense(classes: list[str], forms: list[str]) -> str:
-    """A guess, from the first thing that looks like a finite verb."""
+    """Guess a sentence's tense from the first word that looks like a finite verb."""
     for place, (name, form) in enumerate(zip(classes, forms, strict=True)):
         following = {*forms[place + 1 : place + 3], *classes[place + 1 : place + 3]}
         finished = following & {"ED", "DONE", "DID", "WAS"}
@@ -219,5 +219,5 @@ class Classifier(Struct, frozen=True):
 
 
 def scale(found: set[str]) -> float:
-    """So that a long sentence is not surer for its length alone. It is 1 for one of ordinary length."""
+    """The factor that keeps a long sentence from scoring higher for its length alone. It is 1 at ordinary length."""
     return math.sqrt(40 / len(found))

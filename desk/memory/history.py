@@ -20,7 +20,10 @@ _ASSISTANTS = ("assistant", "bot", "system")
 async def import_messages(
     desk: Desk, actor: Actor, messages: Sequence[PastMessage]
 ) -> AsyncIterator[tuple[int, int, int]]:
-    """Gives how many were read, added and masked, batch by batch. A second import adds only what is missing."""
+    """Import messages, yielding how many of each batch were read, added and masked.
+
+    A second import adds only what is missing.
+    """
     ids: dict[str, int] = {}
     for start in range(0, len(messages), _AT_ONCE):
         batch = messages[start : start + _AT_ONCE]

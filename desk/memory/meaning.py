@@ -28,7 +28,7 @@ class _Copy(NamedTuple):
 
 @dataclass
 class Loaded:
-    """The model, and a copy of each shelf's vectors that has been searched."""
+    """The loaded embedding model, and a copy of the vectors of each shelf that has been searched."""
 
     settings: Embeddings | None = None
     encode: "Encoder | None" = None
@@ -68,7 +68,7 @@ async def waiting(desk: Desk) -> int:
 
 
 async def embed(desk: Desk) -> AsyncIterator[int]:
-    """Gives the size of each batch as it is stored. Call `waiting` first."""
+    """Compute and store the missing vectors, yielding the size of each batch. Call `waiting` first."""
     settings = desk.settings.memory.embeddings
     while settings and (batch := await vectors.unembedded(desk.db.read, _AT_ONCE)):
         made = await asyncio.to_thread(_packed, await _encoder(desk, settings), batch)
@@ -84,7 +84,10 @@ def _packed(encode: "Encoder", batch: list[vectors.Unembedded]) -> list[bytes]:
 
 
 async def comparer(desk: Desk, shelves: list[str]) -> Compare | None:
-    """None until the model is loaded, so that nobody waits for it: words alone are searched meanwhile."""
+    """A function that compares a query with the shelves by meaning.
+
+    It is None until the model has loaded, so that a search uses words alone instead of waiting.
+    """
     settings, loaded = desk.settings.memory.embeddings, desk.kept(Loaded)
     encode = loaded.encode if loaded.settings == settings else None
     if settings is None or encode is None or await vectors.model(desk.db.read) != _name(settings):

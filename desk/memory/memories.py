@@ -33,7 +33,7 @@ class Change(Struct, frozen=True):
 
 
 class NotAMemory(Refused):
-    """The policy's refusal, so that a door can offer the better place."""
+    """Raised when the policy refuses a text. It carries the reason, so that the caller can offer a better place."""
 
     def __init__(self, refusal: policy.Refusal) -> None:
         if refusal.certainty == "final":
@@ -53,7 +53,10 @@ def draft(
     session: int | None = None,
     anyway: bool = False,
 ) -> Memory:
-    """Not yet stored. Raises `NotAMemory`, or `BadInput` for a wrong length. `anyway` overrules what may be."""
+    """Build a memory without storing it.
+
+    Raises `NotAMemory`, or `BadInput` for a wrong length. `anyway` overrules any refusal that is not final.
+    """
     if for_desk:
         people.require_owner(actor)
     text = markup.one_line(text)
@@ -92,7 +95,7 @@ async def remember(desk: Desk, actor: Actor, text: str, *, for_desk: bool = Fals
 
 
 async def propose(desk: Desk, actor: Actor, text: str, agent: str) -> Change:
-    """Into the user's promotion queue, whatever `implicit` says: these are not the user's own words."""
+    """Queue an agent's memory for the user's approval, whatever `implicit` says: these are not the user's own words."""
     memory = draft(desk, actor, text, Provenance("agent", desk.now(), label=markup.shorten(agent, 80)))
     return await add(desk, replace(memory, status="proposed"))
 
@@ -103,7 +106,7 @@ async def add(desk: Desk, memory: Memory) -> Change:
 
 
 async def consolidate(sql: Sql, memory: Memory) -> Change:
-    """Stores a draft, or a stored memory that has changed, together with what it does to the others."""
+    """Store a new or changed memory, merging it with its duplicates and replacing the memories that it outdates."""
     related = await memories.related(sql, memory)
     if not memory.id and memory.provenance[0].way == "imported":
         return await _import(sql, memory, related)
@@ -137,7 +140,10 @@ async def _supersede(sql: Sql, memory: Memory, outdated: Sequence[Memory]) -> tu
 
 
 async def _import(sql: Sql, memory: Memory, related: Sequence[Memory]) -> Change:
-    """A file may be older than anything here, so it changes nothing that is known, was replaced or was archived."""
+    """Store an imported memory.
+
+    A file may be older than anything here, so it changes nothing that is known, was replaced or was archived.
+    """
     if twins := [each for each in related if each.status != "proposed" and repeats(memory, each)]:
         return Change(twins[0], "merged")
     if memory.form == "profile" and any(each.status == "active" and each.form == "profile" for each in related):
@@ -195,7 +201,7 @@ async def get(desk: Desk, actor: Actor, memory_id: int, sql: Sql | None = None) 
 
 
 async def get_own(desk: Desk, actor: Actor, memory_id: int, sql: Sql | None = None) -> Memory:
-    """One that the actor may change."""
+    """Fetch a memory that the actor may change. The desk's memories take an owner."""
     memory = await get(desk, actor, memory_id, sql)
     if memory.audience == DESK:
         people.require_owner(actor)
@@ -203,7 +209,7 @@ async def get_own(desk: Desk, actor: Actor, memory_id: int, sql: Sql | None = No
 
 
 async def accept(desk: Desk, actor: Actor, memory_id: int) -> Change:
-    """Says that it is true now: one in the queue, one that was replaced or archived, or one that is active already."""
+    """Confirm that a memory is true now, whether it is queued, replaced, archived or active already."""
     async with desk.db.transaction() as sql:
         memory = await get_own(desk, actor, memory_id, sql)
         successors = await memories.successors(sql, memory) if memory.status == "superseded" else []
@@ -217,7 +223,7 @@ async def accept(desk: Desk, actor: Actor, memory_id: int) -> Change:
 
 
 async def replace_with(desk: Desk, actor: Actor, old_id: int, new_id: int) -> Change:
-    """The user says that one memory takes the place of another, which can still be brought back."""
+    """Replace one memory with another at the user's request. The old one can still be brought back."""
     async with desk.db.transaction() as sql:
         old, new = [await get_own(desk, actor, each, sql) for each in (old_id, new_id)]
         alike = old.id != new.id and old.scope == new.scope and "summary" not in (old.form, new.form)
@@ -228,7 +234,7 @@ async def replace_with(desk: Desk, actor: Actor, old_id: int, new_id: int) -> Ch
 
 
 async def dismiss(desk: Desk, actor: Actor, memory_id: int) -> Memory:
-    """Takes one out of the queue. The conversation that it came from stays as it is."""
+    """Drop a proposed memory from the queue. The conversation that it came from stays as it is."""
     async with desk.db.transaction() as sql:
         memory = await get_own(desk, actor, memory_id, sql)
         if memory.status != "proposed":
@@ -238,7 +244,7 @@ async def dismiss(desk: Desk, actor: Actor, memory_id: int) -> Memory:
 
 
 async def edit(desk: Desk, actor: Actor, memory_id: int, text: str, *, anyway: bool = False) -> Change:
-    """It keeps its id and its provenance. Editing one in the queue accepts it."""
+    """Change a memory's text, keeping its id and provenance. Editing a queued one accepts it."""
     async with desk.db.transaction() as sql:
         old = await get_own(desk, actor, memory_id, sql)
         if old.form == "summary":
@@ -250,7 +256,7 @@ async def edit(desk: Desk, actor: Actor, memory_id: int, text: str, *, anyway: b
 
 
 async def set_in_profile(desk: Desk, sql: Sql, actor: Actor, topic: str, value: str | None) -> None:
-    """As if the user had said it. None archives what they said before."""
+    """Set a fact in the user's profile, as if they had said it. None archives what they said before."""
     if value is None:
         for each in await memories.with_form(sql, actor.id, "profile"):
             if topic in each.claims:
@@ -283,7 +289,7 @@ async def reread(desk: Desk) -> None:
 
 
 async def profile(desk: Desk, user: int, most_preferences: int = -1) -> Profile:
-    """With the latest preferences first. A doubtful name does not take the place of one that is known."""
+    """The user's profile, with the latest preferences first. A doubtful name does not replace a known one."""
     sql = desk.db.read
     stated: dict[str, str] = {}
     for each in reversed(await memories.with_form(sql, user, "profile")):

@@ -76,7 +76,10 @@ _PERSONAL = (
 
 
 def judge_with(text: str, classifier: Classifier, *, for_desk: bool = False) -> Refusal | None:
-    """None when it may be remembered. The desk's memories are read by everyone, so they hold nothing personal."""
+    """Why the text should not be remembered, or None if it may be.
+
+    The desk's memories are read by everyone, so they hold nothing personal.
+    """
     if holds_secret(text):
         return Refusal("secret", certainty="final" if holds_token(text) else "clear")
     text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
@@ -102,7 +105,10 @@ def _guess(text: str, classifier: Classifier) -> Refusal | None:
 
 
 def _ticket_in(text: str, guess: Refusal | None) -> int | None:
-    """A bare "#12" may number anything, and so may "my season ticket 12", so they take a second sign."""
+    """The number of the ticket that the text names.
+
+    A bare "#12" or "my season ticket 12" could be anything, so it needs a second clue.
+    """
     if named := re.search(_TICKET, text, re.IGNORECASE):
         is_plain = named.start() == 0 or "#" in named[0] or guess or _has(_OF_WORK, text.replace(named[0], ""))
         return int(named[1] or named[2]) if is_plain else None
@@ -122,7 +128,7 @@ WEIGHTS = Path(__file__).with_name("promotion_weights.txt")
 
 
 def judge(text: str, *, for_desk: bool = False) -> Refusal | None:
-    """The promotion policy with its weights, which are read when the first sentence is judged."""
+    """Apply `judge_with` with the bundled classifier, which is loaded on first use."""
     return judge_with(text, _classifier(), for_desk=for_desk)
 
 

@@ -40,7 +40,7 @@ async def overnight(desk: Desk, viewer: int, since: datetime) -> Overnight | Non
 
 
 async def waiting_for(desk: Desk, actor: Actor, sql: Sql | None = None) -> list[DreamQuestion]:
-    """The desk's are for its owners."""
+    """The open questions that the actor may answer. Only owners get the desk's."""
     audiences = [actor.id, DESK] if actor.is_owner else [actor.id]
     return await dreams.open_questions(sql or desk.db.read, audiences, desk.now())
 
@@ -53,7 +53,10 @@ async def get(desk: Desk, actor: Actor, question_id: int, sql: Sql | None = None
 
 
 async def answer(desk: Desk, actor: Actor, question_id: int, *, yes: bool) -> DreamQuestion:
-    """Yes confirms the memory or installs the skill. No archives the memory or drops the draft."""
+    """Answer one of Dreaming's questions.
+
+    Yes confirms the memory or installs the skill. No archives the memory or drops the draft.
+    """
     async with desk.db.transaction() as sql:
         question = await get(desk, actor, question_id, sql)
         await dreams.close(sql, question, desk.now())
@@ -71,7 +74,10 @@ async def answer(desk: Desk, actor: Actor, question_id: int, *, yes: bool) -> Dr
 
 
 def _install(skills: Path, draft: str) -> None:
-    """Beside a skill of the same name, never over it."""
+    """Write a drafted skill into the skills folder.
+
+    If its name is taken it gets a number, so nothing is overwritten.
+    """
     wanted = re.findall("name: (.+)", draft)[0]
     name = next(
         each for number in count(1) if not (skills / (each := f"{wanted}-{number}" if number > 1 else wanted)).exists()

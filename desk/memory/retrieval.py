@@ -24,7 +24,10 @@ async def index_events(desk: Desk) -> None:
 
 
 async def search_history(desk: Desk, user: int, viewer: int, query: str, limit: int = 10) -> list[SessionEvent]:
-    """Best first. `viewer` is the user, or the desk where others will read the answer."""
+    """Search past conversations, best match first.
+
+    `viewer` is the user, or the desk where others will read the answer.
+    """
     await index_events(desk)
     hits = await find(desk, items.conversation_shelves(user, viewer), query, limit)
     return await sessions.past_events(desk.db.read, viewer, [hit.item for hit in hits])

@@ -32,7 +32,10 @@ _SHORTEST = 8
 
 
 async def erase_memory(sql: Sql, versions: list[Memory], echoes: list[int], searched: int, now: datetime) -> None:
-    """`echoes` are the events like it that a search found, up to the event `searched`."""
+    """Erase a memory's versions, and their words from conversations.
+
+    `echoes` are the similar events that a search found, up to the event `searched`.
+    """
     memory, eraser, name = versions[0], _Eraser(versions), secrets.token_hex(8)
     await memory_rows.delete(sql, [each.id for each in versions])
     cuts: list[Cut] = []
@@ -54,7 +57,10 @@ async def erase_memory(sql: Sql, versions: list[Memory], echoes: list[int], sear
 
 
 async def erase_user(sql: Sql, user: int, now: datetime, restricted: Sequence[AddedJob] = ()) -> None:
-    """`restricted` are jobs that are theirs although they are stored as shared."""
+    """Erase a user's data and record the erasure.
+
+    `restricted` are jobs that are theirs although they are stored as shared.
+    """
     name, at = secrets.token_hex(8), max(now, await erasure.last_stored(sql, user) or now)
     tickets = await erasure.private_tickets(sql, user)
     jobs = tuple((each.id, each.drafted_at) for each in restricted)
@@ -64,7 +70,10 @@ async def erase_user(sql: Sql, user: int, now: datetime, restricted: Sequence[Ad
 
 
 async def repeat(sql: Sql, erasures: Sequence[Erasure]) -> None:
-    """Those that this database has not had. One that has had an erasure holds only what was stored since."""
+    """Apply the erasures that this database has missed.
+
+    One that it has had is skipped, since any match was stored afterwards.
+    """
     if not (missed := forgotten.without(erasures, await forgotten.applied(sql))):
         return
     people = await erasure.everyone(sql)
@@ -95,7 +104,10 @@ async def _erase_user(sql: Sql, user: int, jobs: Sequence[tuple[int, datetime]])
 
 
 async def _erase_memory_again(sql: Sql, record: Erasure, audience: int, author: int) -> None:
-    """The words come from this database itself: from the memory or, if it is older than that, from the messages."""
+    """Repeat a memory's erasure in a database that missed it.
+
+    The words come from this database itself: from the memory or, if it is older than that, from the messages.
+    """
     own = [each for each in await memory_rows.visible(sql, audience) if each.audience == audience]
     versions = [each for each in own if each.form != "summary" and record.covers(each)]
     await memory_rows.delete(sql, [each.id for each in versions])
@@ -120,7 +132,7 @@ async def _erase_memory_again(sql: Sql, record: Erasure, audience: int, author: 
 
 
 def wordings(memory: Memory) -> list[str]:
-    """As it is, as it was before each edit, and as it was asked for."""
+    """Every wording of a memory: as it is, as it was before each edit, and as it was asked for."""
     quotes = [(source.way, source.quote) for source in memory.provenance if source.quote]
     asked = [request.text for way, quote in quotes if way == "said" and (request := request_in(quote))]
     return [memory.text, *(quote for way, quote in quotes if way == "edited"), *asked]
@@ -139,7 +151,7 @@ class _Eraser:
         self._lines: list[str] = []
 
     def cut_from(self, event: SessionEvent) -> Cut:
-        """Where its words stood in a message that it has just been taken from."""
+        """Record where the erased words stood in the message that was just cleaned."""
         pieces = [piece for line in self._lines for piece in line.split(GAP) if piece.strip(" .")]
         self._lines = []
         return Cut.of(event.id, event.at, event.text, {*self.taken, *pieces})
@@ -153,7 +165,7 @@ class _Eraser:
         return False
 
     def from_a_persons(self, text: str, event: int | None = None) -> str:
-        """What people wrote is only cut where it is the same."""
+        """Remove the memory from a person's text, only where the words are the same."""
         quotes = [source.quote for source in self.sources if event and source.event == event and source.quote]
         for phrase in [*quotes, *self.phrases]:
             pattern = re.compile(re.escape(phrase), re.IGNORECASE)
@@ -162,7 +174,7 @@ class _Eraser:
         return text
 
     def from_the_assistants(self, text: str, *, in_answer: bool = False) -> str:
-        """It says things back in words of its own."""
+        """Remove the memory from the assistant's text, along with sentences that say it in other words."""
         text = self.from_a_persons(text)
         for line in sentences(text):
             if self.repeats_it(line) or (in_answer and any(overlap(each, line) for each in self.texts)):
@@ -215,13 +227,19 @@ _OF_A_TURN = ("ask.why", "ask.confirm", "ask.cancel", "ask.undo")
 
 
 async def is_overtaken(sql: Sql, document: Document) -> bool:
-    """Whether the turn that it comes from has been erased since it ended. Ask in the transaction that would keep it."""
+    """Whether the turn that the document comes from has been erased since it ended.
+
+    Call it in the transaction that would store the document.
+    """
     named = _traces_of(_rows(document))
     return bool(named) and len(await traces.users(sql, named)) < len(named)
 
 
 async def rewrite_unsent(sql: Sql, audience: int, change: Callable[[str], str]) -> None:
-    """What the assistant said to that user, or to anyone for the desk. Call it before their traces are erased."""
+    """Apply `change` to the assistant's unsent messages to that user, or to anyone for the desk.
+
+    Call it before their traces are erased.
+    """
     for message in await outbox.unsent(sql):
         document = message.document
         if audience in (DESK, message.audience, *await traces.users(sql, _traces_of(_rows(document)))):
@@ -236,7 +254,7 @@ async def rewrite_unsent(sql: Sql, audience: int, change: Callable[[str], str]) 
 
 
 async def withdraw_unsent(sql: Sql, user: int) -> None:
-    """The answers to that user, wherever they were to appear."""
+    """Cancel the unsent answers to that user, wherever they were to appear."""
     for message in await outbox.unsent(sql):
         asked_in = _traces_of(row for row in _rows(message.document) if not row.text)
         if user in await traces.users(sql, asked_in):
@@ -252,6 +270,9 @@ def _traces_of(rows: Iterable[Row]) -> set[int]:
 
 
 def _changed(row: Row, change: Callable[[str], str]) -> Row:
-    """A row that changes loses its formatting, which may stand in the middle of the words."""
+    """Apply `change` to a row's text.
+
+    A row that changes loses its formatting, which may stand in the middle of the words.
+    """
     text = markup.plain(row.text) if row.text else ""
     return row if (changed := change(text)) == text else replace(row, text=escape(changed))

@@ -28,7 +28,10 @@ _STEPS = 8
 
 
 async def tidy(desk: Desk, sql: Sql, audience: int, since: datetime, alike: Sequence[Sequence[Memory]]) -> Tally:
-    """`alike` are groups of duplicates that a model found, beside those that code finds."""
+    """Do the nightly tidying of one audience's memories, and count what was done.
+
+    `alike` are groups of duplicates that a model found, beside those that code finds.
+    """
     now = desk.now()
     kept = await _merge(sql, audience, [*alike, *rules.duplicates(await _lasting(sql, audience))])
     closed = await _done(sql, audience, since, now)
@@ -57,7 +60,9 @@ async def _lasting(sql: Sql, audience: int) -> list[Memory]:
 
 
 async def _merge(sql: Sql, audience: int, groups: Sequence[Sequence[Memory]]) -> tuple[int, ...]:
-    """Of each group, the first with the most claims stays, since later facts and a user's zone go by claims.
+    """Merge each group of duplicates into one memory.
+
+    Of each group, the first with the most claims stays, since later facts and a user's zone go by claims.
 
     The others are kept as replaced, so that a wrong merge can be undone.
     """
@@ -105,7 +110,10 @@ async def _workflow(sql: Sql, ticket: Ticket) -> Workflow | None:
 
 
 async def _about_stale(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestion]:
-    """Nothing is archived unasked. Those that have long gone unused come first, then those that answers rest on."""
+    """Questions on whether stale memories still hold, since nothing is archived without asking.
+
+    Long unused ones come first, then those that answers rest on.
+    """
     now = desk.now()
     before = now - timedelta(days=desk.settings.memory.stale_days)
     unused_since = now - timedelta(days=desk.settings.memory.archive_days)
@@ -127,7 +135,10 @@ async def _about_stale(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestio
 
 
 async def _about_skills(desk: Desk, sql: Sql, audience: int) -> list[DreamQuestion]:
-    """A skill is the whole desk's, so it is drafted only from what the whole desk can read."""
+    """Questions that offer a repeated procedure as a skill.
+
+    A skill is the whole desk's, so it is drafted only from what the whole desk can read.
+    """
     if audience != DESK:
         return []
     now, questions = desk.now(), []
@@ -168,7 +179,9 @@ async def _in_tickets(desk: Desk, sql: Sql) -> list[_Procedure]:
 
 
 async def _in_conversations(desk: Desk, sql: Sql) -> list[_Procedure]:
-    """A like request on several days, answered each time with numbered steps that are much the same."""
+    """Find procedures in conversations: a similar request on several days, answered each time with much the same
+    numbered steps.
+    """
     sole_user = desk.viewer_of(None)
     told = await dreams.walkthroughs(sql, desk.now() - _PROCEDURES_WITHIN, sole_user, _COMPARED)
     found = []

@@ -1,1 +1,1 @@
-"""The desk's state laid out as documents, for any door to show."""
+"""The desk's state laid out as documents, for any interface to show."""

@@ -43,7 +43,7 @@ def problem_row(t: Texts, problem: Phrase) -> Row:
 
 
 def prose_of(text: str, links: Sequence[str] = ()) -> Section:
-    """A row for each paragraph, so that a long answer is split between them."""
+    """An answer's text as a section with a row for each paragraph, so that a long answer is split between them."""
     paragraphs = enumerate(prose.paragraphs(text, links))
     return Section(None, [Row("\n" + paragraph if number else paragraph) for number, paragraph in paragraphs])
 
@@ -54,7 +54,10 @@ def stale_warnings(t: Texts, turn: Turn) -> list[Row]:
 
 
 def changes(t: Texts, proposals: Sequence[Proposal]) -> Document:
-    """A message of its own, in a colour that no prose has, so that the model cannot write a receipt."""
+    """The message that lists a turn's proposed and applied changes.
+
+    It stands apart, in a colour that no prose has, so that the model cannot fake a receipt.
+    """
     pending = [each for each in proposals if each.status == "pending"]
     settled = [_settled(t, each) for each in proposals if each.status != "pending"]
     sections = [Section(None, settled)]

@@ -218,7 +218,7 @@ def height(document: Document) -> int:
 
 
 def _size(text: Markup | None) -> int:
-    """At least what it takes once it is escaped, with its links' addresses."""
+    """An upper bound on the text's length once it is escaped, with its links' addresses."""
     spans = markup.spans(text) if text else ()
     return sum(
         len(both := span.text + span.url)
@@ -239,14 +239,17 @@ def size(document: Document) -> int:
 
 
 def _surely_fits(document: Document) -> bool:
-    """By a bound on `size` that needs no parsing: a tag's own characters nearly pay for the two spans that it adds."""
+    """Whether the document fits `TEXT_BUDGET`, by a quick bound that needs no parsing.
+
+    A tag's own characters nearly pay for the two spans that it adds.
+    """
     texts = _texts(document)
     whole = "".join(texts)
     return 2 * (len(whole) + sum(map(whole.count, "<()"))) + 8 * len(texts) <= TEXT_BUDGET
 
 
 def squeezed(document: Document) -> Document:
-    """Within `TEXT_BUDGET`: the longest rows lose their links, and then their ends."""
+    """Shrink the document to `TEXT_BUDGET`: the longest rows lose their links, and then their ends."""
 
     def cut(text: Markup | None, room: int) -> Markup | None:
         if text is None or _size(text) <= room:

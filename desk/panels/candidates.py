@@ -16,7 +16,7 @@ PAGE_SIZE = 8
 
 
 def mark_buttons(t: Texts, candidate: Candidate) -> list[Button]:
-    """One for each status that it does not have."""
+    """A button for each status that the candidate does not have."""
     return [
         Button(t.plain(f"candidates.do.{status}"), "candidate.mark", (candidate.id, status))
         for status in STATUSES

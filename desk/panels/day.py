@@ -40,7 +40,7 @@ def hidden_rows(t: Texts, count: int) -> list[Row]:
 
 
 def needs_rows(t: Texts, duties: Sequence[Duty], limit: int, total: int | None = None) -> list[Row]:
-    """Every urgent ticket, however many, and what room is left for the rest, which is never crowded out whole."""
+    """Rows for what needs attention: every urgent ticket, and as many other duties as fit, with a few always shown."""
     urgent, rest = [duty for duty in duties if duty.urgent], [duty for duty in duties if not duty.urgent]
     room = min(max(limit - len(urgent), _BESIDE_URGENT), len(rest))
     left = (len(duties) if total is None else total) - len(urgent)
@@ -63,17 +63,20 @@ def event_rows(t: Texts, events: Sequence[Appointment], day: date) -> list[Row]:
 
 
 def coming_rows(t: Texts, duties: Sequence[Duty], events: Sequence[Appointment]) -> list[Row]:
-    """What is due comes before the events, since a short list must not lose a deadline to a week of stand-ups."""
+    """Rows for the days ahead. Deadlines come first, so that a short list does not lose one to a week of stand-ups."""
     return duty_rows(t, duties) + [Row(t.line("today.later_event", event=event)) for event in events]
 
 
 def unmoved(events: Sequence[Sourced[Appointment]]) -> list[Appointment]:
-    """A later event that was moved is told by its shift's row."""
+    """The events that were not moved. A moved one is shown by its shift's row instead."""
     return [each.fact for each in events if not each.fact.moved_from]
 
 
 def parted_shifts(t: Texts, shifts: Sequence[Shift], day: date) -> tuple[list[Shift], list[Shift]]:
-    """Those that left the day, and those of other days. One that is on the day now is marked in its own row."""
+    """Split moved and cancelled events into those that left the day and those of other days.
+
+    One that is on the day now is marked in its own row.
+    """
     gone = [shift for shift in shifts if not (shift.to and shift.to.day(t.zone) == day)]
     left = [shift for shift in gone if shift.event.start.day(t.zone) == day]
     return left, [shift for shift in gone if shift not in left]
@@ -92,7 +95,7 @@ def error_rows(t: Texts, errors: Sequence[ErrorGroup], room: int = 70) -> list[R
 
 
 def gap_rows(t: Texts, gaps: Sequence[Gap], limit: int | None = None) -> list[Row]:
-    """Past the limit, the sources are still named."""
+    """A row for each source with a problem. Those past the limit are named together in one more row."""
     rows = [Row(t("sources.gap", gap=gap)) for gap in gaps[:limit]]
     if rest := gaps[len(rows) :]:
         rows.append(Row(t("sources.more_gaps", names=", ".join(shown_name(gap.source) for gap in rest))))
@@ -100,5 +103,5 @@ def gap_rows(t: Texts, gaps: Sequence[Gap], limit: int | None = None) -> list[Ro
 
 
 def nothing_row(t: Texts, gaps: Sequence[Gap]) -> Row:
-    """Says that the day is empty only when every source could tell."""
+    """The row for an empty day. It says that the day is empty only when every source could be read."""
     return Row(t("today.nothing_known" if gaps else "today.nothing"))

@@ -47,14 +47,14 @@ async def question_section(desk: Desk, actor: Actor) -> Section:
 
 
 def skill(t: Texts, question: DreamQuestion) -> Document:
-    """An owner sees the whole draft before accepting it."""
+    """The question that offers a drafted skill, with the whole draft for an owner to read first."""
     draft = Section(None, [Row(t("dreaming.draft", question=question))])
     files = (File("SKILL.md", question.draft.encode()),)
     return Document(t("dreaming.ask.skill", question=question), [draft, controls(_answers(t, question))], files=files)
 
 
 async def report(desk: Desk, actor: Actor) -> Document:
-    """The last week's nights, also as a file."""
+    """What Dreaming did in the last week, as a panel and a file."""
     t, sql, sections = desk.texts, desk.db.read, []
     for dream in await dreams.since(sql, actor.id, desk.now() - _REPORTED):
         tally = dream.tally

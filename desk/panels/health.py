@@ -46,7 +46,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
 
 async def _spend_rows(desk: Desk) -> list[Row]:
-    """Nothing on a desk that uses no model."""
+    """The row with today's model spend, or no row on a desk that uses no model."""
     spent = await spending.spent_today(desk)
     if not (spent or spending.has_model(desk)):
         return []

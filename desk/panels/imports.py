@@ -16,7 +16,7 @@ from dawnpost.templates.texts import Texts
 
 
 def count_new(taken: Sequence[Taken]) -> int:
-    """Less the memories that were known already."""
+    """How many entries were imported, not counting memories that were known already."""
     return sum(each.outcome != "merged" for each in taken)
 
 
@@ -36,7 +36,10 @@ def left_out(t: Texts, skipped: Sequence[Skipped], limit: int | None) -> list[Se
 
 
 def draw(t: Texts, taken: Sequence[Taken], skipped: Sequence[Skipped], *, done: bool, limit: int | None) -> Document:
-    """What was not understood comes first, since that is what a reader would regret."""
+    """The preview or receipt of an import.
+
+    Entries that were not understood come first, since they most need checking.
+    """
     ordered = sorted(taken, key=lambda each: not each.unread_status)[:limit]
     rows = [Row(t("imports.entry", entry=each), note=t("imports.entry_note", entry=each)) for each in ordered]
     return Document(
@@ -56,7 +59,7 @@ _NAMES_ROOM = 200
 
 
 def is_cut(result: Imported, limit: int) -> bool:
-    """Whether `draw` leaves anything out at this limit."""
+    """Whether `draw_tickets` leaves anything out at this limit."""
     longest = max(len(result.tickets), len(result.updated), len(result.remarks), len(result.skipped))
     return longest > limit or any(
         len(", ".join(each)) > _NAMES_ROOM for each in (result.ignored_columns, result.ignored_sheets)
@@ -64,7 +67,10 @@ def is_cut(result: Imported, limit: int) -> bool:
 
 
 def draw_tickets(t: Texts, result: Imported, *, done: bool, limit: int | None) -> Document:
-    """Updates come first, since they are what a reader would regret. Only a preview lists the new tickets."""
+    """The preview or receipt of a ticket import.
+
+    Updates come first, since they most need checking. Only a preview lists the new tickets.
+    """
     room = 60 if limit else LINE_LIMIT
 
     def capped(rows: list[Row], total: int) -> list[Row]:

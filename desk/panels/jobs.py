@@ -40,13 +40,13 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
 
 def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button]:
-    """A job that runs once has nothing to pause."""
+    """A job's buttons: run, and pause or resume. An added job that runs once has only remove."""
     verbs = ["remove"] if job.at and "#" in job.name else ["run", "resume" if paused else "pause"]
     return [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
 
 
 def about(desk: Desk, t: Texts, job: Job) -> list[Section]:
-    """What it is, where it goes and when it next runs: also the preview of one that is not saved yet."""
+    """Describe a job: what it is, where it posts and when it next runs. Also the preview of an unsaved one."""
     zone, channel = job.zone(desk.settings.zone).key, job.channel or desk.settings.discord.channel
     upcoming = [Row(t("jobs.slot", at=at)) for at in jobs.next_runs(desk, job, NEXT_RUNS)]
     subject = schedules.subject_of(job)

@@ -19,7 +19,7 @@ def home(t: Texts) -> Button:
 
 
 def views(t: Texts, topic: str, names: Iterable[str], shown: str, action: str, *args: str) -> Menu:
-    """A menu, since four buttons do not fit one line of a phone."""
+    """A menu that switches between views. Four buttons would not fit one line of a phone."""
     labels = {name: t.plain("tickets.show_view", view=t(f"{topic}.{name}")) for name in names}
     choices = tuple(Choice(label, name, name == shown) for name, label in labels.items())
     return Menu(labels[shown], action, args, choices)
@@ -29,7 +29,10 @@ def views(t: Texts, topic: str, names: Iterable[str], shown: str, action: str, *
 
 
 class Page(Struct, frozen=True):
-    """Ask the store for `size + 1` items from `offset`: the extra one tells whether there is a next page."""
+    """One page of a list.
+
+    Ask the store for `size + 1` items from `offset`: the extra one tells whether there is a next page.
+    """
 
     number: int
     size: int

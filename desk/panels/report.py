@@ -35,7 +35,10 @@ def _rows(desk: Desk, group: Sequence[Ticket]) -> list[Row]:
 
 
 def _chart(bars: Sequence[Bar]) -> str:
-    """Opened to the left of the axis and closed to its right. It has no words, so it lines up in any language."""
+    """A text bar chart of tickets opened (left of the axis) and closed (right).
+
+    It has no words, so it lines up in any language.
+    """
     most = max(BAR_WIDTH, *(count for bar in bars for count in (bar.opened, bar.closed)))
 
     def line(bar: Bar) -> str:

@@ -18,7 +18,7 @@ PAGE_SIZE = 8
 
 
 def row(t: Texts, source: Source, state: Snapshot, *buttons: Button) -> Row:
-    """It is given no options, which may hold the address."""
+    """A source's row in the list. It leaves out the options, which may hold a secret address."""
     by = source.added_by if isinstance(source, AddedSource) else None
     note = t("sources.note", kind=source.kind, private=bool(source.private_to), by=by, state=state)
     return Row(t("common.verbatim", text=source.label), buttons, note=note)

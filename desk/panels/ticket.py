@@ -22,7 +22,7 @@ BUDGET = 3500
 
 
 async def detail(desk: Desk, ticket: Ticket) -> Document:
-    """Long text and old history are cut, so that it can update in place."""
+    """A ticket's panel. Long text and old history are cut, so that it can update in place."""
     ledger = await ledger_rows.of(desk.db.read, ticket)
     for room, lines in SIZES:
         document = _draw(desk, ledger, room, lines, RECENT_HISTORY)
@@ -37,7 +37,7 @@ def whole(desk: Desk, ledger: Ledger) -> Document:
 
 
 def _weight(document: Document) -> int:
-    """At most what its text comes to once it is escaped."""
+    """An upper bound on the length of the document's text once it is escaped."""
     rows = (text for section in document.sections for text in (section.title, *(row.text for row in section.rows)))
     text = "\n".join(str(each) for each in (document.title, *rows) if each)
     return len(text.encode("utf-16-le")) // 2 + len(re.findall(r"[\\*_~|`\[\]:#\n]", text))
@@ -125,7 +125,7 @@ def _actions(desk: Desk, ledger: Ledger) -> Section:
 
 
 def _rare_actions(desk: Desk, ledger: Ledger) -> tuple[Choice, ...]:
-    """Each value is an action under `ticket.`, and then its argument."""
+    """The menu choices for a ticket's less used actions. Each value is an action under `ticket.`, then its argument."""
     ticket, active = ledger.ticket, ledger.ticket.active
     offered = (
         ("whole", "whole", True),

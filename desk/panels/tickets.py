@@ -21,7 +21,10 @@ TABS: tuple[View, ...] = ("mine", "active", "blocked", "closed")
 
 
 def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
-    """The command line lists thousands, so these templates have only blanks, and like notes are worded once."""
+    """A row for each ticket.
+
+    The command line lists thousands, so these templates have only blanks, and like notes are worded once.
+    """
     t, is_team = desk.texts, desk.is_team
 
     @cache

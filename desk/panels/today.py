@@ -20,7 +20,7 @@ PAGE_SIZE = 15
 
 
 async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: str = "") -> Document:
-    """`just_hidden` is the key of a row whose Undo stands in a notice above."""
+    """The Today panel. `just_hidden` is the key of a row whose Undo stands in a notice above."""
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     since = await briefing.recently(desk, actor)
     today = await overview.gather(

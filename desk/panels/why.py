@@ -29,7 +29,10 @@ async def visible_trace(desk: Desk, actor: Actor, trace_id: int) -> Trace:
 
 
 def panel(t: Texts, trace: Trace, page: int) -> Document:
-    """The first page has the overview, and the evidence runs on over the others, what was cited first."""
+    """One page of the "Why?" panel.
+
+    The first page has the overview, and the evidence runs on over the others, what was cited first.
+    """
     turn = trace.turn
     last = max(len(turn.evidence) - 1, 0) // PAGE_SIZE
     page = min(page, last)
@@ -40,7 +43,7 @@ def panel(t: Texts, trace: Trace, page: int) -> Document:
 
 
 def _unlinked(section: Section) -> Section:
-    """A tool's arguments are the model's words, and so is an earlier answer among the evidence."""
+    """The section with its links disabled, since tool arguments and earlier answers are the model's words."""
     rows = [
         replace(row, text=row.text and prose.unlinked(row.text), note=row.note and prose.unlinked(row.note))
         for row in section.rows
@@ -49,7 +52,7 @@ def _unlinked(section: Section) -> Section:
 
 
 def in_full(t: Texts, turn: Turn, at: datetime) -> list[Section]:
-    """For the command line, with nothing cut."""
+    """The whole "Why?" explanation with nothing cut, for the command line."""
     return [*_before(t, turn), _evidence(t, turn, at, slice(None), None), *_after(t, turn), *_frame(t, turn.pack)]
 
 

@@ -28,7 +28,7 @@ class Changed(Struct, frozen=True):
 
 
 class News(Struct, frozen=True):
-    """Against what one recipient was last told. Applied and dismissed candidates are never news."""
+    """What is new or changed since one recipient's last delivery. Applied and dismissed candidates are never news."""
 
     new: list[Candidate]
     changed: list[Changed]
@@ -39,7 +39,7 @@ class News(Struct, frozen=True):
 
 
 async def take_in(desk: Desk, sql: Sql, source: Source, findings: Sequence[Finding]) -> None:
-    """`findings` is all that the source lists now."""
+    """Store a source's findings as candidates. `findings` must be all that the source lists now."""
     identified = rules.identify(source.name, findings)
     ids = await find_or_add(desk, sql, identified, source.name, source.priority, source.audience)
     stored = await candidates.by_id(sql, source.audience, ids)
@@ -85,7 +85,7 @@ async def find_or_add(
 async def changes_since(
     desk: Desk, viewer: int, told: DeliveryCursor, until: DeliveryCursor | None = None
 ) -> dict[int, tuple[Change, ...]]:
-    """By candidate; up to now unless `until` is given."""
+    """The changes to each candidate since a delivery cursor, up to now unless `until` is given."""
     sql = desk.db.read
     until = until or DeliveryCursor(told.recipient, *await candidates.latest(sql))
     changes: dict[int, tuple[Change, ...]] = {}
@@ -127,7 +127,7 @@ async def mark(desk: Desk, actor: Actor, candidate_id: int, status: Status) -> C
 async def add(
     desk: Desk, actor: Actor, title: str, url: str = "", summary: str = "", *, private: bool = False
 ) -> Candidate:
-    """A link that the desk already knows gives the candidate that has it, which is then never pruned."""
+    """Add a candidate by hand. A link that the desk already knows returns its candidate, which is then never pruned."""
     title, url = clean_line(title, "title", required=True), url.strip().strip("<>")
     if url and not (markup.is_link(url) and len(url) <= URL_LIMIT):
         raise BadInput("candidates.bad_url", limit=URL_LIMIT)
@@ -140,7 +140,10 @@ async def add(
 
 
 async def make_ticket(desk: Desk, actor: Actor, candidate_id: int) -> Ticket:
-    """A second click gives the same ticket. The candidate is watched from then on, unless it has a status already."""
+    """Open a ticket for a candidate.
+
+    A second click gives the same ticket. The candidate is watched from then on, unless it has a status already.
+    """
     async with desk.db.transaction() as sql:
         candidate = await get(desk, actor, candidate_id, sql)
         if candidate.ticket:

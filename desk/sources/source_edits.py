@@ -42,7 +42,7 @@ class Tried(Struct, frozen=True):
 
 
 async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
-    """What would be added, without reading it. Raises when that is not allowed."""
+    """The source that a draft would add, without reading it. Raises when that is not allowed."""
     keys = _keys(actor, draft)
     rows = await added_sources.every(desk.db.read)
     source = read(desk, " ".join(draft.name.split()) or _free_name(keys, _names_seen(desk, actor.id, rows)), keys)
@@ -51,7 +51,7 @@ async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
 
 
 async def add(desk: Desk, actor: Actor, draft: Draft) -> Tried:
-    """Reads it first, and saves nothing when that fails."""
+    """Add a source. It is read first, and nothing is saved when that fails."""
     source = await plan(desk, actor, draft)
     [(state, harvest)] = await sources.read_once(desk, [source], sources.stored_days(desk))
     if state.status == "failed":
@@ -68,7 +68,7 @@ async def add(desk: Desk, actor: Actor, draft: Draft) -> Tried:
 
 
 def handle(source: Source) -> str:
-    """Names it in a button, whatever its name holds. A button that outlives it cannot remove a namesake."""
+    """A short id for the source, to put in a button. An old button cannot remove a new source of the same name."""
     return sources.fingerprint(source)[:16]
 
 
@@ -123,7 +123,10 @@ def _free_name(keys: dict[str, Any], taken: Iterable[str]) -> str:
 
 
 def _names_seen(desk: Desk, user: int, rows: list[Added]) -> set[str]:
-    """Only these are taken: a refusal or a number after the name would confirm someone else's private source."""
+    """The source names that the user can see.
+
+    Only these count as taken, or a refusal or a numbered name would reveal someone else's private source.
+    """
     stored = {shown_name(row.name) for row in rows if row.audience in (DESK, user)}
     return stored | {each.label for each in sources.visible(desk, user)}
 

@@ -70,19 +70,22 @@ def timed(desk: Desk, viewer: int) -> list[Source]:
 
 
 def stored_days(desk: Desk) -> Days:
-    """In the desk's own zone, whoever is reading: all readers share the snapshots."""
+    """The range of days that snapshots cover. It is in the desk's own zone, since all readers share the snapshots."""
     today = desk.common.today()
     return today - timedelta(days=DAYS_BACK), today + timedelta(days=DAYS_AHEAD)
 
 
 async def states(desk: Desk, sources: Sequence[Source]) -> list[Snapshot]:
-    """In the order given. One that was never tried counts as failed, so that nobody takes it for empty."""
+    """Each source's snapshot, in order.
+
+    One that was never tried counts as failed, so that nobody takes it for empty.
+    """
     stored = await snapshots.of(desk.db.read, [source.name for source in sources])
     return [stored.get(source.name) or _failed(desk, source, Phrase.of("sources.not_read_yet")) for source in sources]
 
 
 async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
-    """Never raises for a source: a failure is stored as its status."""
+    """Read the sources and store the results. A source's failure is stored as its status, never raised."""
     from dawnpost.plugins.web import Web
 
     async with Web() as web, Web(public_only=True) as public, asyncio.TaskGroup() as group:
@@ -91,7 +94,7 @@ async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
 
 
 async def refresh_stale(desk: Desk) -> None:
-    """Those that were last tried more than `refresh_minutes` ago, on another day, or before they were edited."""
+    """Refresh the sources that were last tried more than `refresh_minutes` ago, on another day, or before an edit."""
     sources, now = desk.settings.sources, desk.now()
     stored = await snapshots.of(desk.db.read, [source.name for source in sources])
     fresh_from = now - timedelta(minutes=desk.settings.refresh_minutes)
@@ -106,7 +109,7 @@ async def refresh_stale(desk: Desk) -> None:
 
 
 async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[tuple[Snapshot, Harvest]]:
-    """Reads them for any days, and stores nothing."""
+    """Read the sources for any range of days, and store nothing."""
     from dawnpost.plugins.web import Web
 
     async def read(source: Source) -> tuple[Snapshot, Harvest]:
@@ -124,7 +127,7 @@ async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[t
 async def store(
     desk: Desk, sql: Sql, source: Source, state: Snapshot, harvest: Harvest, far: Sequence[Event] = ()
 ) -> None:
-    """`far` are the events that were moved past the stored days."""
+    """Store what one read of a source gave. `far` are the events that were moved past the stored days."""
     await snapshots.save(sql, state, harvest)
     seen_until = None if harvest.problems else stored_days(desk)[1]
     await snapshots.record_listings(sql, source.name, source.audience, [*harvest.events, *far], desk.now(), seen_until)
@@ -132,7 +135,7 @@ async def store(
 
 
 async def forget(sql: Sql, name: str) -> None:
-    """Its candidates stay."""
+    """Delete a source's snapshot and event listings. Its candidates stay."""
     await snapshots.forget(sql, name)
     await snapshots.forget_listings(sql, name)
 
@@ -172,7 +175,7 @@ async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> 
 
 
 async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -> list[Event]:
-    """An event to come that is no longer listed may have been put off, which a second read of later days tells."""
+    """Find events that were put off past the stored days, by reading later days when a coming event has vanished."""
     if not desk.plugins.sources[source.kind].timed:
         return []
     last, zone = stored_days(desk)[1], desk.settings.zone
@@ -190,7 +193,7 @@ async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -
 async def _read(
     desk: Desk, web: "Web", source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
 ) -> Harvest | Phrase | None:
-    """A harvest, why there is none, or None when nothing changed."""
+    """Read one source. Returns its harvest, the reason that it failed, or None when nothing changed."""
     from dawnpost.plugins.protocols import SourceRequest
 
     request = SourceRequest(

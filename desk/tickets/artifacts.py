@@ -31,7 +31,7 @@ def _new(desk: Desk, actor: Actor, ticket_id: int, kind: ArtifactKind, name: str
 
 
 async def add_url(desk: Desk, actor: Actor, ticket_id: int, url: str, *, final: bool, sha256: str = "") -> Artifact:
-    """It is never fetched, since anyone can type it; so its hash is whatever was given."""
+    """Attach a link to a ticket. It is never fetched, since anyone can type it; so its hash is whatever was given."""
     url, sha256 = url.strip().strip("<>"), sha256.strip().lower()
     if not (markup.is_link(url) and len(url) <= URL_LIMIT):
         raise BadInput("ledger.bad_url", limit=URL_LIMIT)
@@ -42,7 +42,10 @@ async def add_url(desk: Desk, actor: Actor, ticket_id: int, url: str, *, final: 
 
 
 async def add_file(desk: Desk, actor: Actor, ticket_id: int, path: Path, *, final: bool) -> Artifact:
-    """For the command line alone: a path typed in Discord would let anyone look at the host's files."""
+    """Attach a local file to a ticket, by its path and hash.
+
+    For the command line alone: a path typed in Discord would let anyone look at the host's files.
+    """
     location, digest = await asyncio.to_thread(_hash_file, path)
     artifact = _new(desk, actor, ticket_id, "file", path.name, location=location, final=final, sha256=digest)
     return await _add(desk, actor, artifact)
@@ -59,7 +62,7 @@ def _hash_file(path: Path) -> tuple[str, str]:
 
 
 async def add_attachment(desk: Desk, actor: Actor, ticket_id: int, name: str, copy: bytes, *, final: bool) -> Artifact:
-    """The bytes are kept, since Discord's links expire."""
+    """Attach an uploaded file to a ticket. The bytes are kept, since Discord's links expire."""
     require_size(len(copy))
     digest = hashlib.sha256(copy).hexdigest()
     return await _add(desk, actor, _new(desk, actor, ticket_id, "attachment", name, final=final, sha256=digest), copy)
@@ -96,7 +99,7 @@ async def mark(desk: Desk, actor: Actor, artifact_id: int, *, final: bool) -> Ar
 
 
 async def remove(desk: Desk, actor: Actor, artifact_id: int) -> Artifact:
-    """By whoever added it, or an owner."""
+    """Remove an artifact. Only whoever added it, or an owner, may."""
     async with desk.db.transaction() as sql:
         artifact = await get(desk, actor, artifact_id, sql)
         if artifact.added_by != actor.id:

@@ -40,7 +40,10 @@ async def apply(
     *,
     notice: Document | None = None,
 ) -> Ticket:
-    """The ticket's thread gets the history's new line. A `notice` takes its place, and is sent with no thread too."""
+    """Save a change to a ticket, add it to the history and post that line in the ticket's thread.
+
+    A `notice` replaces the line, and is sent even with no thread.
+    """
     changed = replace(ticket, **(changes or {}), updated_at=desk.now())
     if changed.thread and await ledger.thread_is_gone(sql, changed.thread):
         changed = replace(changed, thread=None)
@@ -59,7 +62,7 @@ async def apply(
 
 
 async def post(desk: Desk, sql: Sql, ticket: Ticket, notice: Document) -> None:
-    """To the ticket's thread, else the desk's channel, or its owner's DM if it is private."""
+    """Queue a notice for the ticket's thread, else the desk's channel, or its owner's DM if it is private."""
     held = await quiet.held_until(desk, *notice.pings)
     await outbox.add(sql, notice, desk.now(), channel=ticket.thread, audience=ticket.audience, held_until=held)
 
@@ -67,7 +70,7 @@ async def post(desk: Desk, sql: Sql, ticket: Ticket, notice: Document) -> None:
 async def move_within(
     desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, how: Move, text: str = "", *, notice: Document | None = None
 ) -> Ticket:
-    """Only `closing` may pass "close"."""
+    """Change a ticket's status in the caller's transaction. Only `closing` may pass "close"."""
     status = rules.status_after(ticket, how)
     active = status in rules.ACTIVE
     changes: dict[str, object] = {
@@ -92,7 +95,7 @@ async def move_within(
 
 
 def without_blocker(ticket: Ticket, blocker_id: int) -> dict[str, object]:
-    """A ticket that was blocked by nothing else is open again."""
+    """The field changes that remove one blocker. A ticket that was blocked by nothing else is open again."""
     left = tuple(each for each in ticket.blocked_by if each != blocker_id)
     free = ticket.status == "blocked" and not (left or ticket.blocked_reason)
     return {"blocked_by": left, "status": "open" if free else ticket.status}

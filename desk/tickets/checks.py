@@ -48,7 +48,10 @@ def need_a_commit(desk: Desk, attached: Sequence[Attached]) -> bool:
 
 
 def read_attached(desk: Desk, lines: Sequence[str], kept: Sequence[Attached] = ()) -> tuple[Attached, ...]:
-    """One check a line, as `NAME path=… text=…`. Those in `kept` stay, even if the settings have lost them."""
+    """Parse a ticket's checks, one a line, as `NAME path=… text=…`.
+
+    Those in `kept` stay, even if the settings have lost them.
+    """
     typed = [line for line in lines if line.strip()]
     if len(typed) > rules.CHECKS_LIMIT:
         raise BadInput("checks.too_many", limit=rules.CHECKS_LIMIT)
@@ -62,7 +65,7 @@ def read_attached(desk: Desk, lines: Sequence[str], kept: Sequence[Attached] = (
 
 
 def read_whole(desk: Desk, line: str) -> Attached:
-    """For a watch, whose values nobody fills in later."""
+    """Parse one check that must have all its values, as a watch does: nobody fills them in later."""
     each = Attached.parse(line)
     return Attached(each.name, rules.checked_values(each, parameters(desk, named(desk, each.name)), complete=True))
 

@@ -1,4 +1,4 @@
-"""Closing a ticket. Every door comes through `close`, so none can skip a check."""
+"""Closing a ticket. Every interface comes through `close`, so none can skip a check."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -100,7 +100,7 @@ async def stop_waiting(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
 
 
 async def continue_closings(desk: Desk) -> None:
-    """Takes up "close when green", and any close whose process died while the checks ran."""
+    """Resume pending closes: "close when green", and any whose process died while the checks ran."""
     for request in await ledger.due_closings(desk.db.read, desk.now()):
         try:
             actor = replace(await people.admit_by_id(desk, request.actor), agent=request.agent)
@@ -132,7 +132,10 @@ class _Overtaken(Refused):
 
 
 async def _run(desk: Desk, ticket: Ticket, progress: Progress | None) -> list[CheckResult]:
-    """In order, since one may build what the next looks for; and all of them, to show how far the work is."""
+    """Run all of a ticket's checks in order.
+
+    One may build what the next looks for, and going on after a failure shows how far the work is.
+    """
     vouched = is_vouched_for(desk, ticket, await tickets.history(desk.db.read, ticket))
     not_before = None if vouched else ticket.opened_at.replace(microsecond=0)  # Git counts whole seconds.
     results: list[CheckResult] = []
@@ -152,7 +155,10 @@ async def _keep_results(desk: Desk, sql: Sql, actor: Actor, checked: Ticket, res
 
 
 async def _settle(desk: Desk, actor: Actor, checked: Ticket, results: list[CheckResult], *, attended: bool) -> Checked:
-    """Unless someone is there to be answered, the end is posted, in the same transaction and so once."""
+    """Store the check results, then close the ticket, keep waiting or refuse.
+
+    If nobody is there to be answered, the outcome is posted in the same transaction, and so once.
+    """
     async with desk.db.transaction() as sql:
         ticket = await _keep_results(desk, sql, actor, checked, results)
         request = await ledger.closing(sql, ticket)
@@ -175,7 +181,10 @@ async def _settle(desk: Desk, actor: Actor, checked: Ticket, results: list[Check
 async def _finish(
     desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, pings: tuple[int, ...] = (), said: str = ""
 ) -> Ticket:
-    """`said` is a report that comes with this very close, and is not in the history yet."""
+    """Close the ticket and post its closing report.
+
+    `said` is a report that comes with this very close, and is not in the history yet.
+    """
     notice = None
     if pings or ticket.thread:
         headline = desk.common.texts("proof.closed_by", ticket=ticket, by=actor.id, agent=actor.agent)

@@ -13,12 +13,12 @@ from dawnpost.state import ledger, tickets
 
 
 def criterion_key(text: str) -> str:
-    """Names a criterion in a control. A position would name another one after an edit."""
+    """A stable key for a criterion, to put in a control. A position would name another one after an edit."""
     return f"c{zlib.crc32(text.encode()):08x}"
 
 
 async def tick(desk: Desk, actor: Actor, ticket_id: int, which: str, *, met: bool = True) -> Ticket:
-    """`which` is the criterion's number from 1, or its key."""
+    """Mark a criterion as met or not. `which` is its number from 1, or its key."""
     async with desk.db.transaction() as sql:
         ticket = require_active(await get(desk, actor, ticket_id, sql))
         numbered = enumerate(ticket.criteria, 1)
@@ -72,7 +72,10 @@ async def share(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
 
 
 async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
-    """Only while it is its opener's alone, so that it takes nobody's work away. What was posted of it stays."""
+    """Make a shared ticket private, if it concerns only its opener, so that nobody loses work.
+
+    What was posted of it stays.
+    """
     async with desk.db.transaction() as sql:
         ticket = await get(desk, actor, ticket_id, sql)
         if ticket.audience != DESK:

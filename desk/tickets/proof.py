@@ -31,7 +31,10 @@ def _with_output(t: Texts, results: Sequence[CheckResult]) -> list[Row]:
 
 
 def progress(desk: Desk, ticket: Ticket, results: Sequence[CheckResult]) -> Document:
-    """Its button is the way back if the bot dies before it can answer."""
+    """The message shown while a ticket's checks run.
+
+    Its button is the way back if the bot dies before it can answer.
+    """
     t, ahead = desk.texts, ticket.checks[len(results) :]
     rows = [result_row(t, result, 200) for result in results]
     rows += [Row(t("proof.ahead", check=check, running=place == 0)) for place, check in enumerate(ahead)]
@@ -49,7 +52,7 @@ def checked(desk: Desk, ticket: Ticket, results: Sequence[CheckResult]) -> Docum
 def refusal(
     desk: Desk, ticket: Ticket, results: Sequence[CheckResult], actor: Actor, waiting: Closing | None
 ) -> Document:
-    """Which checks did not pass and why, and the ways on from there."""
+    """The message for a refused close: which checks did not pass and why, and what to do next."""
     t = desk.texts
     ways = [
         Button(t.plain("proof.do.again"), "ticket.close", (ticket.id,), "primary"),
@@ -87,7 +90,10 @@ def _said(t: Texts, ledger: Ledger, room: int) -> Row:
 
 
 def report_sections(t: Texts, ledger: Ledger, room: int, cap: Callable[[list[Row]], list[Row]] = list) -> list[Section]:
-    """A tick, an artifact and the closer's words are claims: no check looked at them."""
+    """The sections of a closing report, with what was verified apart from what is claimed.
+
+    A tick, an artifact and the closer's words are claims: no check looked at them.
+    """
     ticket = ledger.ticket
 
     def verified(scope: str) -> list[Row]:

@@ -1,4 +1,4 @@
-"""A ticket's own thread. Any door may ask for one; the bot makes it, and `changes.apply` keeps it told."""
+"""A ticket's own thread. Any caller may ask for one; the bot makes it, and `changes.apply` posts updates."""
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ CAUGHT_UP = 10
 
 
 async def want(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
-    """For a ticket that has a thread, the bot makes another only if that one was deleted."""
+    """Ask the bot for a thread for the ticket. If it has one, another is made only if that was deleted."""
     async with desk.db.transaction() as sql:
         ticket = await get(desk, actor, ticket_id, sql)
         await want_within(desk, sql, ticket)
@@ -34,7 +34,7 @@ def starter(desk: Desk, ticket: Ticket) -> Document:
 
 
 async def record(desk: Desk, ticket_id: int, thread: int) -> None:
-    """A new thread begins with what has happened so far."""
+    """Store a ticket's thread. A new thread begins with what has happened so far."""
     t = desk.texts
     async with desk.db.transaction() as sql:
         ticket = await get(desk, Actor(DESK), ticket_id, sql)

@@ -28,7 +28,7 @@ async def open_ticket(desk: Desk, actor: Actor, draft: Draft) -> Ticket:
 
 
 async def open_within(desk: Desk, sql: Sql, actor: Actor, draft: Draft, audience: int = DESK) -> Ticket:
-    """Opens it as part of the caller's transaction."""
+    """Open a ticket as part of the caller's transaction."""
     now, filled = desk.now(), with_template(desk, draft)
     audience = actor.id if draft.private else audience
     blank = Ticket(id=0, title="", opened_by=actor.id, opened_at=now, updated_at=now, audience=audience)
@@ -44,7 +44,7 @@ async def open_within(desk: Desk, sql: Sql, actor: Actor, draft: Draft, audience
 
 
 async def edit(desk: Desk, actor: Actor, ticket_id: int, draft: Draft) -> Ticket:
-    """An owner who gives the ticket's commit again vouches for that commit."""
+    """Apply a draft's changes to a ticket. An owner who gives the ticket's commit again vouches for that commit."""
     async with desk.db.transaction() as sql:
         ticket = await get(desk, actor, ticket_id, sql)
         edited = await understand(desk, draft, ticket)
@@ -74,14 +74,20 @@ async def edit(desk: Desk, actor: Actor, ticket_id: int, draft: Draft) -> Ticket
 
 
 def _require_own_commit(actor: Actor, ticket: Ticket, history: list[TicketEvent]) -> None:
-    """Otherwise anyone could swap in a commit that is pushed already. An agent changes only what an agent gave."""
+    """Refuse to change a commit unless the actor gave it or is an owner.
+
+    Otherwise anyone could swap in a commit that is pushed already. An agent changes only what an agent gave.
+    """
     given = rules.commit_giver(ticket, history)
     if not (actor.is_owner or (given and given.actor == actor.id and (given.agent or not actor.agent))):
         raise Refused("proof.owners_commit", commit=ticket.commit_hash[:7])
 
 
 def _require_checks_kept(actor: Actor, before: Ticket, after: Ticket, history: list[TicketEvent]) -> None:
-    """Otherwise anyone could take a failing check off, or point it at a page that is there already, and close."""
+    """Refuse an edit that drops a check or changes values that are not the actor's to change.
+
+    Otherwise anyone could take a failing check off, or point it at a page that is there already, and close.
+    """
     dropped = Counter(check.name for check in before.checks) - Counter(check.name for check in after.checks)
     if dropped:
         raise Refused("proof.owners_drop", names=", ".join(dropped))
@@ -93,7 +99,9 @@ def _require_checks_kept(actor: Actor, before: Ticket, after: Ticket, history: l
 
 
 async def move(desk: Desk, actor: Actor, ticket_id: int, how: Move, text: str = "") -> Ticket:
-    """`text` is the report of a close, and the reason for any other move.
+    """Change a ticket's status.
+
+    `text` is the report of a close, and the reason for any other move.
 
     A close runs the ticket's checks, which may take a while, and is `Refused` with the reasons unless they all pass.
     """
@@ -109,7 +117,10 @@ async def move(desk: Desk, actor: Actor, ticket_id: int, how: Move, text: str = 
 
 
 async def note(desk: Desk, actor: Actor, ticket_id: int, text: str, *, decision: bool = False) -> Ticket:
-    """A decision stays in view on the ticket, and binds whoever takes the work up."""
+    """Add a note or a decision to a ticket.
+
+    A decision stays in view on the ticket, and binds whoever takes the work up.
+    """
     kind = "decision" if decision else "note"
     text = rules.clean_text(text, kind, required=True)
     async with desk.db.transaction() as sql:

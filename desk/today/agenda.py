@@ -30,7 +30,10 @@ class Agenda(Struct, frozen=True):
 
 
 def overlapping(events: Iterable[Sourced[EventT]], first: date, last: date, zone: tzinfo) -> list[Sourced[EventT]]:
-    """In order of start, a day's all-day events first. An end is exclusive, and an event may have no length."""
+    """The events that fall on those days, by start, with a day's all-day events first.
+
+    An end is exclusive, and an event may have no length.
+    """
     start, end = day_start(first, zone), day_end(last, zone)
 
     def overlaps(event: Event) -> bool:
@@ -43,14 +46,17 @@ def overlapping(events: Iterable[Sourced[EventT]], first: date, last: date, zone
 
 
 async def stored_events(desk: Desk, viewer: int, first: date, last: date) -> list[Sourced[Event]]:
-    """As their sources gave them: pass them through `as_seen` before anyone reads them."""
+    """The stored events of those days, as their sources gave them. Pass them through `as_seen` before showing them."""
     names = sources.names(desk, viewer)
     near = await snapshots.events(desk.db.read, viewer, names, day_start(first, desk.zone), day_end(last, desk.zone))
     return overlapping(near, first, last, desk.zone)
 
 
 async def fetch(desk: Desk, viewer: int, day: date, since: datetime | None = None) -> Agenda:
-    """Reads the sources now. A day far from today is read apart, so that the stored snapshots keep serving today."""
+    """Read the sources now and return one day's agenda.
+
+    A day far from today is not stored, so that the snapshots keep serving today.
+    """
     calendars = sources.timed(desk, viewer)
     first, last = sources.stored_days(desk)
     if first <= day <= last:
@@ -66,7 +72,7 @@ async def fetch(desk: Desk, viewer: int, day: date, since: datetime | None = Non
 async def as_seen(
     desk: Desk, viewer: int, events: Sequence[Sourced[Event]], days: Days, since: datetime | None
 ) -> tuple[list[Sourced[Appointment]], list[Sourced[Shift]]]:
-    """The events with their marks, and what was moved from, moved to or cancelled on those days since `since`."""
+    """The events as the viewer should see them, and what was moved or cancelled on those days since `since`."""
     shifts = await _shifts(desk, viewer, days, since) if since else []
     moves = {(each.source, each.fact.to, each.fact.event.key): each.fact.event.start for each in shifts}
     moves |= {(each.source, each.fact.to, each.fact.event.title): each.fact.event.start for each in shifts}

@@ -41,7 +41,10 @@ class Briefing(Struct, frozen=True):
 
 
 def recipient_of(desk: Desk, job: Job) -> str:
-    """The first briefing's readers are the desk's, wherever it is posted, so moving it does not repeat old news."""
+    """The name under which a briefing's deliveries are tracked.
+
+    The first briefing uses the desk's wherever it is posted, so moving it does not repeat old news.
+    """
     if job.user:
         return f"user:{job.user}"
     main = next(
@@ -52,7 +55,10 @@ def recipient_of(desk: Desk, job: Job) -> str:
 
 
 async def last_cursor(desk: Desk, actor: Actor) -> DeliveryCursor:
-    """An owner asks on the desk's behalf. A member goes by the desk's record until they have their own."""
+    """Where the actor's last briefing ended.
+
+    Owners share the desk's cursor, and a member uses it until they have their own.
+    """
     desks = await candidate_rows.cursor(desk.db.read, MAIN_RECIPIENT)
     if actor.is_owner:
         return desks
@@ -61,12 +67,14 @@ async def last_cursor(desk: Desk, actor: Actor) -> DeliveryCursor:
 
 
 async def recently(desk: Desk, actor: Actor) -> datetime:
-    """A day before their last briefing, so that a panel still has what that briefing only counted."""
+    """The time from which a panel shows changes: a day before the actor's last briefing, so that it still has what that
+    briefing only counted.
+    """
     return min((await last_cursor(desk, actor)).at or desk.now(), desk.now()) - timedelta(days=1)
 
 
 async def on_request(desk: Desk, actor: Actor) -> Briefing:
-    """Reads the sources now. Nothing counts as told until `mark_reported`."""
+    """Read the sources now and build a briefing. Nothing counts as delivered until `mark_reported`."""
     await sources.refresh(desk, sources.visible(desk, actor.id))
     return await gather(desk, actor.id, await last_cursor(desk, actor))
 

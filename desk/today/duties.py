@@ -28,7 +28,7 @@ _LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 async def all_deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Deadline]]:
-    """In order, to `last`. From before the first stored day, only the work that is still open."""
+    """The viewer's deadlines up to `last`, in order. From before the first stored day, only work that is still open."""
     sql, zone, names = desk.db.read, desk.zone, sources.names(desk, viewer)
     first, horizon = sources.stored_days(desk)
     # To the horizon, since a calendar may still show the old date of work that has been put off.
@@ -69,7 +69,7 @@ async def _whole_timelines(desk: Desk, viewer: int) -> set[tuple[int, str]]:
 def without_entries(
     events: Sequence[Sourced[Event]], listed: Sequence[Sourced[Deadline]], zone: tzinfo
 ) -> list[Sourced[Event]]:
-    """The events that are not already told as a deadline."""
+    """The events that are not already shown as a deadline."""
     return [each for each in events if not (agenda.as_deadline(each.fact) or _is_among(each.fact, listed, zone))]
 
 
@@ -124,9 +124,10 @@ class Duties(Struct, frozen=True):
 
 
 async def until(desk: Desk, viewer: int, last: date, most: int | None = None) -> Duties:
-    """With `most`, only so many of `now` and `later` together, and of `old`, are sure to be there.
+    """The viewer's duties up to the day `last`.
 
-    A large desk has hundreds.
+    A large desk has hundreds, so with `most`, only that many of `now` and `later` together, and of `old`, are sure to
+    be there.
     """
     sql, zone, today = desk.db.read, desk.zone, desk.today()
     cutoff = desk.now().replace(microsecond=0) - timedelta(days=NAGGING_DAYS)
@@ -183,7 +184,7 @@ async def find(desk: Desk, actor: Actor, key: str) -> Duty:
 
 
 async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Hidden:
-    """Hides it from the actor until the morning so many days on; None ticks it off for good."""
+    """Hide a duty from the actor until the morning `days` from now; None ticks it off for good."""
     duty = await find(desk, actor, key)
     back = snoozes.FOR_GOOD if days is None else day_start(desk.today() + timedelta(days=min(days, 366)), desk.zone)
     pressed = Snooze(duty.key, actor.id, back, shared=speaks_for_desk(desk, actor, duty))
@@ -193,7 +194,7 @@ async def snooze(desk: Desk, actor: Actor, key: str, days: int | None) -> Hidden
 
 
 async def bring_back(desk: Desk, actor: Actor, key: str) -> None:
-    """Into the actor's view, and into the shared one if they could have hidden it there."""
+    """Undo a snooze in the actor's view, and in the shared one if they could have hidden it there."""
     duty = await find(desk, actor, key)
     async with desk.db.transaction() as sql:
         await snoozes.remove(sql, duty.key, actor.id)

@@ -54,7 +54,7 @@ async def warnings(desk: Desk) -> list[Phrase]:
 
 
 async def set_warning(desk: Desk, topic: str, warning: Phrase | None) -> None:
-    """It stands, for the whole desk to see, until the same topic is set to None."""
+    """Set a warning for the whole desk to see. It stands until the same topic is set to None."""
     stored = (await key_values.get(desk.db.read, _WARNINGS, dict[str, Phrase]) or {}).get(topic)
     if codec.encode(stored) == codec.encode(warning):  # A phrase inside a stored one comes back as a mapping.
         return
@@ -64,7 +64,7 @@ async def set_warning(desk: Desk, topic: str, warning: Phrase | None) -> None:
 
 
 async def record_incident(desk: Desk, kind: str, detail: Phrase, audience: int = DESK) -> None:
-    """A disk that cannot take the note must not keep its caller from answering."""
+    """Record an incident for Health. A failure to store it is ignored, so that the caller can still answer."""
     with suppress(Refused):
         async with desk.db.transaction() as sql:
             await incidents.add(sql, Incident(desk.now(), kind, detail, audience))

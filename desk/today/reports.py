@@ -65,7 +65,7 @@ async def gather(desk: Desk, viewer: int, start: datetime, end: datetime) -> Rep
 
 
 def _bars(first: date, last: date, opened: list[date], closed: list[date]) -> list[Bar]:
-    """One a day for a week, and one for several days in a longer period."""
+    """Count opened and closed tickets for the chart: a bar a day for a week, and several days a bar for longer."""
     days = (last - first).days + 1
     step = -(-days // MOST_BARS)
     edges = [first + timedelta(days=offset) for offset in range(0, days + step, step)]
@@ -76,7 +76,10 @@ def _bars(first: date, last: date, opened: list[date], closed: list[date]) -> li
 
 
 async def wrap_up(desk: Desk, viewer: int, day: date) -> WrapUp:
-    """`day` is yesterday when the job runs late, after midnight."""
+    """The evening summary of `day`, and what comes the day after.
+
+    `day` is yesterday when the job runs after midnight.
+    """
     following = day + timedelta(days=1)
     ahead = await overview.gather(desk, viewer, following)
     duties = [*ahead.duties.now, *ahead.duties.later]

@@ -34,7 +34,7 @@ class ErrorGroup(Struct, frozen=True):
 
 
 async def tiles(desk: Desk, viewer: int, states: Sequence[Snapshot]) -> list[ShownTile]:
-    """Of the sources with these states and of the webhooks, the worst first."""
+    """The status tiles of these sources and of the webhooks, the worst first."""
     by_name = {state.name: state for state in states}
 
     def as_of(name: str) -> datetime | None:
@@ -47,7 +47,7 @@ async def tiles(desk: Desk, viewer: int, states: Sequence[Snapshot]) -> list[Sho
 
 
 async def published(desk: Desk, viewer: int) -> list[ShownTile]:
-    """What the webhooks last reported."""
+    """The status tiles that the webhooks last reported."""
     listener = desk.settings.listener
     lasts = {each.name: timedelta(hours=each.stale_after_hours) for each in listener.webhooks} if listener else {}
     return [
@@ -61,7 +61,7 @@ async def published(desk: Desk, viewer: int) -> list[ShownTile]:
 
 
 async def errors(desk: Desk, viewer: int, since: datetime) -> list[ErrorGroup]:
-    """The most frequent first."""
+    """The errors of the sources and of the desk itself since then, grouped, the most frequent first."""
     sql = desk.db.read
     found = [
         (each.source, each.fact) for each in await snapshots.errors(sql, viewer, sources.names(desk, viewer), since)

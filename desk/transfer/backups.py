@@ -20,7 +20,10 @@ NIGHTLY_FROM = time(3)
 
 
 async def back_up(desk: Desk, actor: Actor, target: Path, *, force: bool = False) -> None:
-    """It replaces an earlier backup, another file only with `force`, and never the database itself."""
+    """Copy the database to `target`.
+
+    It replaces an earlier backup, another file only with `force`, and never the database itself.
+    """
     people.require_owner(actor)
     async with forgotten.lock(desk.settings.data_dir):
         await asyncio.to_thread(_write_unless_precious, desk.db.path, target, force)
@@ -34,14 +37,17 @@ def _write_unless_precious(live: Path, target: Path, force: bool) -> None:
 
 
 def _write_if_sound(live: Path, target: Path) -> None:
-    """A copy of a damaged database must not replace a good one, or push it out."""
+    """Copy the database unless it is damaged: a damaged copy must not replace a good one, or push it out."""
     if not copies.is_sound(live):
         raise Refused("state.damaged", path=str(live))
     copies.write(live, target)
 
 
 async def nightly(desk: Desk) -> bool:
-    """Makes today's copy if it is past three and there is none, and keeps the latest `backups_kept`. Whether it did."""
+    """Make today's backup if it is past three and there is none, keeping the latest `backups_kept`.
+
+    Returns whether it did.
+    """
     local, kept = desk.now().astimezone(desk.zone), desk.settings.backups_kept
     target = desk.settings.data_dir / copies.FOLDER / f"nightly-{local.date()}.db"
     due = kept > 0 and local.time() >= NIGHTLY_FROM and not target.exists()
@@ -59,7 +65,10 @@ def _rotate(live: Path, target: Path, kept: int) -> None:
 
 
 async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
-    """Less what was forgotten since it was made. Gives where the replaced database was put, if there was one."""
+    """Restore a backup, without what was forgotten since it was made.
+
+    Returns where the replaced database was put, if there was one.
+    """
     if not await asyncio.to_thread(copies.is_sound, backup):
         raise Refused("backups.not_a_backup", path=str(backup))
     create_folder(data_dir)
@@ -79,7 +88,7 @@ async def _erasures_in(path: Path) -> list[Erasure]:
 
 
 async def erase_forgotten(desk: Desk) -> None:
-    """From every copy in the data folder that still holds some of it. Only for whoever holds `forgotten.lock`."""
+    """Erase forgotten data from every database copy in the data folder. The caller must hold `forgotten.lock`."""
     folder, had = desk.settings.data_dir, await forgotten.applied(desk.db.read)
     erasures = await asyncio.to_thread(forgotten.keep, folder, had)
     if forgotten.without(erasures, had):  # A backup was copied over the database by hand.

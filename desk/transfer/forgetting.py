@@ -20,7 +20,10 @@ _ECHOES = 100
 
 
 async def forget(desk: Desk, actor: Actor, memory_id: int) -> Memory:
-    """With its earlier versions, and from the backups. Its words leave the messages too, so it is not learned again."""
+    """Erase a memory and its earlier versions, from the backups too.
+
+    Its words also leave the messages, so it is not learned again.
+    """
     async with forgotten.lock(desk.settings.data_dir):
         memory = await memories.get_own(desk, actor, memory_id)
         searched = await erasure.last_event(desk.db.read)
@@ -37,7 +40,7 @@ async def forget(desk: Desk, actor: Actor, memory_id: int) -> Memory:
 
 
 async def forget_me(desk: Desk, actor: Actor) -> None:
-    """All that is private to the user, and their turns in shared conversations. The desk's own rows stay."""
+    """Erase all that is private to the user, and their turns in shared conversations. The desk's own rows stay."""
     async with forgotten.lock(desk.settings.data_dir):
         owners = await channels.owners_of(desk, await jobs.listed(desk, actor.id))
         async with desk.db.transaction() as sql:
@@ -48,7 +51,7 @@ async def forget_me(desk: Desk, actor: Actor) -> None:
 
 
 async def resume(desk: Desk) -> None:
-    """Finishes what a kill or a failure left of a forgetting. Writes nothing when nothing is left."""
+    """Finish an erasure that a kill or a failure interrupted. Writes nothing when nothing is left."""
     folder = desk.settings.data_dir
     if await forgotten.applied(desk.db.read) or forgotten.read(folder):
         async with forgotten.lock(folder):
@@ -56,7 +59,7 @@ async def resume(desk: Desk) -> None:
 
 
 async def expire(desk: Desk) -> None:
-    """Writes nothing when nothing is old enough."""
+    """Delete the records that are past their retention period. Writes nothing when nothing is old enough."""
     settings, now = desk.settings.memory, desk.now()
     ages: dict[erasure.Expiring, timedelta] = {
         "traces": timedelta(days=settings.trace_days),

@@ -60,7 +60,7 @@ async def _candidates(sql: Sql, steps: Undo) -> int:
 
 
 async def _memories(sql: Sql, actor: Actor, steps: Undo) -> int:
-    """One that the user has edited or said again since is theirs."""
+    """Delete imported memories, except those that the user has since edited or said again. Returns how many stay."""
     added = await memories.by_ids(sql, actor.id, steps.memories)
     untouched = [each.id for each in added if all(source.way == "imported" for source in each.provenance)]
     if untouched:

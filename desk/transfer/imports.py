@@ -63,7 +63,10 @@ def _text_of(data: bytes) -> str:
 
 
 async def read(desk: Desk, actor: Actor, kind: Kind, file: File) -> tuple[Accepted, list[Skipped]]:
-    """Memories are the actor's own. Candidates are the whole desk's, so they take an owner."""
+    """Parse a file of memories or candidates into accepted and skipped entries.
+
+    Memories are the actor's own. Candidates are the whole desk's, so they take an owner.
+    """
     text = _text_of(file.content)
     if kind == "candidates":
         people.require_owner(actor)
@@ -77,7 +80,10 @@ async def read(desk: Desk, actor: Actor, kind: Kind, file: File) -> tuple[Accept
 
 
 async def bring(desk: Desk, actor: Actor, accepted: Accepted, *, for_real: bool) -> tuple[list[Taken], int]:
-    """Gives what became of each entry, and the id by which to undo it: 0 if nothing changed."""
+    """Import the entries, or preview that.
+
+    Returns what became of each, and the id by which to undo it: 0 if nothing changed.
+    """
     if accepted.candidates:
         people.require_owner(actor)
     async with imports.attempt(desk.db, for_real=for_real) as sql:
@@ -106,7 +112,7 @@ def _require_count(kind: Kind, count: int, skipped: list[Skipped]) -> None:
 
 
 async def _mark(desk: Desk, sql: Sql, entries: list[Seen]) -> tuple[list[Taken], list[CandidateStep]]:
-    """A status that was given on this desk stands."""
+    """Add imported candidates and set their statuses. A status that was given on this desk stands."""
     before = await imports.candidate_states(sql)
     findings = rules.identify("", [_finding(desk, each) for each in entries])
     ids = await candidates.find_or_add(desk, sql, findings, "", 0, DESK)
@@ -141,7 +147,7 @@ def _drafts(desk: Desk, actor: Actor, text: str, name: str) -> tuple[list[Memory
 
 
 async def keep(desk: Desk, actor: Actor, accepted: Accepted) -> int:
-    """Between a preview and its click. Gives the id for `take_back`."""
+    """Store the entries between a preview and its confirmation. Returns the id for `take_back`."""
     async with desk.db.transaction() as sql:
         return await imports.keep(sql, actor.id, accepted)
 

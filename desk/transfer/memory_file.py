@@ -73,7 +73,7 @@ def _is_open(text: str) -> bool:
 
 
 def _says_nothing(heading: str, depth: int) -> bool:
-    """As "Notes" and "About me" do, and a title such as "Sam's memory"."""
+    """Whether a heading adds no meaning, like "Notes", "About me" or a title such as "Sam's memory"."""
     said = "".join(f"{word} " for word in re.findall(r"\w+", heading[:TEXT_LIMIT].lower()))
     return bool(_SAYS_NOTHING.fullmatch(said) or (depth == 1 and re.fullmatch(r"\w+ s (?:memory|memories) ", said)))
 
@@ -143,7 +143,10 @@ def _row(columns: list[str], cells: list[str]) -> str:
 
 
 def _goes_on(block: str, line: str, indented: bool) -> bool:
-    """Many files have a fact on each line with no bullet, so a line joins the last only when it looks wrapped."""
+    """Whether a line continues the block above.
+
+    Many files have a fact on each line with no bullet, so a line joins the last only when it looks wrapped.
+    """
     ended = block.endswith((".", "!", "?", "。", "|")) or ":" in line.split()[0]
     return indented or (not ended and (line[0].islower() or block.endswith(",") or len(block) > 70))
 

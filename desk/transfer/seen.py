@@ -42,7 +42,10 @@ Raw = tuple[str, str, str] | Mapping[str, object]
 
 
 def read(text: str) -> tuple[list[Seen], list[Skipped]]:
-    """The entries, and the rows and columns that were left out, each with its reason. Nothing is guessed."""
+    """Parse a list of seen links into entries, and the rows and columns that were left out, with reasons.
+
+    Nothing is guessed.
+    """
     raws = list(_entries(text))
     columns = _Columns([raw for raw in raws if not isinstance(raw, tuple)])
     found: dict[str, Seen] = {}
@@ -77,7 +80,10 @@ def _is_blank(cell: str) -> bool:
 
 
 def _status_of(words: list[str]) -> tuple[Status, str]:
-    """The first word that settles the matter counts, else one that says to watch. Gives what did not count too."""
+    """The status that the words give, and the words that did not count.
+
+    The first decisive word wins, else one that says to watch.
+    """
     said = {word: _STATUSES.get(sheets.folded(word)) for word in words if not _is_blank(word)}
     known: list[Status] = [status for status in said.values() if status and status != "candidate"]
     status = min(known, key=lambda each: each == "watch") if known else "candidate"
@@ -130,7 +136,7 @@ class _Columns:
         return title, url, *(words if any(words) else [cells.get(_UNDER, "")])
 
     def _flag(self, heading: str, cell: str) -> str:
-        """A date says yes."""
+        """The status word that a yes-or-no cell gives, or "" for no. A date counts as yes."""
         word = cell.casefold().removesuffix("\ufe0f")
         if word in _NO or (word == "x" and self._x_is_no) or _is_blank(word):
             return ""
@@ -163,7 +169,7 @@ def _entries(text: str) -> Iterator[Raw]:
 
 
 def _table(text: str) -> list[tuple[int, sheets.Record]]:
-    """CSV, or a Markdown table without its rule. With no column of links, the titles may be links or repositories."""
+    """Read CSV or a Markdown table. With no column of links, the titles may be links or repositories."""
     text = re.sub(r"(?m)^ *\|[ |:-]+$", "", text)
     try:
         return list(sheets.read(text, _FIELDS, "url"))
@@ -174,7 +180,10 @@ def _table(text: str) -> list[tuple[int, sheets.Record]]:
 
 
 def _walk(value: object, key: str, status: str, depth: int) -> Iterator[Raw]:
-    """A key may be an entry's link, the status of all that is under it, or only a wrapper's name."""
+    """Find the entries in nested JSON.
+
+    A key may be an entry's link, the status of all that is under it, or only a wrapper's name.
+    """
     if depth < 0:
         raise BadInput("imports.too_deep")
     is_entry = markup.is_link(key) or bool(re.fullmatch(_REPOSITORY, key))
@@ -195,14 +204,17 @@ def _walk(value: object, key: str, status: str, depth: int) -> Iterator[Raw]:
 
 
 def _is_record(value: Mapping[str, object]) -> bool:
-    """A wrapper may have a name too, but then it holds records."""
+    """Whether an object is one entry and not a wrapper. A wrapper may have a name too, but then it holds records."""
     named = {_FIELDS.get(sheets.folded(name)) for name, each in value.items() if isinstance(each, str)}
     flagged = any(isinstance(each, bool) and _flag_of(name) for name, each in value.items())
     return "url" in named or ("title" in named and ("status" in named or flagged or not _holds_entries(value)))
 
 
 def _holds_links(value: Mapping[str, object]) -> bool:
-    """An item of a list that holds none is still a row, which the receipt must name."""
+    """Whether an object holds entries or has links as keys.
+
+    A list item that does not is still a row, which the receipt must name.
+    """
     return _holds_entries(value) or any(markup.is_link(name) or re.fullmatch(_REPOSITORY, name) for name in value)
 
 
@@ -211,7 +223,7 @@ def _holds_entries(value: Mapping[str, object]) -> bool:
 
 
 def _lines(text: str) -> Iterator[Raw]:
-    """A link on each line, with its status after it, in brackets before it, or in the heading above it."""
+    """Read text with a link on each line, and its status after it, in brackets before it, or in the heading above."""
     heading = ""
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if len(line) > LINE_LIMIT:

@@ -23,7 +23,7 @@ Line = tuple[str, str, str]
 
 
 def of_source(desk: Desk, state: Snapshot, text: str, links: Iterable[str] = ()) -> EvidenceItem:
-    """What went wrong in reading the source is told after the text."""
+    """An evidence item from a source. Any trouble in reading the source follows the text."""
     source = sources.named(desk, state.name)
     caveat = desk.plugins.sources[source.kind].caveat if source else None
     trouble = desk.texts.plain("evidence.source_trouble", state=state) if state.status != "ok" else ""
@@ -40,7 +40,7 @@ def of_source(desk: Desk, state: Snapshot, text: str, links: Iterable[str] = ())
 
 
 def of_lines(desk: Desk, states: Sequence[Snapshot], lines: Sequence[Line]) -> list[EvidenceItem]:
-    """Every source's first item comes before any second one."""
+    """Group the sources' lines into evidence items. Every source's first item comes before any second one."""
     ranked = []
     for state in states:
         own = [line for line in lines if line[0] == state.name]
@@ -67,7 +67,7 @@ def deadline_lines(desk: Desk, deadlines: Iterable[Sourced[Deadline]]) -> list[L
 
 
 def silent(desk: Desk, states: Sequence[Snapshot], lines: Sequence[Line], days: sources.Days) -> list[EvidenceItem]:
-    """For each source with no line, whether it has nothing on those days or is not known to."""
+    """An item for each source with no line, saying whether it has nothing on those days or they are unknown."""
     spoke = {name for name, _, _ in lines}
     items = []
     for state in (state for state in states if state.name not in spoke):

@@ -14,7 +14,7 @@ from dawnpost.state.incidents import Incident
 
 
 def of_state(desk: Desk, origin: str, text: str, *, quotes_outside: bool = False) -> EvidenceItem:
-    """Something that the desk knows of itself, read just now."""
+    """An evidence item for the desk's own state, read just now."""
     return EvidenceItem(
         text=text,
         origin=origin,

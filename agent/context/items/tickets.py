@@ -14,7 +14,7 @@ _NOTES = 5
 
 
 async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> list[EvidenceItem]:
-    """A line each; `whole` adds the details, the criteria and the latest notes."""
+    """An evidence item of one line for each ticket; `whole` adds the details, the criteria and the latest notes."""
     if not found:
         return []
     sql, now = desk.db.read, desk.now()
@@ -51,7 +51,7 @@ CHECKPOINTS = 3
 
 
 def of_result(desk: Desk, ticket: Ticket, result: CheckResult) -> EvidenceItem:
-    """Never live: it was stored, and a close runs the check again."""
+    """A check's result as evidence. Never live: it was stored, and a close runs the check again."""
     say, external = desk.texts.plain, result.scope == "external"
     is_file = any(each.name == result.check.name and each.kind == "file" for each in desk.settings.checks)
     source: Source = "web" if external else "file" if is_file else "command"
@@ -69,7 +69,7 @@ def of_result(desk: Desk, ticket: Ticket, result: CheckResult) -> EvidenceItem:
 
 
 def binding(desk: Desk, ledger: Ledger) -> list[EvidenceItem]:
-    """The no-touch areas, then the decisions, the latest first."""
+    """A ticket's constraints as evidence: the no-touch areas, then the decisions, the latest first."""
     ticket, say = ledger.ticket, desk.texts.plain
 
     def constraint(text: str, events: list[TicketEvent]) -> EvidenceItem:
@@ -90,7 +90,10 @@ def binding(desk: Desk, ledger: Ledger) -> list[EvidenceItem]:
 
 
 def checkpoints(desk: Desk, ledger: Ledger) -> list[EvidenceItem]:
-    """The model may have read anything before it wrote them."""
+    """A ticket's latest checkpoints as evidence.
+
+    They count as outside text, since the model may have read anything before writing them.
+    """
     return [
         EvidenceItem(
             text=event.detail["text"],
@@ -122,7 +125,7 @@ def of_artifact(desk: Desk, artifact: Artifact) -> EvidenceItem:
 
 
 def verification(desk: Desk, ticket: Ticket) -> list[str]:
-    """What has to hold before it may be called done."""
+    """What has to hold before the ticket may be called done."""
     say = desk.texts.plain
     lines = [
         say("resume.must_pass", id=ticket.id, check=check, target=checks.target(desk, check)) for check in ticket.checks

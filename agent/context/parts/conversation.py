@@ -49,7 +49,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
 
 
 def _of_message(desk: Desk, said: Said, role: str) -> EvidenceItem:
-    """Even the asker's own earlier message is only evidence: it may be a pasted mail."""
+    """A Discord message as evidence. Even the asker's own earlier message is only evidence: it may be a pasted mail."""
     text = _masked(desk, said.text)
     by_bot = said.author is None
     return EvidenceItem(
@@ -81,7 +81,7 @@ def _of_file(desk: Desk, file: Attachment) -> EvidenceItem:
 
 
 def _masked(desk: Desk, text: str) -> str:
-    """Only as much as could fit in a pack is searched for secrets, and kept."""
+    """The text with its secrets masked. Only as much as could fit in a pack is searched, and kept."""
     return redact_secrets(text[: desk.settings.assistant.pack_tokens * 4], desk.settings.secrets)
 
 
@@ -124,7 +124,7 @@ async def gather_compacted(desk: Desk, question: Question, route: Route) -> list
 
 
 def _shown(lines: Sequence[str], asked: str, unasked: int | None) -> list[str]:
-    """Those that the question touches, and then the latest, while there is room. They keep their order."""
+    """Choose the lines that the question touches, and then the latest, while there is room. They keep their order."""
     latest = lines[::-1]
     wanted = dict.fromkeys([*(line for line in latest if overlap(asked, line)), *latest[:unasked]])
     kept = packs.fitting(wanted, _LIST_TOKENS)

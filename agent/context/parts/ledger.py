@@ -61,7 +61,7 @@ async def gather_workflows(desk: Desk, question: Question, route: Route) -> list
 
 
 async def workflow_items(desk: Desk, viewer: int, ticket: Ticket) -> list[EvidenceItem]:
-    """At most one, and none for a ticket that is closed."""
+    """The stored workflow of a similar ticket, as evidence. At most one, and none for a closed ticket."""
     if not ticket.active:
         return []
     hits = await retrieval.find(desk, search_items.shelves("workflow", viewer), ticket.title, 10, by_meaning=False)

@@ -24,7 +24,10 @@ _EXTRA = ("simcord", "markdown_it", "linkify_it", "regex", "PIL")
 
 
 def _open_browser(url: str) -> None:
-    """Not without a screen, where a text browser would take over the terminal; on a thread, as it may block."""
+    """Open the URL on a thread, as that may block.
+
+    Skipped with no screen, where a text browser would take over the terminal.
+    """
     import threading
     import webbrowser
 

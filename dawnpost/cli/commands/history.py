@@ -61,7 +61,7 @@ def _shapes(events: list[SessionEvent]) -> list[dict[str, object]]:
 
 
 def _queries() -> Iterator[str]:
-    """Each as soon as its line is whole, so that a program can ask and read in turn."""
+    """Yield each query on standard input as soon as its line is whole, so that a program can ask and read in turn."""
     stream = sys.stdin.buffer
     first = stream.readline()
     if first.startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -82,14 +82,14 @@ def _pair(key: str, value: str) -> str:
 
 
 def env_text(before: str, values: Mapping[str, str]) -> str:
-    """Every other line of the `.env` stays as it was."""
+    """The text of the `.env` with these values set. Every other line stays as it was."""
     kept = "".join(each.original.string for each in parse_stream(StringIO(before)) if each.key not in values)
     lines = (f"{name}='" + value.replace("\\", "\\\\").replace("'", "\\'") + "'\n" for name, value in values.items())
     return kept + ("\n" if kept and not kept.endswith("\n") else "") + "".join(lines)
 
 
 def write(path: Path, texts: Texts, answers: Answers) -> Path | None:
-    """Gives the copy that was kept of the settings that were there."""
+    """Write the settings and the `.env`. Returns the backup copy of any settings that were there."""
     secrets, kept = path.with_name(".env"), None
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -80,7 +80,7 @@ def _read_time(typed: str) -> time:
 
 
 def _read_place(typed: str) -> Path | Secret | None:
-    """What was typed is never repeated: even a mistyped address is a secret."""
+    """Read a typed file path or URL. Errors never repeat it, since even a mistyped address is a secret."""
     # A file dragged into a terminal comes in quotes, and an address copied from a message in angle brackets.
     if len(typed) > 1 and typed[0] + typed[-1] in ("''", '""', "<>", "“”"):
         typed = typed[1:-1]

@@ -20,7 +20,7 @@ WAIT_SECONDS = 600
 
 @dataclass(frozen=True)
 class Wanted:
-    """The flags. A server, a channel or a role is an id or a name."""
+    """The Discord flags of `init`. A server, a channel or a role is an id or a name."""
 
     token: str | None
     guild: str | None
@@ -42,7 +42,10 @@ class Joined:
 
 
 def join(ask: Questions, wanted: Wanted, stored_token: str | None) -> Joined:
-    """Discord is left out when there is no token, or when it gives no answer and the flags hold every id."""
+    """Work out the Discord settings from the flags, the user's answers and Discord.
+
+    Discord is left out when there is no token, or when it gives no answer and the flags hold every id.
+    """
     discord = Discord(api_url=wanted.api_url, gateway_url=wanted.gateway_url)
     token: Secret | None = None
 

@@ -27,7 +27,10 @@ class Questions:
     def text(
         self, key: str, given: str | None, read: Callable[[str], T], default: str = "", *, hidden: bool = False
     ) -> T:
-        """`read` raises `BadInput` for an answer that will not do. A person is asked again; a flag ends the command."""
+        """Get one answer, from its flag or by asking.
+
+        `read` raises `BadInput` for an answer that will not do. A person is asked again; a flag ends the command.
+        """
         if given is not None or not self.asking:
             return read((default if given is None else given).strip())
         question = self.texts.plain(key)
@@ -44,7 +47,7 @@ class Questions:
             raise Refused(refusal)
 
     def one_of(self, key: str, flag: str, given: str | None, choices: Mapping[int, str]) -> int:
-        """A choice is named by its id or its name; at the terminal also by its number in the list."""
+        """Pick one of the choices, by its id or its name; at the terminal also by its number in the list."""
         if given is None and len(choices) == 1:
             return next(iter(choices))
         if given is None and self.asking:

@@ -62,7 +62,10 @@ async def read(actor: Actor, data: bytes, order: Order | None) -> TicketFile:
 
 
 async def bring(desk: Desk, actor: Actor, file: TicketFile, *, for_real: bool) -> Imported:
-    """For owners, since a file can say that a new ticket with checks is done. Such a ticket arrives as unverified."""
+    """Import a file of tickets, or preview the import.
+
+    For owners, since a file can say that a new ticket with checks is done. Such a ticket arrives as unverified.
+    """
     people.require_owner(actor)
     reading = Reading(desk, actor, file.tool, file.order, await people_rows.names(desk.db.read))
     rows = await _read_rows(reading, file.rows)
@@ -93,7 +96,10 @@ async def bring(desk: Desk, actor: Actor, file: TicketFile, *, for_real: bool) -
 
 
 async def _read_rows(reading: Reading, rows: list[TicketRow]) -> list[Read]:
-    """Of two rows with one `ref`, as when a row was copied to start another, the one with its title is the ticket."""
+    """Read each row as a ticket.
+
+    Of two rows with one `ref`, as when a row was copied to start another, the one with its title is the ticket.
+    """
     sql = reading.desk.db.read
     desk_id = await imports.desk_id(sql)
     own = {exporting.identity(desk_id, each): each for each in await tickets.in_view(sql, reading.actor.id, "all")}
@@ -121,7 +127,10 @@ def _naming(row: TicketRow) -> Iterator[None]:
 
 
 def _origins(reader: RowReader, ticket: Ticket) -> list[str]:
-    """What a row is known again by, surest first; empty where it has no such mark. A number alone is none."""
+    """The keys that identify a row in a later import, surest first, and empty where it lacks one.
+
+    A number alone is not enough.
+    """
     row, tool = reader.row, reader.reading.tool
     number, opened = number_key(row.text("id")), ticket.opened_at.timestamp() if "opened_at" in row.cells else ""
     if any(each.field == "opened_at" for each in reader.kept):
@@ -222,7 +231,7 @@ def _links(rows: list[Read], found: dict[int, Ticket]) -> dict[int, list[int]]:
 
 
 def _blockers(row: TicketRow, places: dict[str, list[int]]) -> Iterator[str]:
-    """Notion gives each by its title, with a link after it."""
+    """The ids or titles of a row's blockers. Notion gives each by its title, with a link after it."""
     for line in row.items("blocked_by"):
         line = re.sub(r" \(https://[^\s()]+\)", "", line)
         for part in [line] if number_key(line) in places else re.split("[,;]", line):
@@ -230,7 +239,10 @@ def _blockers(row: TicketRow, places: dict[str, list[int]]) -> Iterator[str]:
 
 
 async def _add(sql: Sql, reader: RowReader, ticket: Ticket) -> Ticket:
-    """What was kept as text ends the details. What they have no room for, and where it came from, become notes."""
+    """Store a row as a new ticket.
+
+    Values that fit no field end its details; any overflow, and its origin, become notes.
+    """
     desk, row, tool = reader.reading.desk, reader.row, reader.reading.tool
     origins = list(filter(None, _origins(reader, ticket)))
     kept = "\n".join(dict.fromkeys(markup.printable(f"{each.heading}: {each.text}") for each in reader.kept))

@@ -40,7 +40,10 @@ _LONGEST = 200
 
 
 def _split(text: str) -> tuple[str, dict[str, str]]:
-    """The day as it is written, and the parts of the time. Of a range, its end, which may leave out the day or zone."""
+    """Split a date cell into the day as written and the parts of the time.
+
+    A range gives its end, which may leave out the day or zone.
+    """
     day, clock = "", dict[str, str]()
     for end in unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split("→"):
         end = re.sub(r"(?<=\d)시(?: ?(\d\d?)분)?", lambda said: f":{said[1] or 0:0>2}", end)
@@ -52,19 +55,25 @@ def _split(text: str) -> tuple[str, dict[str, str]]:
 
 
 def _ends_in_year(match: re.Match[str]) -> bool:
-    """Korean Excel writes 9 March 2026 as 26-03-09 or 26/03/09, so two digits are surely the year only in 3/14/26."""
+    """Whether a date's last number is its year.
+
+    Korean Excel writes 9 March 2026 as 26-03-09 or 26/03/09, so two digits are surely the year only in 3/14/26.
+    """
     return len(match[4]) == 4 or (match[2] == "/" and int(match[1]) <= 12)
 
 
 def order_shown(cells: Iterable[str]) -> Order | None:
-    """The order that a file's own dates prove, by a day past the twelfth."""
+    """The order of day and month that a file's own dates prove, by a day past the twelfth."""
     found = [match for cell in cells if (match := _YEAR_LAST.fullmatch(_split(cell)[0])) and _ends_in_year(match)]
     proven = [order for order, day in zip(ORDERS, (1, 3), strict=True) if any(int(each[day]) > 12 for each in found)]
     return proven[0] if len(proven) == 1 else None
 
 
 def read(text: str, zone: tzinfo, order: Order | None, *, whole_day: bool = False) -> When | None:
-    """None if it is no date with a year. Midnight with no offset is how a spreadsheet writes a whole day."""
+    """Parse a date cell, or return None if it is no date with a year.
+
+    Midnight with no offset is how a spreadsheet writes a whole day.
+    """
     written, clock = _split(text)
     with suppress(ValueError, OverflowError):
         if re.fullmatch(r"\d{5}(?:[.,]\d+)?", written):

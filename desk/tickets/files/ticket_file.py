@@ -91,7 +91,9 @@ def _of_workbook(data: bytes) -> tuple[Records, list[str]]:
 
 
 def _json(text: str) -> Iterator[tuple[int, sheets.Record]]:
-    """A list of tickets, an object that holds one, a Trello board, one ticket, or a ticket on each line."""
+    """Read rows from JSON: a list of tickets, an object that holds one, a Trello board, one ticket, or a ticket on each
+    line.
+    """
     values: list[object] = []
     for value in sheets.json_values(text):
         if isinstance(value, dict) and "cards" in value:
@@ -106,7 +108,7 @@ def _json(text: str) -> Iterator[tuple[int, sheets.Record]]:
 
 
 def _text(value: object) -> str | None:
-    """An object, such as a label or a person, goes by its name. None for one that has no name."""
+    """A JSON value as cell text. An object, such as a label or a person, gives its name, or None if it has none."""
     if isinstance(value, dict):
         names = [value[key] for key in ("name", "title", "login", "username") if isinstance(value.get(key), str)]
         return " ".join(f"({name})" if place else name for place, name in enumerate(filter(None, names))) or None
@@ -169,7 +171,10 @@ def _fill(row: TicketRow, field: str, heading: str, texts: list[str], *, is_list
 
 
 def _tasks(rows: Iterable[TicketRow]) -> tuple[list[TicketRow], list[Remark]]:
-    """Where rows have kinds, a section heads the tasks below it, and a note belongs to the task above it."""
+    """Separate the task rows from those to skip.
+
+    Where rows have kinds, a section heads the tasks below it, and a note belongs to the task above it.
+    """
     tasks: list[TicketRow] = []
     skipped, section = [], ""
     for row in rows:

@@ -32,7 +32,10 @@ def read(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
 
 
 def _require_small(data: bytes) -> None:
-    """A sheet is read as a full grid, so one stray cell far from the rest could take all the memory."""
+    """Refuse a workbook that is too large to read.
+
+    A sheet is read as a full grid, so one stray cell far from the rest could take all the memory.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise BadInput("transfer.workbook")
@@ -48,12 +51,12 @@ def _require_small(data: bytes) -> None:
 
 
 def _text(cell: object) -> str:
-    """A number of more than 15 digits was rounded, and must not pass for an id."""
+    """A cell's value as text. A number of more than 15 digits was rounded, and must not pass for an id."""
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
 def write(rows: Iterable[Sequence[str]]) -> bytes:
-    """Every cell is text, so none is run as a formula or turned into a number."""
+    """Write the rows as an Excel workbook. Every cell is text, so none is run as a formula or turned into a number."""
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         sheet, as_text = book.add_worksheet(), book.add_format({"num_format": "@"})
