@@ -47,8 +47,8 @@ async def extract(desk: Desk, session: Session) -> bool:
     The cursor is stored with what was found, so each event is read once.
     """
     sql = desk.db.read
-    mark = (await compactions.get(sql, session.id)).extracted
-    events = await compactions.events(sql, session.id, mark, _EVENTS_AT_ONCE)
+    last_read = (await compactions.get(sql, session.id)).extracted
+    events = await compactions.events(sql, session.id, last_read, _EVENTS_AT_ONCE)
     if not events:
         return False
     found: list[Memory] = []
@@ -63,8 +63,8 @@ async def extract(desk: Desk, session: Session) -> bool:
         found += await _ask(desk, plain, []) if plain else []
     async with desk.db.transaction() as writing:
         # If some of these words were forgotten meanwhile, what is left of them is read anew.
-        unchanged = await compactions.events(writing, session.id, mark, len(events)) == events
-        if unchanged and (await compactions.get(writing, session.id)).extracted == mark:
+        unchanged = await compactions.events(writing, session.id, last_read, len(events)) == events
+        if unchanged and (await compactions.get(writing, session.id)).extracted == last_read:
             for memory in sorted(found, key=lambda each: each.provenance[0].event or 0):
                 await _store(desk, writing, memory)
             await compactions.save(writing, session.id, extracted=events[-1].id)

@@ -1,4 +1,4 @@
-"""`tickets`, `agenda`, `candidates` and `job_runs`: the stored state that a pack had no room or reason for."""
+"""`tickets`, `agenda`, `candidates`, `job_runs` and `recall`: tools for stored state that the pack left out."""
 
 from datetime import date, timedelta
 from typing import Annotated, Literal
@@ -108,9 +108,9 @@ async def find_candidates(query: CandidateQuery, call: Call) -> ToolResult:
         found = (await candidates.matching(desk.db.read, viewer, query.search, query.skip + ROWS + 1))[query.skip :]
     else:
         found = await candidates.with_status(desk.db.read, viewer, query.status, ROWS + 1, query.skip)
-    told = await briefing.last_cursor(desk, call.actor)
-    changes = await changes_since(desk, viewer, told)
-    items = await candidate_items.of(desk, viewer, found[:ROWS], told, changes)
+    cursor = await briefing.last_cursor(desk, call.actor)
+    changes = await changes_since(desk, viewer, cursor)
+    items = await candidate_items.of(desk, viewer, found[:ROWS], cursor, changes)
     return ToolResult(items, cut=_more(len(found), query.skip))
 
 

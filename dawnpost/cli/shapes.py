@@ -64,8 +64,8 @@ def result(t: Texts, each: CheckResult) -> Shape:
 
 def history_entry(t: Texts, each: TicketEvent) -> Shape:
     summary = t.plain(f"tickets.happened.{each.kind}", detail=each.detail, room=LINE_LIMIT)
-    told = {"actor": id_text(each.actor), "summary": summary, "text": each.detail.get("text", "")}
-    return _fields(each, "at kind agent") | told
+    described = {"actor": id_text(each.actor), "summary": summary, "text": each.detail.get("text", "")}
+    return _fields(each, "at kind agent") | described
 
 
 def artifact(each: Artifact) -> Shape:

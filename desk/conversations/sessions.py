@@ -38,10 +38,9 @@ async def start_afresh(desk: Desk, actor: Actor, place: str) -> None:
         await sessions.end(sql, place, actor.id, desk.now())
 
 
-# The turns that are under way in this process: one at a time in a conversation, and each can be stopped.
-
-
 class Turns:
+    """The turns that are under way in this process: one at a time in a conversation, and each can be stopped."""
+
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._stops: dict[tuple[int, int], asyncio.Event] = {}

@@ -183,9 +183,9 @@ async def _in_conversations(desk: Desk, sql: Sql) -> list[_Procedure]:
     numbered steps.
     """
     sole_user = desk.viewer_of(None)
-    told = await dreams.walkthroughs(sql, desk.now() - _PROCEDURES_WITHIN, sole_user, _COMPARED)
+    walkthroughs = await dreams.walkthroughs(sql, desk.now() - _PROCEDURES_WITHIN, sole_user, _COMPARED)
     found = []
-    for group in rules.procedures([each for each in told if len(each.steps) > 1], lambda each: each.title):
+    for group in rules.procedures([each for each in walkthroughs if len(each.steps) > 1], lambda each: each.title):
         steps = group[0].steps
         same = [each for each in group if overlap(" ".join(steps), " ".join(each.steps)) >= 0.5]
         # A list of the desk's tickets is its state, and no way of doing something.

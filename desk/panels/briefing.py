@@ -176,7 +176,7 @@ def _buttons(t: Texts, news: News, room: _Room) -> list[Button]:
     ]
 
 
-# Estimates how much of a phone's screen a document takes, and makes sure that its text fits one message.
+# Fitting a document to a phone's screen and to one message.
 
 
 HEIGHT = 700

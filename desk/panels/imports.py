@@ -52,7 +52,7 @@ def draw(t: Texts, taken: Sequence[Taken], skipped: Sequence[Skipped], *, done: 
     )
 
 
-# What an import of tickets would do, or did.
+# Ticket imports.
 
 
 _NAMES_ROOM = 200

@@ -25,11 +25,8 @@ def views(t: Texts, topic: str, names: Iterable[str], shown: str, action: str, *
     return Menu(labels[shown], action, args, choices)
 
 
-# Cuts a list into pages that fit one message.
-
-
 class Page(Struct, frozen=True):
-    """One page of a list.
+    """One page of a list, small enough for one message.
 
     Ask the store for `size + 1` items from `offset`: the extra one tells whether there is a next page.
     """

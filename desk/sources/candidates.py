@@ -83,26 +83,26 @@ async def find_or_add(
 
 
 async def changes_since(
-    desk: Desk, viewer: int, told: DeliveryCursor, until: DeliveryCursor | None = None
+    desk: Desk, viewer: int, cursor: DeliveryCursor, until: DeliveryCursor | None = None
 ) -> dict[int, tuple[Change, ...]]:
     """The changes to each candidate since a delivery cursor, up to now unless `until` is given."""
     sql = desk.db.read
-    until = until or DeliveryCursor(told.recipient, *await candidates.latest(sql))
+    until = until or DeliveryCursor(cursor.recipient, *await candidates.latest(sql))
     changes: dict[int, tuple[Change, ...]] = {}
-    for revision in await candidates.revisions_between(sql, viewer, told, until):
+    for revision in await candidates.revisions_between(sql, viewer, cursor, until):
         if differences := rules.changes_between(revision.before, revision.after):
             changes[revision.candidate] = changes.get(revision.candidate, ()) + differences
     return changes
 
 
-async def news(desk: Desk, viewer: int, told: DeliveryCursor) -> News:
+async def news(desk: Desk, viewer: int, cursor: DeliveryCursor) -> News:
     sql = desk.db.read
-    until = DeliveryCursor(told.recipient, *await candidates.latest(sql), at=desk.now())
-    changes = await changes_since(desk, viewer, told, until)
+    until = DeliveryCursor(cursor.recipient, *await candidates.latest(sql), at=desk.now())
+    changes = await changes_since(desk, viewer, cursor, until)
     changed = rules.best_first(list((await candidates.by_id(sql, viewer, changes)).values()))
-    listed = await candidates.still_listed(sql, viewer, [source.name for source in desk.settings.sources], told)
+    listed = await candidates.still_listed(sql, viewer, [source.name for source in desk.settings.sources], cursor)
     return News(
-        new=rules.best_first(await candidates.new_between(sql, viewer, told, until)),
+        new=rules.best_first(await candidates.new_between(sql, viewer, cursor, until)),
         changed=[Changed(candidate, changes[candidate.id]) for candidate in changed],
         no_change=len(listed - changes.keys()),
         applied=await candidates.count(sql, viewer, "applied"),

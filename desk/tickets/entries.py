@@ -85,10 +85,8 @@ async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
         return await apply(desk, sql, actor, ticket, "private", changes={"audience": actor.id})
 
 
-# Asking the assistant to work on a ticket, and stopping it. The work itself is `agent.ticket_work`.
-
-
 async def start_work(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
+    """Ask the assistant to work on a ticket. The work itself is in `agent.tasks.ticket_work`."""
     if not spending.has_model(desk):
         raise Refused("model.no_key")
     await spending.require_budget(desk, desk.settings.model.name)

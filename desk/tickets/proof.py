@@ -73,8 +73,8 @@ def refusal(
 
 
 def gave_up(desk: Desk, ticket: Ticket, results: Sequence[CheckResult], request: Closing) -> Document:
-    told = desk.texts("proof.gave_up", ticket=ticket, by=request.actor, waited=request.until is not None)
-    document = refusal(desk, ticket, results, Actor(request.actor), None).with_notice(told)
+    gave_up = desk.texts("proof.gave_up", ticket=ticket, by=request.actor, waited=request.until is not None)
+    document = refusal(desk, ticket, results, Actor(request.actor), None).with_notice(gave_up)
     return replace(document, pings=(request.actor,))
 
 

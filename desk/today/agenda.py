@@ -111,7 +111,7 @@ def _owner(desk: Desk, source: Source) -> int | None:
 async def _shifts(desk: Desk, viewer: int, days: Days, since: datetime) -> list[Sourced[Shift]]:
     sql, zone = desk.db.read, desk.zone
     ended = await snapshots.listings_ended_since(sql, viewer, sources.names(desk, viewer), since)
-    # What has only dropped off the far end of the stored days, or is told as a deadline, is no news.
+    # What has only dropped off the far end of the stored days, or is shown as a deadline, is no news.
     first = sources.stored_days(desk)[0]
     ended = [each for each in ended if each.fact.start.day(zone) > first and not rules.as_deadline(each.fact)]
 

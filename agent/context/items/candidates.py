@@ -13,14 +13,14 @@ Changes = dict[int, tuple[Change, ...]]
 
 
 async def of(
-    desk: Desk, viewer: int, found: Sequence[Candidate], told: DeliveryCursor, changes: Changes
+    desk: Desk, viewer: int, found: Sequence[Candidate], cursor: DeliveryCursor, changes: Changes
 ) -> list[EvidenceItem]:
     if not found:
         return []
     states = {state.name: state for state in await sources.states(desk, sources.visible(desk, viewer))}
     items = []
     for each in found:
-        standing = _standing(each, told, changes)
+        standing = _standing(each, cursor, changes)
         use_as: UseAs = "background" if standing in ("no_change", "dismissed") else "evidence"
         state = states.get(each.source)
         item = EvidenceItem(
@@ -39,9 +39,9 @@ async def of(
     return items
 
 
-def _standing(candidate: Candidate, told: DeliveryCursor, changes: Changes) -> str:
+def _standing(candidate: Candidate, cursor: DeliveryCursor, changes: Changes) -> str:
     if candidate.status in ("applied", "dismissed"):
         return candidate.status
     if candidate.id in changes:
         return "changed"
-    return "new" if candidate.status == "candidate" and candidate.is_new_to(told) else "no_change"
+    return "new" if candidate.status == "candidate" and candidate.is_new_to(cursor) else "no_change"

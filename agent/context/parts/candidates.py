@@ -27,8 +27,8 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     ids = await lookups.candidates_named(sql, viewer, words.keywords(question.text), _FOUND)
     if not (routed or ids):
         return []
-    told = await briefing.last_cursor(desk, question.actor)
-    changes = await changes_since(desk, viewer, told)
+    cursor = await briefing.last_cursor(desk, question.actor)
+    changes = await changes_since(desk, viewer, cursor)
     stored = await candidates.by_id(sql, viewer, [*ids, *list(changes)[-_RANKED:]])
     shown: set[int] = set()
 
@@ -40,22 +40,22 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
             Part(
                 priority=priority,
                 compartment="working_state",
-                items=await items.of(desk, viewer, applied, told, changes),
+                items=await items.of(desk, viewer, applied, cursor, changes),
             ),
-            Part(priority=priority, items=await items.of(desk, viewer, others, told, changes)),
+            Part(priority=priority, items=await items.of(desk, viewer, others, cursor, changes)),
         ]
 
     parts = await part([stored[number] for number in ids], Priority.ROUTED if routed else Priority.RELATED)
     if not routed:
         return parts
-    new = best_first(await lookups.latest_new(sql, viewer, told.candidate, _RANKED))[:_LISTED]
+    new = best_first(await lookups.latest_new(sql, viewer, cursor.candidate, _RANKED))[:_LISTED]
     changed = best_first([each for each in stored.values() if each.id in changes])[:_LISTED]
     watched = await candidates.with_status(sql, viewer, "watch", _LISTED)
     applied = await candidates.with_status(sql, viewer, "applied", _LISTED)
     for found in (new, changed, watched + applied):
         parts += await part(found, Priority.ROUTED)
     counts = {
-        "new": await lookups.count_new(sql, viewer, told.candidate),
+        "new": await lookups.count_new(sql, viewer, cursor.candidate),
         "changed": len(changes),
         "watch": await candidates.count(sql, viewer, "watch"),
         "applied": await candidates.count(sql, viewer, "applied"),

@@ -48,9 +48,6 @@ def parts_of(desk: Desk, kept: Ledger) -> list[Part]:
     ]
 
 
-# How a ticket like this one was brought to a verified close.
-
-
 _ALIKE = 0.4
 
 
@@ -61,7 +58,7 @@ async def gather_workflows(desk: Desk, question: Question, route: Route) -> list
 
 
 async def workflow_items(desk: Desk, viewer: int, ticket: Ticket) -> list[EvidenceItem]:
-    """The stored workflow of a similar ticket, as evidence. At most one, and none for a closed ticket."""
+    """How a similar ticket reached a verified close, as evidence. At most one item, and none for a closed ticket."""
     if not ticket.active:
         return []
     hits = await retrieval.find(desk, search_items.shelves("workflow", viewer), ticket.title, 10, by_meaning=False)

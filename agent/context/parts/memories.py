@@ -54,10 +54,8 @@ async def _of_the_user(desk: Desk, user: int, shown: set[str]) -> list[EvidenceI
     ]
 
 
-# The skills that the router chose, loaded.
-
-
 async def gather_skills(desk: Desk, question: Question, route: Route) -> list[Part]:
+    """Load the skills that the router chose."""
     return [skills_part(desk, route.skills)] if route.skills else []
 
 

@@ -62,8 +62,8 @@ def _hidden(each: Hidden) -> shapes.Shape:
 @on_desk
 async def agenda_command(desk: Desk, actor: Actor, day: datetime | None) -> Output:
     """Read the calendars and print a day's events."""
-    told = await briefing.last_cursor(desk, actor)
-    fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), told.at)
+    cursor = await briefing.last_cursor(desk, actor)
+    fetched = await agenda.fetch(desk, actor.id, usable(day.date()) if day else desk.today(), cursor.at)
     data = {
         "day": fetched.day,
         "events": [shapes.event(each) for each in fetched.events],

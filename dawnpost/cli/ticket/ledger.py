@@ -90,7 +90,7 @@ def artifact() -> None:
     """Record what the work produced."""
 
 
-def _told(desk: Desk, what: str, about: Artifact, **values: object) -> Output:
+def _receipt(desk: Desk, what: str, about: Artifact, **values: object) -> Output:
     return Output(
         shapes.artifact(about), lambda: Document.saying(desk.texts(f"ledger.{what}", artifact=about, **values))
     )
@@ -105,8 +105,8 @@ def _told(desk: Desk, what: str, about: Artifact, **values: object) -> Output:
 async def add(desk: Desk, actor: Actor, ticket: int, place: str, final: bool, sha256: str) -> Output:
     """Add a file or a link."""
     if "://" in place:
-        return _told(desk, "added", await artifacts.add_url(desk, actor, ticket, place, final=final, sha256=sha256))
-    return _told(desk, "added", await artifacts.add_file(desk, actor, ticket, Path(place), final=final))
+        return _receipt(desk, "added", await artifacts.add_url(desk, actor, ticket, place, final=final, sha256=sha256))
+    return _receipt(desk, "added", await artifacts.add_file(desk, actor, ticket, Path(place), final=final))
 
 
 @artifact.command()
@@ -115,7 +115,7 @@ async def add(desk: Desk, actor: Actor, ticket: int, place: str, final: bool, sh
 @on_desk
 async def mark(desk: Desk, actor: Actor, number: int, stage: str) -> Output:
     """Mark an artifact as final or as a draft."""
-    return _told(desk, "added", await artifacts.mark(desk, actor, number, final=stage == "final"))
+    return _receipt(desk, "added", await artifacts.mark(desk, actor, number, final=stage == "final"))
 
 
 @artifact.command()
@@ -123,7 +123,7 @@ async def mark(desk: Desk, actor: Actor, number: int, stage: str) -> Output:
 @on_desk
 async def remove(desk: Desk, actor: Actor, number: int) -> Output:
     """Remove an artifact, and the desk's copy of it."""
-    return _told(desk, "removed", await artifacts.remove(desk, actor, number))
+    return _receipt(desk, "removed", await artifacts.remove(desk, actor, number))
 
 
 @artifact.command()
@@ -137,4 +137,4 @@ async def save(desk: Desk, actor: Actor, number: int, file: Path, force: bool) -
     if (copy := await ledger.copy_of(desk.db.read, found)) is None:
         raise Refused("ledger.no_copy", location=found.location)
     write_file(file, copy, force=force)
-    return _told(desk, "saved", found, path=str(file))
+    return _receipt(desk, "saved", found, path=str(file))

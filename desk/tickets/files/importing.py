@@ -73,7 +73,7 @@ async def bring(desk: Desk, actor: Actor, file: TicketFile, *, for_real: bool) -
     done = Imported(file.tool.name, list(unread), file.unread_sheets, list(file.skipped))
     async with imports.attempt(desk.db, for_real=for_real) as sql:
         here = {each.id: each for each in await tickets.in_view(sql, actor.id, "all")}
-        mark = await imports.last_event(sql)
+        last_event = await imports.last_event(sql)
         found = await _find(sql, actor, rows, here)
         links = _links(rows, found)
         stored = [found.get(place) or await _add(sql, *each) for place, each in enumerate(rows)]
@@ -89,9 +89,9 @@ async def bring(desk: Desk, actor: Actor, file: TicketFile, *, for_real: bool) -
                 done.remarks += _kept_remarks(reader)
         done.skipped.sort(key=lambda each: each.row)
         if done.tickets or done.updated:
-            touched = await imports.touched_since(sql, actor.id, mark)
+            touched = await imports.touched_since(sql, actor.id, last_event)
             steps = [imports.TicketStep(number, last, here.get(number)) for number, last in touched.items()]
-            done.undo = await imports.keep_undo(sql, actor.id, desk.now(), imports.Undo(mark, steps))
+            done.undo = await imports.keep_undo(sql, actor.id, desk.now(), imports.Undo(last_event, steps))
     return done
 
 
