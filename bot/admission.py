@@ -19,7 +19,10 @@ class Admission:
         self._known: dict[int, Person] = {}
 
     async def admit(self, user: discord.User | discord.Member, guild_id: int | None) -> Actor:
-        """`guild_id` is None in a DM, where a user who is let in by a role is looked up in the server."""
+        """The user as an actor, if they may use the desk.
+
+        `guild_id` is None in a DM, where a user who is let in by a role is looked up in the server.
+        """
         settings = self._desk.settings.discord
         if guild_id not in (None, settings.guild):
             raise Refused("discord.other_server")

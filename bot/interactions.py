@@ -1,4 +1,4 @@
-"""The one door for commands, autocomplete, controls and forms: it admits, routes, answers in time and words errors."""
+"""Handles all commands, autocomplete, controls and forms: it admits, routes, answers in time and words errors."""
 
 import asyncio
 import logging
@@ -117,7 +117,7 @@ class Interactions:
         ]
 
     def _refusal(self, t: Texts, interaction: discord.Interaction, data: Mapping[str, Any], why: Phrase) -> Document:
-        """A refused form or command comes back with what was typed into it."""
+        """The answer to a refusal. A refused form or command comes back with what was typed into it."""
         typed = dict(_typed(data))
         sections = [Section(None, [Row(t.phrase(why))])]
         if key := typed and self._drafts.keep_as_typed(interaction.user.id, data["custom_id"], typed):

@@ -25,12 +25,12 @@ _WRAPS = {"b": "**", "i": "*", "s": "~~"}
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, the stricter of the ways to count."""
+    """A text's length in UTF-16 units, the stricter of the ways to count."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
 def clip(text: str, limit: int) -> str:
-    """For labels, which are not Markdown."""
+    """Shortens plain text, such as a label, to the limit. Not for Markdown."""
     if length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
@@ -51,7 +51,7 @@ def as_read(text: str) -> str:
 
 
 def pieces(text: Markup) -> Iterator[str]:
-    """Markdown that is whole piece by piece, so that a message may end after any of them."""
+    """Renders text as pieces of Markdown, each whole, so that a message may end after any of them."""
     for span in spans(text):
         if 0 < len(span.text) <= CHUNK:
             yield _markdown(span)

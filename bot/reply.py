@@ -9,7 +9,10 @@ from dawnpost.core.documents import Document, Form
 
 
 class Reply:
-    """A control on a private panel updates that panel in place. Anything else is answered in a new private message."""
+    """The answer to one interaction.
+
+    A control on a private panel updates that panel in place. Anything else is answered in a new private message.
+    """
 
     def __init__(self, interaction: discord.Interaction) -> None:
         self._interaction = interaction
@@ -23,7 +26,7 @@ class Reply:
             self._in_place = True
 
     def start_anew(self, *, private: bool) -> None:
-        """Answers in a new message, unless a deferral has settled the matter already."""
+        """Answers in a new message, unless the interaction was already deferred."""
         if not self._interaction.response.is_done():
             self._in_place, self._private = False, private
 
@@ -33,7 +36,10 @@ class Reply:
                 await self._interaction.response.defer(ephemeral=self._private, thinking=not self._in_place)
 
     async def show(self, document: Document) -> None:
-        """It may be called again, to replace progress with a result. What one message cannot hold follows it."""
+        """Shows the answer.
+
+        It may be called again, to replace progress with a result. What one message cannot hold follows it.
+        """
         first, *rest = layout.views(document)
         interaction = self._interaction
         async with self._turn:
@@ -46,7 +52,7 @@ class Reply:
             await self._send(rest, private=self._private)
 
     async def follow(self, document: Document) -> None:
-        """Another message after the answer, for the same readers."""
+        """Sends another message after the answer, to the same readers."""
         await self._send(layout.views(document), private=self._private)
 
     async def _send(self, views: list[layout.View], *, private: bool) -> None:
@@ -62,7 +68,7 @@ class Reply:
         await self._send(layout.views(document), private=True)
 
     async def ask(self, form: Form) -> bool:
-        """False when it is too late: a modal can only be the first response."""
+        """Opens a form. False when it is too late: a modal can only be the first response."""
         async with self._turn:
             if self._interaction.response.is_done():
                 return False

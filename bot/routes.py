@@ -27,7 +27,7 @@ class Drafts:
         self._forms: dict[tuple[int, str], Form] = {}
 
     def keep(self, user: int, form: Form) -> str:
-        """Gives the key for a button with the action `draft`."""
+        """Keeps a filled-in form, and returns the key for a button with the action `draft`."""
         key = os.urandom(6).hex()
         self._put(user, key, form)
         return key
@@ -39,7 +39,10 @@ class Drafts:
         self._put(user, layout.pack_custom_id(form.action, form.args), form)
 
     def keep_as_typed(self, user: int, custom_id: str, typed: Mapping[str, str]) -> str | None:
-        """None when the form was shown before a restart."""
+        """Keeps a form with what was typed into it, and returns its key.
+
+        None when the form was shown before a restart.
+        """
         if (form := self.get(user, custom_id)) is None:
             return None
         fields = tuple(replace(each, value=typed.get(each.name, "")) for each in form.fields)
@@ -101,7 +104,10 @@ Suggest = Callable[[Call, str], Awaitable[list[tuple[str, str | int]]]]
 
 @dataclass(frozen=True)
 class Option:
-    """Described by the template `TOPIC.option.NAME`, and each choice by `TOPIC.choice.CHOICE`."""
+    """An option of a command.
+
+    Described by the template `TOPIC.option.NAME`, and each choice by `TOPIC.choice.CHOICE`.
+    """
 
     name: str
     kind: Literal["text", "integer", "boolean", "user", "channel", "attachment"] = "text"
@@ -114,7 +120,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Command:
-    """Described by the template `TOPIC.command.PATH`, with underscores for spaces."""
+    """A command and its handler. Described by the template `TOPIC.command.PATH`, with underscores for spaces."""
 
     topic: str
     path: str
@@ -126,7 +132,7 @@ class Command:
 
 @dataclass
 class Routes:
-    """`topic` is the template file that describes the commands."""
+    """The commands and actions of one module. `topic` is the template file that describes the commands."""
 
     topic: str
     personal: bool = True

@@ -20,14 +20,14 @@ class Appointment(Event, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Shift(Struct, frozen=True):
-    """An event as it was told, and where it is now; None when it was cancelled."""
+    """An event as the reader last saw it, and its new time; None when it was cancelled."""
 
     event: Event
     to: When | None
 
 
 def clashing(events: Sequence[Event], zone: tzinfo) -> set[int]:
-    """The places of those that overlap another. One meeting in two calendars is no clash, nor is a day-long event."""
+    """The indexes of events that overlap another. One meeting in two calendars is no clash, nor is a day-long event."""
     spans = sorted(
         (event.start.start(zone), event.end.start(zone), event.title.casefold(), place)
         for place, event in enumerate(events)
@@ -45,17 +45,17 @@ def clashing(events: Sequence[Event], zone: tzinfo) -> set[int]:
     return found
 
 
-def shifts(gone: Sequence[Event], told: Sequence[Event], since: Sequence[Event], zone: tzinfo) -> list[Shift]:
-    """What became of the `gone` events of one source, which now lists those `told` before and those added `since`.
+def shifts(gone: Sequence[Event], known: Sequence[Event], since: Sequence[Event], zone: tzinfo) -> list[Shift]:
+    """What became of the `gone` events of one source, which now lists those `known` before and those added `since`.
 
     Keys are not enough: some calendars make new ones for each export, and a series at a new hour has new ones.
     """
-    standing = {(event.title, event.start) for event in (*told, *since)}
+    standing = {(event.title, event.start) for event in (*known, *since)}
     lost = [event for event in gone if (event.title, event.start) not in standing]
     back = {(event.title, event.start) for event in gone}
     arrivals = [event for event in since if (event.title, event.start) not in back]
     successors: dict[int, Event] = {}
-    titles = Counter(event.title for event in (*told, *since))
+    titles = Counter(event.title for event in (*known, *since))
     likenesses: tuple[Callable[[Event], object], ...] = (
         lambda event: event.key,
         lambda event: (event.title, event.start.day(zone)),
@@ -71,7 +71,7 @@ def shifts(gone: Sequence[Event], told: Sequence[Event], since: Sequence[Event],
     return [shift for shift in found if shift.to != shift.event.start]
 
 
-# Decides which calendar entries stand for an assignment, and whether one is the same work as a deadline.
+# Calendar entries that stand for assignments.
 
 
 _ASSIGNMENT = re.compile(r"(?:^event-assignment-|#assignment_|/assignments/)(\d+)")
@@ -82,7 +82,7 @@ _NEAR = timedelta(minutes=1)
 
 
 def as_deadline(event: Event) -> Deadline | None:
-    """An entry as Canvas and Moodle export one. A calendar cannot know whether it was submitted."""
+    """The deadline that a Canvas or Moodle calendar entry stands for. A calendar cannot know if it was submitted."""
     title, course = _split(event.title)
     from_moodle = _MOODLE_UID.match(event.key) and _DUE.search(title)
     if event.private or event.end or not (from_moodle or _ASSIGNMENT.search(f"{event.key} {event.url}")):
@@ -91,7 +91,8 @@ def as_deadline(event: Event) -> Deadline | None:
 
 
 def is_entry_for(event: Event, deadline: Deadline, zone: tzinfo) -> bool:
-    """By the assignment's id, which holds when the calendar lags behind a new date; else by title and time.
+    """Whether a calendar entry is this deadline: by the assignment's id, which holds when the calendar lags behind a
+    new date; else by title and time.
 
     An event with a length is an appointment, such as the exam itself, unless its id or its title says otherwise.
     """
@@ -107,7 +108,7 @@ def is_entry_for(event: Event, deadline: Deadline, zone: tzinfo) -> bool:
 
 
 def moodle_of(deadline: Deadline) -> str:
-    """For one made of a calendar entry: Moodle ends each entry's id with its own address, less the scheme."""
+    """The Moodle site of a deadline made from a calendar entry, whose id ends with the site's address."""
     return deadline.key.partition("@")[2].rstrip("/").lower()
 
 
@@ -121,7 +122,7 @@ def _name(title: str) -> str:
 
 
 def _same_time(one: When, other: When, zone: tzinfo) -> bool:
-    """Canvas exports what is due at 23:59 as a whole day."""
+    """Whether two due times agree. Canvas exports what is due at 23:59 as a whole day."""
     if one.all_day or other.all_day:
         return one.day(zone) == other.day(zone)
     return abs(one.start(zone) - other.start(zone)) <= _NEAR

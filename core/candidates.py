@@ -42,8 +42,8 @@ class Candidate(Struct, frozen=True, kw_only=True):
     """Its readers knew of it before it was added, from another bot or from before it was pruned."""
     audience: int = DESK
 
-    def is_new_to(self, told: "DeliveryCursor") -> bool:
-        return self.id > told.candidate and not self.imported
+    def is_new_to(self, cursor: "DeliveryCursor") -> bool:
+        return self.id > cursor.candidate and not self.imported
 
 
 class DeliveryCursor(Struct, frozen=True):
@@ -123,7 +123,7 @@ def changes_between(before: Mapping[str, str], after: Mapping[str, str]) -> tupl
 
 
 def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """By priority. Sources of equal priority take turns, so that a busy feed cannot fill the top alone."""
+    """Sorts candidates by priority. Sources of equal priority take turns, so that a busy feed cannot fill the top."""
     turns: Counter[str] = Counter()
     ranked = []
     for candidate in sorted(candidates, key=lambda each: (-each.found_at.timestamp(), each.id)):

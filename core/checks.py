@@ -37,13 +37,13 @@ class Attached(Struct, frozen=True):
 
     @classmethod
     def parse(cls, typed: str) -> "Attached":
-        """Such as `site path=posts/day-3 text=Day 3`. A value runs to the next parameter, and needs no quotes."""
+        """Reads text such as `site path=posts/day-3 text=Day 3`. A value runs to the next parameter, without quotes."""
         name, *pairs = _ASSIGNMENT.split(markup.one_line(typed))
         return cls(name, {key: _unquoted(value) for key, value in zip(pairs[::2], pairs[1::2], strict=True)})
 
     @property
     def typed(self) -> str:
-        """What `parse` reads back."""
+        """The check as text that `parse` reads back."""
         values = {key: value if _unquoted(value) == value else f'"{value}"' for key, value in self.values.items()}
         return " ".join([self.name, *(f"{key}={value}" for key, value in values.items())])
 
@@ -78,7 +78,10 @@ def fill(pattern: str, values: Mapping[str, str]) -> str:
 
 
 def checked_values(check: Attached, wanted: Collection[str], *, complete: bool) -> dict[str, str]:
-    """Unless `complete`, a value may be missing or empty: it is often not known yet when a ticket is opened."""
+    """Validates a ticket's values for a check.
+
+    Unless `complete`, a value may be missing or empty: it is often not known yet when a ticket is opened.
+    """
     values = {
         name: text.removeprefix("/") if name == "path" else text for name, text in check.values.items() if text.strip()
     }
@@ -95,7 +98,7 @@ def checked_values(check: Attached, wanted: Collection[str], *, complete: bool) 
 
 
 def clean_commit(typed: str) -> str:
-    """A hash, also from a link to the commit. A name such as `HEAD` would mean whatever is there when it is checked."""
+    """Reads a commit hash, also from a link. A name such as `HEAD` is refused, since what it points to can change."""
     text = typed.strip().lower()
     match = re.fullmatch(r"(?:https?://\S+/commits?/)?([0-9a-f]{7,64})", text)
     if text and not match:

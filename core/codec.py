@@ -32,7 +32,7 @@ def encode(value: object) -> bytes:
 
 
 def encode_in_zone(value: object, zone: tzinfo) -> bytes:
-    """For other programs to read: every time is in whole seconds, with the offset of `zone`."""
+    """Encodes JSON for other programs: every time is in whole seconds, with the offset of `zone`."""
 
     def localise(part: object) -> object:
         if isinstance(part, msgspec.Struct):

@@ -94,12 +94,12 @@ def redact_secrets(text: str, settings: Iterable[Secret] = ()) -> str:
 
 
 def holds_token(text: str) -> bool:
-    """Whether it has one of a known shape, which leaves no doubt."""
+    """Whether the text has a token of a known shape, which leaves no doubt."""
     return any(re.search(shape, text) for shape in _TOKENS)
 
 
 def holds_secret(text: str) -> bool:
-    """Also true of text from which a secret was taken already."""
+    """Whether the text holds a secret, or the mask of one that was removed."""
     return MASK in text or any(_spans(text))
 
 

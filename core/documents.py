@@ -1,4 +1,4 @@
-"""Output below the doors: sections, rows and actions. `bot/` fits it to Discord, and the command line prints it."""
+"""Output for any interface: sections, rows and actions. `bot/` fits it to Discord, and the command line prints it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -13,7 +13,7 @@ Style = Literal["plain", "primary", "good", "danger"]
 
 
 class Button(Struct, frozen=True, tag=True, omit_defaults=True):
-    """`action` and `args` are all that a click brings back, so it works after any restart."""
+    """A button. `action` and `args` are all that a click brings back, so it works after any restart."""
 
     label: str
     action: str
@@ -29,7 +29,7 @@ class Choice(Struct, frozen=True, omit_defaults=True):
 
 
 class Menu(Struct, frozen=True, tag=True, omit_defaults=True):
-    """What is picked is added to `args`. With `people`, it offers the server's users in place of `choices`."""
+    """A menu. What is picked is added to `args`. With `people`, it offers the server's users in place of `choices`."""
 
     placeholder: str
     action: str
@@ -57,7 +57,7 @@ class Row(Struct, frozen=True, omit_defaults=True):
 
 
 class Section(Struct, frozen=True, omit_defaults=True):
-    """A section with no rows is left out."""
+    """Rows under a title. A section with no rows is left out."""
 
     title: Markup | None
     rows: list[Row]

@@ -10,5 +10,5 @@ _EMAIL = re.compile(
 
 
 def without_emails(text: str) -> str:
-    """A version such as `react@18.2.0` stays, and so does the `key=` before an address."""
+    """Masks email addresses. A version such as `react@18.2.0` stays, and so does the `key=` before an address."""
     return _EMAIL.sub("[email]", text)

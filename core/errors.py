@@ -1,4 +1,4 @@
-"""Errors that a person can act on. They carry a template key, so each door words them in the reader's language."""
+"""Errors that a person can act on. They carry a template key, so each interface can word them in any language."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ class Phrase(Struct, frozen=True):
 
 
 class Problem(Exception):
-    """The sentence behind `phrase` names the cause and the remedy."""
+    """An error that a person can act on. The sentence behind `phrase` names the cause and the remedy."""
 
     def __init__(self, key: str | Phrase, /, **values: object) -> None:
         self.phrase = key if isinstance(key, Phrase) else Phrase(key, values)

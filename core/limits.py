@@ -4,20 +4,17 @@ from collections import defaultdict, deque
 from datetime import datetime, timedelta
 from math import ceil
 
-# A limit on how often something may happen.
-
-
 MINUTE = timedelta(minutes=1)
 
 
 class Rate:
-    """Counts for each key apart. Keys come from the settings or from code, so there are few."""
+    """Limits how often something may happen, for each key. Keys come from the settings or code, so there are few."""
 
     def __init__(self) -> None:
         self._times: defaultdict[str, deque[datetime]] = defaultdict(deque)
 
     def wait(self, key: str, now: datetime, per_minute: int) -> int:
-        """0 when it may happen now, which counts. Otherwise the seconds until it may."""
+        """The seconds until it may happen. 0 means now, and counts as one use."""
         times = self._times[key]
         if times and now < times[-1]:  # The clock was set back.
             times.clear()
@@ -29,11 +26,8 @@ class Rate:
         return 0
 
 
-# Keeps a chore that has failed from trying again at every wake.
-
-
 class Pauses:
-    """By the chore's name. The desk keeps one."""
+    """Keeps a failed chore, by its name, from trying again at every wake. The desk has one."""
 
     def __init__(self) -> None:
         self._since: dict[str, datetime] = {}
@@ -42,5 +36,5 @@ class Pauses:
         self._since[chore] = now
 
     def holds(self, chore: str, now: datetime, length: timedelta) -> bool:
-        """A clock that was set back by more than `length` ends it too."""
+        """Whether the chore is still paused. A clock that was set back by more than `length` ends the pause too."""
         return chore in self._since and abs(now - self._since[chore]) < length

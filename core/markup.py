@@ -27,7 +27,7 @@ class Span(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """Without the characters that steer a terminal, reverse the text around them or cannot be encoded."""
+    """The text without the characters that steer a terminal, reverse the text around them or cannot be encoded."""
     return str(text) if text.isprintable() else _CONTROL.sub("", text)
 
 

@@ -7,7 +7,7 @@ _SHORTEST = 8
 
 
 class Secret:
-    """Prints as stars; only `reveal` gives the value."""
+    """A secret value. It prints as stars; only `reveal` gives the value."""
 
     __slots__ = ("_value",)
 

@@ -22,12 +22,14 @@ Rows = Iterator[tuple[int, list[str]]]
 
 
 def folded(name: str) -> str:
-    """`Due date`, `due_date` and `DUE-DATE:` are one name."""
+    """Normalizes a heading, so that `Due date`, `due_date` and `DUE-DATE:` are one name."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def write(rows: Iterable[Sequence[str]]) -> bytes:
-    """With the mark by which Excel knows UTF-8, and an apostrophe before whatever could be run as a formula."""
+    """Writes CSV, with the mark by which Excel knows UTF-8, and an apostrophe before anything that could
+    run as a formula.
+    """
     text = io.StringIO()
     csv.writer(text).writerows([re.sub(_CELL_START + _FORMULA, r"\1'", cell) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")
@@ -41,7 +43,7 @@ def _as_typed(cell: str) -> str:
 
 
 def _rows(text: str, delimiter: str) -> Rows:
-    """Numbered as a spreadsheet shows them."""
+    """The rows of a CSV text, numbered as a spreadsheet shows them."""
     # A space after a closing quote is harmless, but a quote that never closes would swallow the rows below it.
     reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=delimiter, skipinitialspace=True)
     number = 0
@@ -57,7 +59,10 @@ def _rows(text: str, delimiter: str) -> Rows:
 
 
 def find_header(rows: Rows, columns: Mapping[str, str], key: str) -> tuple[int, int]:
-    """How many known columns the best row names, `key` among them, and its number; titles may stand above it."""
+    """Finds the header, which may have titles above it.
+
+    Returns how many known columns the best row names, `key` among them, and that row's number.
+    """
     best = (0, 0)
     with suppress(BadInput):
         for number, row in islice(rows, HEADER_WITHIN):
@@ -97,7 +102,7 @@ def records(rows: Rows, delimiter: str = "") -> Iterator[tuple[int, Record]]:
 
 
 def json_values(text: str) -> Iterator[object]:
-    """One value, or one on each line."""
+    """Reads JSON: one value, or one on each line."""
     decoder, position = json.JSONDecoder(strict=False), 0
     while start := re.compile(r"[^\s\x1a\0]").search(text, position):
         try:

@@ -60,7 +60,10 @@ def _read_inner(value: object, kind: type[Options], key: str, where: str, base: 
 
 
 def read_table(table: object, kind: type[T], *, where: str, base: Path, siblings: Iterable[str] = ()) -> T:
-    """`where` names the table in errors; `siblings` are its other valid keys, which were read elsewhere."""
+    """Reads a table of the settings into a record.
+
+    `where` names the table in errors; `siblings` are its other valid keys, which were read elsewhere.
+    """
     if not isinstance(table, Mapping):
         raise BadInput("settings.not_a_table", where=where)
     for key in table:

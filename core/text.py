@@ -10,7 +10,7 @@ USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "ut
 
 
 def decode_text(data: bytes, among: Sequence[str] | None = USUAL_ENCODINGS) -> str:
-    """The text, with U+FFFD for bytes that are none. With `among=None` it may be in any encoding of the web."""
+    """Decodes bytes, with U+FFFD for invalid ones. With `among=None` they may be in any encoding of the web."""
     found = chardet.detect(
         data,
         prefer_superset=True,
@@ -23,6 +23,6 @@ def decode_text(data: bytes, among: Sequence[str] | None = USUAL_ENCODINGS) -> s
 
 
 def without_fence(text: str) -> str:
-    """Less the code block around a text that was copied from a page or a chat. Its lines keep their numbers."""
+    """Removes the code fence around a text that was copied from a page or a chat. Its lines keep their numbers."""
     fenced = re.fullmatch(r"(?s)(\s*)```\w*(\r?\n.*)```\s*", text)
     return fenced[1] + fenced[2] if fenced else text

@@ -111,7 +111,7 @@ def _is_in(key: str, area: str) -> bool:
 
 
 def _is_zone(key: str) -> bool:
-    """Spares the usual setting the listing of the whole database."""
+    """Whether the key names a zone, found without listing the whole zone database."""
     try:
         return key.partition("/")[2][:1].isupper() and bool(ZoneInfo(key))
     except (LookupError, ValueError, OSError):
@@ -119,7 +119,7 @@ def _is_zone(key: str) -> bool:
 
 
 def _fold(name: str) -> str:
-    """Without case, accents, spaces or signs, but for those of an offset."""
+    """The name without case, accents, spaces or signs, but for those of an offset."""
     return re.sub(r"[^\w+-]|_|-(?!\d)", "", unicodedata.normalize("NFKD", name.casefold()))
 
 
@@ -145,7 +145,7 @@ def _other_names() -> dict[str, list[str]]:
 
 
 def _country_zones(country: str = "") -> list[str]:
-    """Of one country, or of all; the best known first."""
+    """The zones of one country, or of all; the best known first."""
     zones = [key for key, where in get_global("zone_territories").items() if country in ("", where)]
     known = [key for key in zones if key.startswith(_AREAS) and key.lower() in _database()]
     return sorted(known, key=lambda key: key not in _OTHER_NAMES)
@@ -153,7 +153,7 @@ def _country_zones(country: str = "") -> list[str]:
 
 @cache
 def _places() -> dict[str, list[str]]:
-    """Cities and countries, in English and Korean."""
+    """The zones of cities and countries, by their English and Korean names."""
     places: dict[str, list[str]] = {}
     for locale in (Locale("en"), Locale("ko")):
         for country, name in locale.territories.items():

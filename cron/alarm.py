@@ -32,7 +32,10 @@ def alarms(desk: Desk, wake: Callable[[], Awaitable[None]]) -> Iterator[None]:
     alarm = scheduler.add_job(wake, _Heartbeat(desk.now))
 
     async def follow_the_clock_back() -> None:
-        """APScheduler would wait for a clock that was set back to reach its next wake-up again."""
+        """Reschedules the alarm when the clock is set back.
+
+        APScheduler would wait for a clock that was set back to reach its next wake-up again.
+        """
         while True:
             await asyncio.sleep(HEARTBEAT)
             if (alarm.next_run_time - datetime.now(UTC)).total_seconds() > HEARTBEAT:

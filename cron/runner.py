@@ -40,7 +40,7 @@ BOT, COMMAND_LINE = "bot", "cli"
 
 
 async def work(desk: Desk, job: Job | None, ready: list[Run]) -> None:
-    """The ready runs of one job, in slot order. Of its slots, only the latest is worth running."""
+    """Works through one job's ready runs in slot order. Of its slots, only the latest is worth running."""
     latest = max((run.slot for run in ready if run.slot), default=None)
     for waiting in ready:
         async with desk.db.transaction() as sql:
@@ -55,19 +55,22 @@ async def work(desk: Desk, job: Job | None, ready: list[Run]) -> None:
 
 
 def _is_for(desk: Desk, job: Job, run: Run) -> bool:
-    """Not when the job has passed to someone else since the run was queued."""
+    """Whether the run's audience still fits the job, which may have passed to someone else since it was queued."""
     return run.audience in (DESK, job.user or channels.author_of(desk, job), desk.settings.discord.sole_user)
 
 
 async def _claim(desk: Desk, sql: Sql, job: Job, waiting: Run, holder: str) -> JobRequest | None:
-    """Who can read the job's channel may have changed while the run waited, so its audience is settled now."""
+    """Claims a waiting run.
+
+    Who can read the job's channel may have changed while the run waited, so its audience is settled now.
+    """
     owner, viewer = await channels.owner_of(desk, job), jobs.viewer_of(desk, job)
     run = await runs.claim(sql, waiting, holder, desk.now() + LEASE, owner or viewer)
     return JobRequest(jobs.desk_of(desk, job), job, run, viewer, owner) if run else None
 
 
 async def run_now(desk: Desk, actor: Actor, name: str) -> Run:
-    """Runs it in this process. Its message waits in the outbox for the bot."""
+    """Runs a job now, in this process. Its message waits in the outbox for the bot."""
     job = await jobs.find_own(desk, actor, name)
     audience = await jobs.audience_of(desk, job)
     async with desk.db.transaction() as sql:
@@ -107,7 +110,7 @@ async def _attempt(request: JobRequest) -> None:
 
 
 async def _awaits_first_look(request: JobRequest) -> bool:
-    """A run that is caught up at the very first start gives the bot a moment to see who can read its channel."""
+    """Whether a run should wait, at the very first start, for the bot to see who can read its channel."""
     desk, job = request.desk, request.job
     matters = channels.posts_elsewhere(desk, job) or (desk.settings.discord.sole_user and not job.user)
     first_of_several = request.run.attempts == 1 < kind_of(desk, job).attempts
@@ -115,7 +118,7 @@ async def _awaits_first_look(request: JobRequest) -> bool:
 
 
 async def _is_member(request: JobRequest) -> bool:
-    """Someone who has left the desk hears no more from it, so their run is recorded as missed."""
+    """Whether the job's user still belongs to the desk. If not, the run is recorded as missed."""
     try:
         await request.actor()
     except Refused as refusal:
@@ -135,17 +138,17 @@ async def _give_up_or_retry(request: JobRequest, error: Phrase) -> None:
 
 
 async def _fail(request: JobRequest, sql: Sql, error: Phrase, text: str = "") -> None:
-    """A job that keeps failing says so once, and not again until it has worked."""
+    """Records a failed run. A job that keeps failing says so once, and not again until it has worked."""
     desk, job, run = request.desk, request.job, request.run
     if not (await runs.finish(sql, run, "failed", desk.now(), text, error) and run.slot):
         return
     if await runs.count_failures(sql, job.name, failed=True) == (1 if job.at else TELL_AFTER):
         owner, settings = request.owner, desk.settings.discord
-        t, told = (desk if owner else desk.common).texts, (owner,) if owner else settings.owners
-        words = t("jobs.keeps_failing", job=job, error=error, people=told)
+        t, to_notify = (desk if owner else desk.common).texts, (owner,) if owner else settings.owners
+        words = t("jobs.keeps_failing", job=job, error=error, people=to_notify)
         notice = Document.saying(words, Button(t.plain("jobs.do.history"), "job", (job.name,)), tone="bad")
-        held_until = await quiet.held_until(desk, *told)
-        notice, channel = replace(notice, pings=told), None if owner else settings.channel
+        held_until = await quiet.held_until(desk, *to_notify)
+        notice, channel = replace(notice, pings=to_notify), None if owner else settings.channel
         await outbox.add(sql, notice, desk.now(), channel=channel, audience=run.audience, held_until=held_until)
 
 

@@ -50,7 +50,7 @@ async def plan_slots(desk: Desk) -> list[Job]:
 
 
 async def _is_ahead(desk: Desk, job: Job, state: JobState) -> bool:
-    """The cursor of a job that runs once is ahead from the start, so its run must tell."""
+    """Whether a wrong clock left the job's cursor in the future. A one-time job's starts there, so its run decides."""
     now, only = desk.now(), job.only_slot(desk.settings.zone)
     if only is None:
         return state.cursor > now + CLOCK_ERROR
@@ -93,7 +93,7 @@ class Scheduler(Worker):
             await asyncio.wait(working)
 
     async def stop(self) -> None:
-        """A run that is cut short keeps its lease, and the next start takes it up."""
+        """Cancels the runs under way. A run that is cut short keeps its lease, and the next start takes it up."""
         running, self._running = self._working(), {}
         for task in running:
             task.cancel()

@@ -9,7 +9,10 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    """Wake-ups that come while it works lead to one more round. Nothing is left waiting between rounds."""
+    """Does a round of work each time it is woken.
+
+    Wake-ups that come while it works lead to one more round. Nothing is left waiting between rounds.
+    """
 
     def __init__(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         self._name = name

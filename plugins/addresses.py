@@ -20,7 +20,7 @@ def is_public(address: str) -> bool:
 
 
 async def public_addresses(host: str) -> list[str]:
-    """The host's addresses. Connect to these, not to the name, which may mean another address a moment later."""
+    """Resolves a public host. Connect to these addresses, not to the name, which may resolve differently later."""
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):

@@ -14,9 +14,10 @@ def _plain(text: str) -> str:
 
 
 def holds(content: str, text: str) -> bool:
-    """Line breaks, entities, tags and curly quotes do not hide it, and `Day 3` is not found in `Day 30`.
+    """Whether the content holds the text.
 
-    An HTML comment counts only for a text that opens one itself.
+    Line breaks, entities, tags and curly quotes do not hide it, and `Day 3` is not found in `Day 30`. An HTML comment
+    counts only for a text that opens one itself.
     """
     wanted = _plain(text)
     if "<!--" in content and "<!--" not in wanted:

@@ -8,13 +8,13 @@ from dawnpost.core.errors import BadInput, Refused
 
 
 def require(extra: str) -> None:
-    """For an extra that is named like the package that it brings. Nothing is imported."""
+    """Raises unless an extra is installed, without importing it. The extra must be named like its package."""
     if find_spec(extra) is None:
         raise BadInput("agents.no_extra", extra=extra)
 
 
 async def load(module: str, extra: str) -> None:
-    """Off the event loop, since each SDK takes about a second. An ordinary import of it is then instant."""
+    """Imports an extra's module off the event loop, since each SDK takes about a second. Later imports are instant."""
     try:
         await asyncio.to_thread(import_module, module)
     except ImportError:

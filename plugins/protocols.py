@@ -15,7 +15,7 @@ from dawnpost.core.tables import Options
 from dawnpost.core.time import When
 from dawnpost.plugins.web import Web
 
-# What a kind of source is. The built-in kinds are written on these same types.
+# Kinds of source. The built-in kinds are written on these same types.
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -53,7 +53,7 @@ class SourceKind(Struct, Generic[OptionsT], frozen=True):
     """False for a kind that gives no events or deadlines, so that an agenda does not read it."""
 
 
-# What a kind of check is. The built-in kinds are written on these same types.
+# Kinds of check.
 
 
 class CheckRequest(Struct, frozen=True, kw_only=True):
@@ -74,7 +74,7 @@ class CheckRequest(Struct, frozen=True, kw_only=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`why` is shown to users whatever the outcome, so it holds no token."""
+    """A check's result. `why` is shown to users whatever the outcome, so it holds no token."""
 
     outcome: Outcome
     why: Phrase
@@ -98,7 +98,7 @@ class CheckKind(Struct, Generic[OptionsT], frozen=True):
     """What it looks at, such as a path, for whoever picks the ticket up. Models read it, so it holds no token."""
 
 
-# What a plugin's job or panel is. It is shown the day's facts, and answers with a few lines of plain text.
+# Plugins' jobs and panels. Each is shown the day's facts, and answers with a few lines of plain text.
 
 
 class Line(Struct, frozen=True):
@@ -107,7 +107,10 @@ class Line(Struct, frozen=True):
 
 
 class Note(Struct, frozen=True):
-    """Its text is shown as it is written: it cannot format anything or mention anyone."""
+    """What a plugin's job or panel answers.
+
+    Its text is shown as it is written: it cannot format anything or mention anyone.
+    """
 
     title: str
     lines: Sequence[Line | str] = ()
@@ -121,7 +124,7 @@ class OpenTicket(Struct, frozen=True):
 
 
 class NoteRequest(Struct, frozen=True, kw_only=True):
-    """It holds only what the note's reader may see."""
+    """What a plugin's job or panel is given. It holds only what the note's reader may see."""
 
     now: datetime
     zone: ZoneInfo

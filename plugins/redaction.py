@@ -29,7 +29,7 @@ def public_base(url: str) -> str:
 
 
 def public_page(url: str) -> str:
-    """The same with the path's last part, unless the path holds a token."""
+    """Like `public_base`, with the path's last part too, unless the path holds a token."""
     path = urlsplit(url).path
     return public_base(url) + ("" if _path_tokens(path) else path.rpartition("/")[2].partition(";")[0])
 
@@ -42,7 +42,7 @@ def secrets_in(url: str) -> set[str]:
 
 
 def without_keys(harvest: Harvest, urls: Iterable[str]) -> Harvest:
-    """Private feeds often repeat their own token in each entry's link."""
+    """Removes these URLs' secrets from a harvest. Private feeds often repeat their own token in each entry's link."""
     secrets = {secret for url in urls for secret in secrets_in(url)}
     if not secrets:
         return harvest

@@ -27,7 +27,7 @@ class SchoolOptions(Options, kw_only=True):
             raise BadInput("school.no_token")
 
     def address(self, path: str) -> str:
-        """Also when `url` was pasted from a page of the site, or from its API."""
+        """The address of a path on the school's site, also when `url` was pasted from one of its pages or its API."""
         pages = r"api/v1|webservice|my|login|courses?|calendar|profile"
         scheme, _, rest = re.split("[?#]", self.url.strip())[0].partition("://")
         root = re.sub(rf"/(?:{pages})(?:/.*)?$", "", rest.rpartition("@")[2]).rstrip("/")
@@ -42,7 +42,7 @@ LOOK_BACK = timedelta(days=365)
 
 
 def first_day(request: SourceRequest) -> date:
-    """A year back, or the day of the oldest work that was still open at the last read."""
+    """The first day to ask for: a year back, or the day of the oldest work that was still open at the last read."""
     return min(request.first_day - LOOK_BACK, date.fromisoformat(request.memo.get("open_since", "9999-01-01")))
 
 

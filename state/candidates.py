@@ -26,7 +26,7 @@ class Revision(Struct, frozen=True):
 
 
 async def add(sql: Sql, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Gives them back with their ids."""
+    """Stores new candidates and returns them with their ids."""
     last = await sql.value("SELECT seq FROM sqlite_sequence WHERE name = 'candidates'") or 0
     added = [replace(candidate, id=number) for number, candidate in enumerate(candidates, last + 1)]
     columns = Candidate.__struct_fields__
@@ -51,7 +51,7 @@ async def by_id(sql: Sql, viewer: int, ids: Iterable[int]) -> dict[int, Candidat
 async def with_status(
     sql: Sql, viewer: int, status: Status | None, limit: int = -1, offset: int = 0
 ) -> list[Candidate]:
-    """The latest found first."""
+    """The candidates with this status, or all of them, the latest found first."""
     condition = "status = ?2" if status else "?2 IS NULL"
     query = f"{_VISIBLE} AND {condition} ORDER BY found_at DESC, id LIMIT ?3 OFFSET ?4"
     return await sql.all(Candidate, query, viewer, status, limit, offset)
@@ -68,14 +68,14 @@ async def count(sql: Sql, viewer: int, status: Status) -> int:
 
 
 async def count_new(sql: Sql, viewer: int, after: int) -> int:
-    """The undecided ones that were found after that id."""
+    """Counts the undecided candidates found after that id."""
     query = """SELECT count(*) FROM candidates
         WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) AND NOT imported"""
     return int(await sql.value(query, after, viewer))
 
 
 async def mark_imported(sql: Sql, statuses: Mapping[int, Status]) -> None:
-    """Another bot has told the user of these, so they are never new."""
+    """Marks candidates as imported. Another bot has told the user of these, so they are never new."""
     await sql.many("UPDATE candidates SET imported = 1, status = ?2 WHERE id = ?1", statuses.items())
 
 
@@ -102,7 +102,7 @@ async def sightings(sql: Sql, source: str, ids: Iterable[int]) -> dict[int, dict
 
 
 async def list_only(sql: Sql, source: str, listed: Iterable[Sighting]) -> None:
-    """These are what the source lists now. What it listed before is remembered, in case it comes back."""
+    """Records what the source lists now. What it listed before is remembered, in case it comes back."""
     await sql.rows("UPDATE sightings SET listed = 0 WHERE source = ? AND listed", source)
     rows = ((each.candidate, source, each.fields) for each in listed)
     await sql.many("REPLACE INTO sightings (candidate, source, fields, listed) VALUES (?, ?, ?, 1)", rows)
@@ -138,16 +138,16 @@ async def revisions_between(sql: Sql, viewer: int, since: DeliveryCursor, until:
     return await sql.all(Revision, query, since.change, until.change, since.candidate, viewer)
 
 
-async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], told: DeliveryCursor) -> set[int]:
+async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], delivered: DeliveryCursor) -> set[int]:
     """The candidates that a recipient was told of and that are watched or still listed."""
     query = f"""SELECT id FROM candidates WHERE status = 'watch' AND id <= ?1 AND audience IN (0, ?2)
         UNION SELECT id FROM sightings JOIN candidates ON id = candidate
         WHERE listed AND sightings.source IN (SELECT value FROM json_each(?3))
         AND id <= ?1 AND {_OPEN} AND audience IN (0, ?2)"""
-    return {row[0] for row in await sql.rows(query, told.candidate, viewer, among(sources))}
+    return {row[0] for row in await sql.rows(query, delivered.candidate, viewer, among(sources))}
 
 
-# How far each recipient's delivered briefings reach.
+# Delivery cursors: how far each recipient's delivered briefings reach.
 
 
 async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
@@ -156,8 +156,8 @@ async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
     )
 
 
-async def advance_cursor(sql: Sql, told: DeliveryCursor) -> None:
-    """Never backwards, in whatever order briefings arrive."""
+async def advance_cursor(sql: Sql, delivered: DeliveryCursor) -> None:
+    """Moves a recipient's delivery cursor forward: never backwards, in whatever order briefings arrive."""
     query = """INSERT INTO told VALUES (?, ?, ?, ?) ON CONFLICT (recipient) DO UPDATE
         SET candidate = max(candidate, excluded.candidate), change = max(change, excluded.change), at = excluded.at"""
-    await sql.rows(query, *astuple(told))
+    await sql.rows(query, *astuple(delivered))

@@ -14,12 +14,12 @@ class Waiting(Session, frozen=True, kw_only=True):
 
 
 async def get(sql: Sql, session: int) -> Compaction:
-    """The caller has the session through the audience filter."""
+    """A session's compaction, or an empty one. The caller must already have checked who may see the session."""
     return await sql.one(Compaction, "SELECT * FROM compactions WHERE session = ?", session) or Compaction(session)
 
 
 async def save(sql: Sql, session: int, **changes: object) -> None:
-    """Does nothing for a session that was erased meanwhile."""
+    """Updates a session's compaction. Does nothing for a session that was erased meanwhile."""
     await sql.rows("INSERT OR IGNORE INTO compactions (session) SELECT id FROM sessions WHERE id = ?", session)
     columns = ", ".join(f"{name} = ?" for name in changes)
     await sql.rows(f"UPDATE compactions SET {columns} WHERE session = ?", *changes.values(), session)

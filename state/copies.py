@@ -32,7 +32,7 @@ def _open(path: Path, mode: str) -> "closing[sqlite3.Connection]":
 
 
 def write(source: Path, target: Path) -> None:
-    """`target` appears whole or not at all, as one file that only this user can read."""
+    """Copies a database. `target` appears whole or not at all, as one file that only this user can read."""
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(target) as draft, _open(source, "ro") as original, _open(draft, "rw") as copy:
@@ -53,7 +53,9 @@ def is_sound(path: Path) -> bool:
 
 
 def overwrite(source: Path, live: Path) -> None:
-    """In one transaction, so that a process that has `live` open sees the old content or the new."""
+    """Copies `source` over the live database in one transaction, so that a process that has `live` open
+    sees the old content or the new.
+    """
     try:
         live.touch(mode=0o600)
         with _open(source, "ro") as original, _open(live, "rw") as target:
@@ -70,7 +72,7 @@ def listed(data_dir: Path) -> list[Path]:
 
 
 def remove_drafts(data_dir: Path) -> None:
-    """The half-made copies that a kill has left. Only for whoever holds `forgotten.lock`."""
+    """Deletes the half-made copies that a killed process left. The caller must hold the backups' lock."""
     with explained(data_dir):
         for draft in (data_dir / FOLDER).glob(".*.db.[0-9]*"):
             draft.unlink(missing_ok=True)
@@ -80,7 +82,7 @@ def remove_drafts(data_dir: Path) -> None:
 
 @asynccontextmanager
 async def opened(path: Path, mode: str = "ro") -> AsyncIterator[Sql]:
-    """As it is, without migrating it."""
+    """Opens a database file as it is, without migrating it."""
     with explained(path):
         async with aiosqlite.connect(_uri(path, mode), uri=True, timeout=15, isolation_level=None) as connection:
             connection.row_factory = sqlite3.Row
@@ -89,7 +91,7 @@ async def opened(path: Path, mode: str = "ro") -> AsyncIterator[Sql]:
 
 @asynccontextmanager
 async def amending(path: Path, live: Sql) -> AsyncIterator[Sql]:
-    """A transaction on a draft, which then takes the backup's place: a kill leaves it whole, and its format stays."""
+    """Edits a backup through a draft that then takes its place: a kill leaves it whole, and its format stays."""
     with explained(path), replacing(path) as draft:
         await asyncio.to_thread(write, path, draft)
         async with opened(draft, "rw") as sql:

@@ -21,7 +21,10 @@ OLDEST_SQLITE = (3, 35)
 
 
 class Database:
-    """`read` has a connection of its own, so that a click never waits for a writer or sees half its work."""
+    """The open database.
+
+    `read` has a connection of its own, so that a click never waits for a writer or sees half its work.
+    """
 
     def __init__(self, path: Path, reader: aiosqlite.Connection, exits: AsyncExitStack) -> None:
         self.path = path
@@ -34,7 +37,10 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Sql]:
-        """One writer at a time, across tasks and processes. Do nothing slow inside, and do not nest them."""
+        """A write transaction.
+
+        One writer at a time, across tasks and processes. Do nothing slow inside, and do not nest them.
+        """
         async with self._lock:
             writer = self._writer = self._writer or await self._open_writer()
             sql = Sql(writer, self.path)
@@ -65,20 +71,20 @@ class Database:
         return writer
 
     async def format(self, sql: Sql) -> int:
-        """How many of the migrations it has had. One that has had more than there are is refused."""
+        """The database's format: how many migrations it has had. A format newer than this program's is refused."""
         found, known = int(await sql.value("PRAGMA user_version")), len(self.migrations)
         if found > known:
             raise Refused("state.newer", path=str(self.path), found=found, known=known)
         return found
 
     async def version(self) -> int:
-        """Differs after any commit, by this process or another."""
+        """A number that changes after any commit, by this process or another."""
         return int(await self.read.value("PRAGMA data_version"))
 
 
 @asynccontextmanager
 async def open_database(data_dir: Path) -> AsyncIterator[Database]:
-    """The folder and the file are made on first use."""
+    """Opens the database. The folder and the file are made on first use."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise BadInput("state.old_sqlite", found=sqlite3.sqlite_version, needed=".".join(map(str, OLDEST_SQLITE)))
     path = data_dir / FILE_NAME
@@ -91,7 +97,7 @@ async def open_database(data_dir: Path) -> AsyncIterator[Database]:
 
 
 def create_folder(data_dir: Path, *files: str) -> None:
-    """Private to this user. SQLite gives its other files the database's permissions."""
+    """Creates the data folder and files, private to this user. SQLite gives its other files the same permissions."""
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name in files:
@@ -125,7 +131,10 @@ async def _migrate(database: Database) -> None:
 
 
 async def _use_wal(sql: Sql) -> None:
-    """SQLite does not wait for a lock when it changes journal mode, and two first commands may start at once."""
+    """Switches to write-ahead logging, retrying while busy.
+
+    SQLite does not wait for a lock when it changes journal mode, and two first commands may start at once.
+    """
     for tries_left in reversed(range(BUSY_SECONDS * 20)):
         try:
             await sql.rows("PRAGMA journal_mode = WAL")
@@ -137,7 +146,7 @@ async def _use_wal(sql: Sql) -> None:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """One by one, because `executescript` would commit the transaction first."""
+    """Splits a script into statements, because `executescript` would commit the transaction first."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

@@ -63,7 +63,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def locked(path: Path, taken: Callable[[], Refused]) -> Iterator[None]:
-    """SQLite's own file lock works on every system, and ends with the process however that dies."""
+    """Holds a lock between processes.
+
+    SQLite's own file lock works on every system, and ends with the process however that dies.
+    """
     with ExitStack() as exits:
         with explained(path.parent):
             path.parent.mkdir(exist_ok=True)
@@ -93,15 +96,15 @@ def run_lock(data_dir: Path) -> Iterator[None]:
         yield
 
 
-# Lets one ticket's checks run once at a time, across tasks and processes.
-
-
 class Busy(Refused):
     """The ticket's checks are running elsewhere."""
 
 
 def check_lock(data_dir: Path, ticket_id: int) -> AbstractContextManager[None]:
-    """A file lock, not a lease: it ends with its process, so a close that was killed can be repeated at once."""
+    """Locks a ticket while its checks run.
+
+    The lock ends with its process, so a killed close can be repeated at once.
+    """
     return locked(data_dir / "locks" / f"ticket-{ticket_id}", lambda: Busy("proof.busy", id=ticket_id))
 
 
@@ -109,9 +112,9 @@ FILE_NAME = "dashboard.json"
 
 
 def write_dashboard(data_dir: Path, content: bytes) -> None:
-    """`dashboard.json`: a versioned document derived from the database, which other programs may read.
+    """Writes `dashboard.json`, which other programs may read.
 
-    Atomically, and only when the file holds something else, which also mends a missing or damaged one.
+    It is replaced atomically, and only when its content differs, which also mends a missing or damaged file.
     """
     path = data_dir / FILE_NAME
     with explained(path):

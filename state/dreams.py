@@ -20,7 +20,7 @@ async def add(sql: Sql, dream: Dream) -> None:
 
 
 async def since(sql: Sql, viewer: int, moment: datetime) -> list[Dream]:
-    """The latest first."""
+    """The dreams since that moment, the latest first."""
     query = "SELECT * FROM dreams WHERE audience IN (0, ?) AND at > ? ORDER BY at DESC, audience DESC"
     return await sql.all(Dream, query, viewer, moment)
 
@@ -35,7 +35,10 @@ async def activity(sql: Sql, moment: datetime) -> dict[int, int]:
 
 
 async def walkthroughs(sql: Sql, moment: datetime, sole_user: int, limit: int) -> list[Walkthrough]:
-    """Since then and the latest first, where the whole desk could read: on a desk of one, that user's channels."""
+    """Questions and their answers since that moment, the latest first.
+
+    Only from where the whole desk could read: on a desk of one, that user's channels.
+    """
     query = """SELECT asked.text AS asked, answer.text AS answer, asked.at FROM sessions s
         JOIN session_events asked ON asked.session = s.id AND asked.role = 'user' AND NOT asked.outside
         JOIN session_events answer ON answer.role = 'assistant'
@@ -51,7 +54,10 @@ async def ask(sql: Sql, question: DreamQuestion) -> None:
 
 
 async def open_questions(sql: Sql, audiences: Sequence[int], now: datetime) -> list[DreamQuestion]:
-    """One about a memory is answered by whatever confirms, replaces or forgets that memory."""
+    """The questions still waiting for an answer.
+
+    One about a memory is answered by whatever confirms, replaces or forgets that memory.
+    """
     return await sql.all(DreamQuestion, f"{_OPEN} ORDER BY q.id", among(audiences), now)
 
 
@@ -66,7 +72,7 @@ async def asked_since(sql: Sql, audience: int, moment: datetime) -> list[DreamQu
 
 
 async def most_put_to_anyone(sql: Sql, audience: int, moment: datetime) -> int:
-    """Since then, among those who would get a question for this audience. An owner gets the desk's as well."""
+    """The most questions put since then to any one person in this audience. An owner gets the desk's as well."""
     query = "SELECT audience, count(*) FROM dream_questions WHERE asked_at > ? GROUP BY audience"
     counts: dict[int, int] = {row[0]: row[1] for row in await sql.rows(query, moment)}
     desks = counts.pop(DESK, 0)
@@ -82,7 +88,7 @@ async def keep_workflow(sql: Sql, workflow: Workflow) -> None:
 
 
 async def workflows(sql: Sql, viewer: int, tickets: Sequence[int]) -> list[Workflow]:
-    """In the order given, less those whose ticket has been reopened since."""
+    """These tickets' workflows in the order given, less those whose ticket has been reopened since."""
     query = """SELECT w.* FROM json_each(?) AS wanted CROSS JOIN workflows w ON w.ticket = wanted.value
         JOIN tickets t ON t.id = w.ticket AND t.closed_at = w.verified_at
         WHERE w.audience IN (0, ?) ORDER BY wanted.key"""

@@ -26,7 +26,7 @@ _EXPIRING: dict[Expiring, str] = {
 
 
 async def sessions_in_reach(sql: Sql, audience: int, said_in: Sequence[int]) -> list[int]:
-    """Where a memory of that audience, said in those events, may have been recalled."""
+    """The sessions where a memory of that audience, said in those events, may have been recalled."""
     query = """SELECT id FROM sessions WHERE ?1 IN (0, user)
         UNION SELECT session FROM session_events WHERE id IN (SELECT value FROM json_each(?2))"""
     return [session for (session,) in await sql.rows(query, audience, among(said_in))]
@@ -39,7 +39,7 @@ async def last_event(sql: Sql) -> int:
 async def events_to_check(
     sql: Sql, sessions: Sequence[int], phrases: Sequence[str], ids: Sequence[int], after: int
 ) -> list[SessionEvent]:
-    """Those that hold one of the phrases, those with these ids, and all past the event `after`."""
+    """The events that hold one of the phrases, have one of these ids, or come after the event `after`."""
     query = """SELECT * FROM session_events WHERE session IN (SELECT value FROM json_each(?1))
         AND (id > ?4 OR id IN (SELECT value FROM json_each(?3))
         OR EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(lower(text), lower(value))))"""
@@ -52,7 +52,7 @@ async def events_by_id(sql: Sql, ids: Sequence[int]) -> list[SessionEvent]:
 
 
 async def answers_to(sql: Sql, events: Sequence[int]) -> list[int]:
-    """The rest of each one's turn."""
+    """The ids of the events that follow each of these in its turn."""
     query = """SELECT said.id FROM session_events asked JOIN session_events said USING (session)
         WHERE asked.id IN (SELECT value FROM json_each(?)) AND said.id > asked.id AND said.id < coalesce(
             (SELECT min(id) FROM session_events WHERE session = asked.session AND id > asked.id AND role = 'user'),
@@ -74,7 +74,7 @@ async def compactions_to_check(sql: Sql, sessions: Sequence[int]) -> list[Compac
 
 
 async def delete_copies_of(sql: Sql, audience: int, phrases: Sequence[str]) -> None:
-    """The traces that hold one of them, a file that waits to be imported, and a skill's draft."""
+    """Deletes the traces, waiting imports and skill drafts that hold one of the phrases."""
     as_stored = [codec.encode(phrase).decode()[1:-1] for phrase in phrases]
     for table, column in (("traces", "turn"), ("imports", "memories")):
         query = f"""DELETE FROM {table} WHERE ?1 IN (0, user)
@@ -85,7 +85,7 @@ async def delete_copies_of(sql: Sql, audience: int, phrases: Sequence[str]) -> N
 
 
 async def overtake_turns(sql: Sql, audience: int, sessions: Sequence[int]) -> None:
-    """The turns under way that may have read a memory of that audience keep nothing but the changes already made."""
+    """Cancels the turns under way that may have read a memory of that audience. Changes already made stay."""
     query = """UPDATE traces SET running = 0
         WHERE running AND (?1 IN (0, user) OR session IN (SELECT value FROM json_each(?2))) RETURNING id"""
     overtaken = among(trace for (trace,) in await sql.rows(query, audience, among(sessions)))
@@ -104,13 +104,13 @@ async def rewrite_run(sql: Sql, run: int, text: str) -> None:
 
 
 async def blank_settled_messages(sql: Sql) -> None:
-    """An answer may have gone through the outbox, and nothing reads a message again once it is sent or given up."""
+    """Blanks the outbox's messages that were sent or given up. They may hold an answer, and are never read again."""
     query = "UPDATE outbox SET document = ?1 WHERE status NOT IN ('pending', 'held') AND document != ?1"
     await sql.rows(query, codec.encode(Document(None)))
 
 
 async def everyone(sql: Sql) -> set[int]:
-    """Whoever has something here that could be erased, and the desk."""
+    """The ids of all users who have something stored that could be erased, and the desk's."""
     authors = [(table, "author") for table in ("session_events", "memories", "added_jobs")]
     found = {0}
     for table, column in [
@@ -146,7 +146,7 @@ async def make_private(sql: Sql, user: int, tickets: Sequence[tuple[int, datetim
 
 
 async def erase_user(sql: Sql, user: int) -> None:
-    """Every table with an `audience` or a `user` column is emptied of them, so a new table cannot be overlooked."""
+    """Erases a user from every table with an `audience` or `user` column, so that no new table is overlooked."""
     spoke_in = "(SELECT session FROM session_events WHERE author = ?1)"
     await sql.rows(f"UPDATE compactions SET state = NULL WHERE session IN {spoke_in}", user)
     await sql.rows(f"DELETE FROM traces WHERE session IN {spoke_in}", user)
@@ -173,19 +173,19 @@ async def erase_user(sql: Sql, user: int) -> None:
 
 
 async def erase_job(sql: Sql, name: str) -> None:
-    """What is kept under its name, in the tables that have no audience."""
+    """Deletes what a job left: what is kept under its name, in the tables that have no audience."""
     await sql.rows("DELETE FROM job_states WHERE name = ?", name)
     await sql.rows("DELETE FROM told WHERE recipient = ?", f"job:{name}")
     await sql.rows("DELETE FROM marks WHERE substr(key, instr(key, ':') + 1) = ?", name)
 
 
 async def empty_log(sql: Sql) -> None:
-    """The write-ahead log still holds the pages as they were. Call it outside a transaction."""
+    """Empties the write-ahead log, which still holds the pages as they were. Call it outside a transaction."""
     await sql.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 async def expired_sessions(sql: Sql, before: datetime) -> list[int]:
-    """A few at a time: those that are over, and those that go on but have old events. Imported ones stay."""
+    """The next few sessions that are over, or that go on but have old events. Imported ones never expire."""
     query = """SELECT id FROM sessions s WHERE place NOT LIKE 'import:%' AND started_at < ?1 AND (last_at < ?1
         OR (SELECT at FROM session_events WHERE session = s.id ORDER BY id LIMIT 1) < ?1) LIMIT ?2"""
     return [session for (session,) in await sql.rows(query, before, _SESSIONS_AT_ONCE)]

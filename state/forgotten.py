@@ -20,12 +20,12 @@ _KEY = "forgotten"
 
 
 async def applied(sql: Sql) -> list[Erasure]:
-    """The oldest first. They are a mark, since a backup of any format can hold one."""
+    """The erasures that this database has had, oldest first. They are in `key_values`, which every format has."""
     return await key_values.get(sql, _KEY, list[Erasure]) or []
 
 
 async def note(sql: Sql, erasures: Iterable[Erasure]) -> None:
-    """In the transaction that erases, so that every copy made afterwards says that it has had them."""
+    """Records erasures as applied. Call it in the transaction that erases, so that every later copy says so too."""
     await key_values.put(sql, _KEY, [*await applied(sql), *erasures])
 
 
@@ -35,7 +35,7 @@ def without(erasures: Iterable[Erasure], had: Iterable[Erasure]) -> list[Erasure
 
 
 def read(data_dir: Path) -> list[Erasure]:
-    """A file that is missing or damaged is written anew from the database."""
+    """The erasures listed in the file. Empty if it is missing or damaged: it is then written anew from the database."""
     path = data_dir / FILE_NAME
     with explained(path):
         try:
@@ -45,7 +45,7 @@ def read(data_dir: Path) -> list[Erasure]:
 
 
 def keep(data_dir: Path, erasures: Iterable[Erasure]) -> list[Erasure]:
-    """Adds them to the file, and gives all that it lists. It blocks."""
+    """Adds erasures to the file, and returns all that it lists. It blocks."""
     known = read(data_dir)
     if added := without(erasures, known):
         with explained(data_dir), replacing(data_dir / FILE_NAME) as draft, draft.open("wb") as file:
@@ -57,7 +57,7 @@ def keep(data_dir: Path, erasures: Iterable[Erasure]) -> list[Erasure]:
 
 @asynccontextmanager
 async def lock(data_dir: Path) -> AsyncIterator[None]:
-    """Forgetting, backing up and restoring take turns, across processes, so that no copy is made past an erasure."""
+    """Makes forgetting, backing up and restoring take turns across processes, so that no copy misses an erasure."""
     taken = Refused("state.busy", path=str(data_dir))
     with ExitStack() as held:
         while True:

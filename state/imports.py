@@ -54,7 +54,7 @@ class _Rehearsed(Exception):
 
 @asynccontextmanager
 async def attempt(db: Database, *, for_real: bool) -> AsyncIterator[Sql]:
-    """A transaction that is kept only when it is for real."""
+    """A transaction that is rolled back unless `for_real`."""
     with suppress(_Rehearsed):
         async with db.transaction() as sql:
             yield sql
@@ -67,7 +67,7 @@ async def keep(sql: Sql, user: int, accepted: Accepted) -> int:
 
 
 async def take(sql: Sql, user: int, import_id: int) -> Accepted | None:
-    """Only one caller gets it."""
+    """Removes a waiting import and returns it. Only one caller gets it."""
     return await sql.one(Accepted, "DELETE FROM imports WHERE id = ? AND user = ? RETURNING *", import_id, user)
 
 
@@ -123,13 +123,16 @@ async def drop_tickets(sql: Sql, ids: list[int]) -> None:
 
 
 async def candidate_states(sql: Sql) -> dict[int, tuple[Status, bool]]:
-    """Of the desk's candidates: the status, and whether it counts as imported."""
+    """The status of each of the desk's candidates, and whether it counts as imported."""
     rows = await sql.rows("SELECT id, status, imported FROM candidates WHERE audience = 0")
     return {number: (status, bool(imported)) for number, status, imported in rows}
 
 
 async def restore_candidates(sql: Sql, steps: Iterable[CandidateStep]) -> None:
-    """One that the import added is deleted, unless a source has listed it since, or it has a ticket."""
+    """Puts candidates back as they were before an import.
+
+    One that the import added is deleted, unless a source has listed it since, or it has a ticket.
+    """
     query = "UPDATE candidates SET status = ?, imported = ? WHERE id = ?"
     steps = list(steps)
     await sql.many(query, ((*(each.before or ("candidate", False)), each.id) for each in steps))

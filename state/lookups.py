@@ -31,20 +31,23 @@ async def of_tickets(sql: Sql, tickets: Sequence[Ticket]) -> dict[int, Authorshi
 
 
 async def tickets_of(sql: Sql, viewer: int, user: int, limit: int, offset: int = 0) -> list[Ticket]:
-    """The active ones that a user is responsible for, also where the viewer is the whole desk."""
+    """The active tickets that a user is responsible for, also where the viewer is the whole desk."""
     query = """SELECT * FROM tickets WHERE audience IN (0, ?) AND closed_at IS NULL AND responsible = ?
         ORDER BY urgency, id LIMIT ? OFFSET ?"""
     return await sql.all(Ticket, query, viewer, user, limit, offset)
 
 
 async def tickets_named(sql: Sql, viewer: int, words: Sequence[str], limit: int) -> list[int]:
-    """Those whose titles have the most of the words first."""
+    """The ids of tickets whose titles have these words, the best match first."""
     rows = "SELECT id, title FROM tickets WHERE audience IN (0, ?1) ORDER BY id DESC LIMIT ?2"
     return await _named(sql, rows, viewer, words, limit)
 
 
 async def candidates_named(sql: Sql, viewer: int, words: Sequence[str], limit: int) -> list[int]:
-    """Among the latest of each status, since what the user applied may be far older than the newest finds."""
+    """The ids of candidates whose titles have these words.
+
+    It searches the latest of each status, since what the user applied to may be far older than the newest finds.
+    """
     latest = "SELECT * FROM (SELECT id, title FROM candidates WHERE status = '{}' AND audience IN (0, ?1) {})"
     statuses = ("applied", "watch", "dismissed", "candidate")
     rows = " UNION ALL ".join(latest.format(status, "ORDER BY id DESC LIMIT ?2") for status in statuses)
@@ -58,7 +61,7 @@ async def latest_new(sql: Sql, viewer: int, after: int, limit: int) -> list[Cand
 
 
 async def count_new(sql: Sql, viewer: int, after: int) -> int:
-    """Up to `RECENT`."""
+    """Counts the new candidates after that id, up to `RECENT`."""
     return int(await sql.value(f"SELECT count(*) FROM (SELECT 1 {_NEW} LIMIT ?)", after, viewer, RECENT))
 
 

@@ -1,4 +1,4 @@
-"""The names and roles of users as Discord last showed them, for the doors that have no Discord."""
+"""The names and roles of users as Discord last showed them, for the interfaces other than Discord."""
 
 from msgspec import Struct
 from msgspec.structs import asdict

@@ -16,7 +16,7 @@ _PREFERENCES = """SELECT user, max(zone) AS timezone, max(language) AS language,
 
 
 class Preferences(Struct, frozen=True):
-    """None keeps the desk's own. The zone and the language are those of the user's profile in memory."""
+    """A user's own settings; None means the desk's. The zone and the language come from their profile in memory."""
 
     user: int
     timezone: str | None = None
@@ -35,13 +35,13 @@ async def everyone(sql: Sql) -> dict[int, Preferences]:
 
 
 async def save_hours(sql: Sql, own: Preferences) -> None:
-    """The quiet hours and the notices."""
+    """Saves a user's quiet hours and notice times."""
     row = {"user": own.user, "quiet_hours": own.quiet_hours, "notice_minutes": own.notice_minutes}
     await sql.insert("preferences", row, replace=True)
 
 
 async def was_noticed(sql: Sql, user: int, duty: str, due: datetime, minutes: int) -> bool:
-    """At that distance from the due time, or nearer."""
+    """Whether the user already had a notice of this duty at that distance from the due time, or nearer."""
     query = "SELECT 1 FROM due_notices WHERE user = ? AND duty = ? AND due = ? AND minutes <= ?"
     return bool(await sql.value(query, user, duty, due, minutes))
 

@@ -7,7 +7,7 @@ from dawnpost.state.sql import Sql, among
 
 
 async def give_job(sql: Sql, job: str, prompt: str | None, user: int) -> None:
-    """Its runs and, if it has a prompt, the traces of the answers."""
+    """Makes a job's shared runs private to the user, and the traces of its prompt's answers too."""
     await sql.rows("UPDATE runs SET audience = ? WHERE job = ? AND audience = 0", user, job)
     query = """UPDATE traces SET audience = ? WHERE audience = 0 AND session IS NULL
         AND json_extract(CAST(turn AS TEXT), '$.question') = ?"""
@@ -15,20 +15,20 @@ async def give_job(sql: Sql, job: str, prompt: str | None, user: int) -> None:
 
 
 async def give_runs(sql: Sql, channels: Iterable[int], user: int) -> None:
-    """Those that were posted there, also by a job that has since been moved or removed."""
+    """Makes the runs posted in these channels private to the user, also if their job has since moved or gone."""
     query = """UPDATE runs SET audience = ? WHERE audience = 0
         AND id IN (SELECT run FROM outbox WHERE channel IN (SELECT value FROM json_each(?)))"""
     await sql.rows(query, user, among(channels))
 
 
 async def shared_conversations(sql: Sql) -> set[int]:
-    """The channels and threads that they were held in."""
+    """The ids of the channels and threads that have shared conversations."""
     rows = await sql.rows("SELECT DISTINCT place FROM sessions WHERE audience = 0 AND place GLOB 'channel:[0-9]*'")
     return {int(place.removeprefix("channel:")) for (place,) in rows}
 
 
 async def give_conversations(sql: Sql, channels: Iterable[int]) -> None:
-    """Each to the user who held it. It ends, since the next question there begins a restricted one."""
+    """Makes these channels' conversations private, each to its user, and ends them: the next begins restricted."""
     query = """UPDATE sessions SET audience = user, place = replace(place, 'channel:', 'restricted:'),
         ended_at = coalesce(ended_at, last_at)
         WHERE audience = 0 AND place IN (SELECT 'channel:' || value FROM json_each(?)) RETURNING id, user"""

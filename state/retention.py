@@ -9,7 +9,10 @@ _NAMES = "(SELECT value FROM json_each(?2))"
 
 
 async def prune_runs(sql: Sql, before: datetime, jobs: Iterable[str]) -> None:
-    """With their messages. Each of `jobs` keeps its last run, and the last that spoke: the next is compared with it."""
+    """Deletes old runs and their messages.
+
+    Each of `jobs` keeps its last run, and the last that posted, to compare the next with.
+    """
     unsent = "SELECT run FROM outbox WHERE status IN ('held', 'pending') AND run IS NOT NULL"
     query = f"""DELETE FROM runs WHERE status NOT IN ('queued', 'running') AND finished_at < ?1 AND id NOT IN ({unsent})
         AND id NOT IN (SELECT max(id) FROM runs WHERE job IN {_NAMES} GROUP BY job, status = 'ok')"""
@@ -19,7 +22,7 @@ async def prune_runs(sql: Sql, before: datetime, jobs: Iterable[str]) -> None:
 
 
 async def prune_candidates(sql: Sql, before: datetime, sources: Iterable[str], now: datetime) -> None:
-    """Those that a source found, that nobody marked or added, and that no source has listed since then."""
+    """Deletes the candidates that a source found, that nobody marked or added, and that none has listed since then."""
     await sql.rows(
         f"UPDATE sightings SET gone_at = ?1 WHERE gone_at IS NULL AND NOT (listed AND source IN {_NAMES})",
         now,
@@ -38,7 +41,7 @@ async def prune_candidates(sql: Sql, before: datetime, sources: Iterable[str], n
 
 
 async def prune_sources(sql: Sql, before: datetime, sources: Iterable[str]) -> None:
-    """What is left of those that were taken out of the settings, and past events whose end no whole read has shown."""
+    """Deletes what is left of removed sources, and past events whose end no whole read has shown."""
     await sql.rows(f"DELETE FROM snapshots WHERE checked_at < ?1 AND name NOT IN {_NAMES}", before, among(sources))
     for table in ("facts", "event_listings"):
         await sql.rows(f"DELETE FROM {table} WHERE source NOT IN (SELECT name FROM snapshots)")
@@ -53,6 +56,6 @@ async def prune_lapsed(sql: Sql, before: datetime) -> None:
 
 
 async def prune_tallies(sql: Sql, before: datetime) -> None:
-    """Rows so small that they are kept for years."""
+    """Deletes old spending and pruned aliases. These rows are so small that they are kept for years."""
     for table in ("spend", "pruned_aliases"):
         await sql.rows(f"DELETE FROM {table} WHERE day < ?", before.date())

@@ -28,13 +28,16 @@ async def current_or_new(
 
 
 async def end(sql: Sql, place: str, user: int, now: datetime) -> None:
-    """The user's sessions in that place, and the one that is shared there."""
+    """Ends the user's sessions in that place, and the one that is shared there."""
     query = "UPDATE sessions SET ended_at = ? WHERE place = ? AND user IN (0, ?) AND ended_at IS NULL"
     await sql.rows(query, now, place, user)
 
 
 async def append(sql: Sql, event: SessionEvent) -> SessionEvent | None:
-    """Only for `desk.sessions.store`, which redacts. None when the session has that external id already."""
+    """Stores an event.
+
+    Only for `desk.sessions.store`, which redacts. None when the session has that external id already.
+    """
     row = asdict(event) | {"id": None}
     query = f"INSERT OR IGNORE INTO session_events ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING id"
     added = await sql.value(query, *row.values())

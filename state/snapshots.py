@@ -62,7 +62,7 @@ async def memo(sql: Sql, name: str) -> dict[str, Any]:
 
 
 async def save(sql: Sql, snapshot: Snapshot, harvest: Harvest | None = None) -> None:
-    """Without a harvest, the facts of the last good one stay."""
+    """Stores a source's snapshot and facts. Without a harvest, the facts of the last good one stay."""
     name, audience = snapshot.name, snapshot.audience
     kept = harvest.memo if harvest else await memo(sql, name)
     await sql.insert("snapshots", asdict(snapshot) | {"memo": kept}, replace=True)
@@ -86,7 +86,7 @@ async def forget(sql: Sql, name: str) -> None:
 
 
 async def make_private(sql: Sql, name: str, user: int) -> None:
-    """A shared source that becomes private takes along the candidates that it alone has found."""
+    """Makes a shared source private, with the candidates that it alone has found."""
     own = """SELECT id FROM candidates WHERE source = ?1 AND audience = 0
         AND NOT EXISTS (SELECT 1 FROM sightings WHERE candidate = id AND sightings.source != ?1)"""
     await sql.rows(f"UPDATE OR REPLACE candidate_aliases SET audience = ?2 WHERE candidate IN ({own})", name, user)
@@ -144,7 +144,10 @@ class Listing(Struct, frozen=True):
 async def record_listings(
     sql: Sql, source: str, audience: int, events: Sequence[Event], now: datetime, seen_until: date | None
 ) -> None:
-    """A missing event has ended if its key is there, or if the read was whole as far as its day."""
+    """Records which events a source lists.
+
+    A missing event has ended if its key is there, or if the read was whole as far as its day.
+    """
     listed = {f"{event.start.iso()} {event.private:d} {event.title}": event for event in events}
     keys = {event.key for event in events if event.key}
     query = """SELECT identity, json_extract(CAST(fact AS TEXT), '$.key') FROM event_listings
@@ -160,7 +163,7 @@ async def record_listings(
 
 
 async def listings_ended_since(sql: Sql, viewer: int, sources: Sequence[str], moment: datetime) -> list[Listing]:
-    """Those that stood at that moment, and no longer do."""
+    """The listings that stood at that moment, and no longer do."""
     query = """SELECT * FROM event_listings WHERE source IN (SELECT value FROM json_each(?1))
         AND until > ?2 AND since <= ?2 AND audience IN (0, ?3)"""
     return await sql.all(Listing, query, among(sources), moment, viewer)

@@ -36,11 +36,11 @@ async def remove(sql: Sql, key: str, user: int) -> None:
 
 
 async def unshare(sql: Sql, key: str) -> None:
-    """Each still holds for the person who pressed it."""
+    """Ends these snoozes for the shared view. Each still holds for the person who pressed it."""
     await sql.rows("UPDATE snoozes SET shared = 0 WHERE key = ?", key)
 
 
 async def in_force(sql: Sql, viewer: int, now: datetime) -> list[Snooze]:
-    """The viewer's own and the shared view's, the longest last."""
+    """The viewer's own and the shared snoozes that still hold, the longest last."""
     query = "SELECT * FROM snoozes WHERE (shared OR user = ?) AND until > ? ORDER BY until, user"
     return await sql.all(Snooze, query, viewer, now)

@@ -32,5 +32,5 @@ async def usd_on(sql: Sql, day: date) -> float:
 
 
 async def days_since(sql: Sql, first: date) -> list[Day]:
-    """The latest first."""
+    """The spending of each day from `first` on, the latest first."""
     return await sql.all(Day, f"SELECT day, {_SUMS} FROM spend WHERE day >= ? GROUP BY day ORDER BY day DESC", first)

@@ -18,13 +18,16 @@ async def index(sql: Sql, ticket: Ticket) -> None:
 
 
 async def add_words(sql: Sql, ticket: Ticket, text: str) -> None:
-    """For a new note or decision, without reading all the earlier ones again."""
+    """Indexes a ticket's new note or decision, without reading all the earlier ones again."""
     query = "UPDATE ticket_search SET body = body || ' ' || ? WHERE rowid = ?"
     await sql.rows(query, " ".join(index_terms(text)), ticket.id)
 
 
 def _wanted(word: str) -> str:
-    """A Korean word is found by its first two syllables, since what follows is often a particle or an ending."""
+    """The FTS5 expression for one word.
+
+    A Korean word is found by its first two syllables, since what follows is often a particle or an ending.
+    """
     first, *pairs = query_terms([word])
     if not pairs:
         return f'"{first}"*'

@@ -21,13 +21,13 @@ async def is_running(sql: Sql, trace: Trace) -> bool:
 
 
 async def users(sql: Sql, traces: Iterable[int]) -> list[int]:
-    """Who asked, for each that is still stored."""
+    """The user who asked, for each of these traces that is still stored."""
     rows = await sql.rows("SELECT user FROM traces WHERE id IN (SELECT value FROM json_each(?))", among(traces))
     return [user for (user,) in rows]
 
 
 async def claim_sharing(sql: Sql, trace: Trace) -> bool:
-    """True only the first time."""
+    """Marks an answer as shared. True only the first time."""
     return bool(await sql.rows("UPDATE traces SET shared = 1 WHERE id = ? AND NOT shared RETURNING id", trace.id))
 
 

@@ -18,7 +18,7 @@ class Published(Struct, frozen=True):
 
 
 async def claim(sql: Sql, webhook: str, keys: Sequence[str], now: datetime) -> bool:
-    """False when one of the keys has been seen."""
+    """Records a delivery's keys. False when one of the keys has been seen."""
     seen = "SELECT 1 FROM webhook_deliveries WHERE webhook = ? AND key IN (SELECT value FROM json_each(?))"
     if await sql.value(seen, webhook, among(keys)):
         return False
@@ -31,7 +31,7 @@ async def forget_deliveries(sql: Sql, before: datetime) -> None:
 
 
 async def publish(sql: Sql, result: Published, kept: int) -> None:
-    """Deliveries come in any order, so an older result does not replace a newer one."""
+    """Stores a webhook's result. Deliveries come in any order, so an older result does not replace a newer one."""
     newer = "SELECT 1 FROM published WHERE webhook = ? AND title = ? AND at > ?"
     if not await sql.value(newer, result.webhook, result.tile.title, result.at):
         await sql.insert("published", asdict(result) | {"title": result.tile.title}, replace=True)

@@ -52,7 +52,7 @@ async def remember(call: Call) -> Document:
 def _anyway(
     call: Call, refused: memories.NotAMemory, what: Literal["add", "edit"], target: str | int, text: str
 ) -> Button | None:
-    """Opens the form again, marked so that sending it overrules the refusal."""
+    """A button that opens the form again, so that sending it overrules the refusal. None if the refusal is final."""
     if refused.refusal.certainty == "final":
         return None
     label = call.t.plain("memory.do.anyway")

@@ -16,7 +16,10 @@ routes = Routes("tickets")
 
 @routes.action("ticket.tick")
 async def tick(call: Call) -> Document:
-    """The choice says which way, so a second click on an old panel does not undo the first."""
+    """Ticks or unticks a criterion.
+
+    The choice says which way, so a second click on an old panel does not undo the first.
+    """
     sign, key = call.text(1)[:1], call.text(1)[1:]
     return await receipt(call, await entries.tick(call.desk, call.actor, call.number(0), key, met=sign == "+"), "tick")
 

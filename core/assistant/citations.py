@@ -38,11 +38,14 @@ def resolve(reply: str, evidence: Iterable[EvidenceItem]) -> Cited:
 
 
 def without(reply: str) -> str:
-    """An id means something else in the next turn."""
+    """The reply without its citations, since an id means something else in the next turn."""
     return resolve(reply, ()).text
 
 
 def stale_grounds(cited: Cited, evidence: Sequence[EvidenceItem]) -> list[EvidenceItem]:
-    """One item for each stale origin. A reply that cites nothing may rest on anything but the background."""
+    """The stale evidence behind a reply, one item for each origin.
+
+    A reply that cites nothing may rest on anything but the background.
+    """
     grounds = cited.items or [item for item in evidence if item.use_as != "background"]
     return list({item.origin: item for item in grounds if item.freshness == "stale"}.values())

@@ -12,7 +12,10 @@ UseAs = Literal["instruction", "constraint", "evidence", "candidate", "backgroun
 
 
 class EvidenceItem(Struct, frozen=True, kw_only=True):
-    """Only a user's own words can be an instruction, and no outside text can bind: such an item cannot be made."""
+    """One piece of evidence for the model.
+
+    Only a user's own words can be an instruction, and no outside text can bind: such an item cannot be made.
+    """
 
     id: str = ""
     """Such as `e3`. It is given when the item enters a turn, and is what a reply cites."""

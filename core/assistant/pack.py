@@ -88,7 +88,7 @@ class ContextPack(Struct, frozen=True, kw_only=True):
 
 
 def tokens_in(text: str) -> int:
-    """An estimate on the high side: three bytes are one Korean syllable, or most of an English token."""
+    """Estimates a text's tokens, on the high side: three bytes are one Korean syllable, or most of an English token."""
     return -(-len(text.encode(errors="replace")) // 3)
 
 

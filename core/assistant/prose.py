@@ -33,12 +33,15 @@ def addresses(text: str) -> set[str]:
 
 
 def paragraphs(text: str, known: Collection[str] = ()) -> list[Markup]:
-    """A block of code is one paragraph, and is closed even if the text ends inside it."""
+    """Turns a model's Markdown into paragraphs of markup.
+
+    A block of code is one paragraph, and is closed even if the text ends inside it.
+    """
     return [*_blocks(iter(markup.printable("\n".join(text.splitlines())).split("\n")), known)]
 
 
 def unlinked(text: Markup) -> Markup:
-    """For code's own sentences that quote a model: no bare address in them can be clicked."""
+    """Makes the bare addresses in a text unclickable, for our own sentences that quote a model."""
     parts: list[Span] = []
     for span in markup.spans(text):
         parts += _with_addresses(span.text, span.tag, ()) if span.tag in ("", "b", "i", "s") else [span]
@@ -71,7 +74,7 @@ def _code(code: str, language: str = "") -> Markup:
 
 
 def _paragraph(lines: list[str], known: Collection[str]) -> Iterator[Markup]:
-    """Discord draws no tables, so one is kept in line as code."""
+    """Renders one paragraph. Discord draws no tables, so one is kept in line as code."""
     if len(lines) > 1 and all(line.lstrip().startswith("|") for line in lines):
         yield _code("\n".join(lines))
     elif lines:
@@ -109,7 +112,10 @@ def _inline(text: str, tag: str, known: Collection[str]) -> Iterator[Span]:
 
 
 def _with_addresses(text: str, tag: str, known: Collection[str]) -> list[Span]:
-    """A known address is set off from what follows it, which would otherwise become part of the link."""
+    """Splits text into spans, linking only the known addresses.
+
+    A known address is set off from what follows it, which would otherwise become part of the link.
+    """
     spans = []
     for number, part in enumerate(_ADDRESS.split(text)):
         if number % 2 and part in known and markup.is_link(part):

@@ -32,7 +32,10 @@ class PastMessage(msgspec.Struct, frozen=True):
 
 
 def read_messages(data: bytes, zone: tzinfo) -> list[PastMessage]:
-    """In order of time. A time with no offset is in `zone`. One bad line refuses the whole file, by its number."""
+    """Reads a file of past messages, in order of time.
+
+    A time with no offset is in `zone`. One bad line refuses the whole file, and the error gives its number.
+    """
     if len(data) > SIZE_LIMIT:
         raise BadInput("history.too_large", limit=SIZE_LIMIT >> 20)
     # Not `splitlines`, which also cuts at characters that JSON allows inside a string.

@@ -43,7 +43,7 @@ _UNITS = {
 
 
 def parse_day(text: str, today: date, *, month_first: bool) -> date | None:
-    """None when the text is not a day. Raises BadInput when it is an impossible or an ambiguous one."""
+    """Reads a day. None when the text is not a day. Raises BadInput when it is an impossible or an ambiguous one."""
     weekday = None
     readings = _readings(text, today, month_first)
     if readings is None:
@@ -81,7 +81,7 @@ def _near(text: str, today: date) -> list[date] | None:
 
 
 def _in_a_week(text: str, today: date) -> list[date] | None:
-    """Weeks start on Monday."""
+    """Reads a day that is named by its weekday or week. Weeks start on Monday."""
 
     def in_week(step: int, weekday: int) -> date:
         return today + timedelta(7 * step + weekday - today.weekday())

@@ -19,7 +19,7 @@ class QuietHours(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> "QuietHours":
-        """`22:00-07:00`, as it is stored and as the settings have it."""
+        """Reads `22:00-07:00`, the form in the database and the settings."""
         clock = r"\s*([01]?\d|2[0-4]):([0-5]\d)\s*"
         if match := re.fullmatch(f"{clock}[-–~]{clock}", text):
             start, end = (time(int(match[group]) % 24, int(match[group + 1])) for group in (1, 3))
@@ -39,7 +39,10 @@ class QuietHours(Struct, frozen=True):
 
 
 def notice_time(due: datetime, lead: timedelta, quiet: QuietHours | None, zone: tzinfo) -> datetime:
-    """A notice that falls in the quiet hours comes when they end or, if that would be too late, before they start."""
+    """When to give notice of a due time.
+
+    One that falls in quiet hours comes when they end or, if that would be too late, before they start.
+    """
     if not (period := quiet and quiet.around(due - lead, zone)):
         return due - lead
     start, end = period

@@ -58,7 +58,10 @@ _YEARLY = r"\b(?:(?:every|each) year|yearly|annually)\b|매년|해마다"
 
 
 def parse_schedule(text: str) -> str:
-    """Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or not regular."""
+    """Turns a schedule in words into a crontab expression.
+
+    Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or not regular.
+    """
     if len(text) > LENGTH_LIMIT:
         raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
     if re.fullmatch(_CRONTAB, text.strip().lower()):
@@ -124,7 +127,10 @@ def _at_a_time(phrase: str) -> str | None:
 
 
 def _time_of(phrase: str) -> tuple[timedelta | None, str]:
-    """A bare hour from 7 to 12 is read as on the 24-hour clock, since a schedule is shown before it is saved."""
+    """Splits a schedule into its time of day and the rest.
+
+    A bare hour from 7 to 12 is read as on the 24-hour clock, since a schedule is shown before it is saved.
+    """
     if not re.search(rf"(?:\b(?:at|on|the|{MONTH})|매 ?[달월]|월) \d\d?$", phrase):
         phrase = re.sub(r" (\d\d?)$", r" at \1", phrase)
     try:
@@ -156,7 +162,7 @@ def _days(text: str) -> Days | None:
 
 
 def _weekdays(text: str) -> set[int]:
-    """Such as `mon and thu`, `mon-fri`, `월수금` and `월요일부터 금요일까지`. Empty when anything else is there."""
+    """Reads weekdays: `mon and thu`, `mon-fri`, `월수금`, `월요일부터 금요일까지`. Else empty."""
     text = re.sub(r"\b(?:every|each|week|weekly|on|and|from)\b|매주|마다|까지|그리고|이랑|[과와에&/·]", " ", text)
     item = re.compile(rf" *({WEEKDAY})(?![a-z])(?: ?(?:[-~]|to|through|thru|부터) ?({WEEKDAY})(?![a-z]))? *")
     weekdays: set[int] = set()
@@ -182,7 +188,7 @@ def _in_each_month(text: str) -> Days | None:
 
 
 def _in_each_year(text: str) -> Days | None:
-    """The month must be named, which also keeps out `tomorrow` and `3/4`."""
+    """Reads a yearly date. The month must be named, which also keeps out `tomorrow` and `3/4`."""
     if not re.search(rf"\d.*{MONTH}|{MONTH}.*\d|\d ?월 ?\d", text):
         return None
     day = parse_day(f"2000년 {text}" if "월" in text else f"{text} 2000", date(2000, 1, 1), month_first=True)

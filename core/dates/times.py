@@ -100,7 +100,7 @@ def _either_half(hour: int, minute: int) -> BadInput:
     return BadInput("dates.which_half", early=f"{hour % 12:02}:{minute:02}", late=f"{hour % 12 + 12}:{minute:02}")
 
 
-# Reads quiet hours, and how long before a due time to give notice, as people type them.
+# Quiet hours and notice times, as people type them.
 
 
 MOST_NOTICES = 4
@@ -112,7 +112,7 @@ _LEAD = rf" *(\d{{1,5}}) ?({'|'.join(_MINUTES)})\b"
 
 
 def parse_quiet_hours(text: str) -> str:
-    """As `22:00-07:00`, or empty for none."""
+    """Reads typed quiet hours, and returns them as `22:00-07:00`, or empty for none."""
     phrase = _normalized(text)
     if re.fullmatch(_OFF, phrase):
         return ""
@@ -131,7 +131,7 @@ def parse_quiet_hours(text: str) -> str:
 
 
 def parse_leads(text: str) -> tuple[int, ...]:
-    """In minutes, the longest first, from such as `1d, 1h` or `하루 전, 30분 전`."""
+    """Reads notice times such as `1d, 1h` or `하루 전, 30분 전` as minutes, the longest first."""
     if re.fullmatch(_OFF, _normalized(text)):
         return ()
     leads = set()

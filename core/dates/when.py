@@ -27,9 +27,10 @@ _ELAPSED = (
 
 
 def parse_when(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -> When:
-    """A whole day when no time is given. Raises BadInput for what is unknown, impossible or ambiguous.
+    """Reads a typed date or time.
 
-    Both languages are always read; `language="ko"` only settles that `3/4` has its month first.
+    A whole day when no time is given. Raises BadInput for what is unknown, impossible or ambiguous. Both languages are
+    always read; `language="ko"` only settles that `3/4` has its month first.
     """
     if len(text) > LENGTH_LIMIT:
         raise BadInput("dates.too_long", limit=LENGTH_LIMIT)

@@ -79,7 +79,7 @@ _FILLER = r"^(?:(?:due|by|on|until|till|the)\b ?)+|(?: ?(?:\b(?:by|on)|까지요
 
 
 def normalize(text: str) -> str:
-    """Lower case, composed, half-width and single-spaced, with numbers as digits. The readers all expect this."""
+    """The text as the date parsers expect it: lower case, composed, half-width, single-spaced, numbers as digits."""
     visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
     text = unicodedata.normalize("NFKC", visible).lower()
     for pattern, replacement in _SYNONYMS:
@@ -88,17 +88,17 @@ def normalize(text: str) -> str:
 
 
 def trim(text: str) -> str:
-    """Without the words at either end that add nothing, such as `by` and `까지`."""
+    """The text without the words at either end that add nothing, such as `by` and `까지`."""
     return re.sub(_FILLER, "", " ".join(text.split())).strip()
 
 
 def weekday_number(word: str) -> int:
-    """0 for Monday, of a word that matches `WEEKDAY`."""
+    """The number of a word that matches `WEEKDAY`; 0 is Monday."""
     return _position(word, _WEEKDAYS)
 
 
 def month_number(word: str) -> int:
-    """1 for January, of digits or a word that matches `MONTH`."""
+    """The number of a month, from digits or a word that matches `MONTH`; 1 is January."""
     return int(word) if word.isdecimal() else _position(word, _MONTHS) + 1
 
 

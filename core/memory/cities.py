@@ -39,7 +39,7 @@ Perth Adelaide Canberra Auckland Wellington Christchurch
 
 
 def city_named(name: str) -> str:
-    """One name for all of a city's spellings, or nothing."""
+    """A city's one standard name, for any of its spellings; empty if it is unknown."""
     folded = "".join(words(name.lower().removeprefix("the ")))
     known = _spellings()
     return next(

@@ -56,14 +56,17 @@ class Compaction(Struct, frozen=True):
 
 
 class Cut(NamedTuple):
-    """Fold up to the event `through`, and send the turns after `covered`."""
+    """Where to compact a session: fold up to the event `through`, and send the turns after `covered`."""
 
     through: int
     covered: int
 
 
 def cut(events: Sequence[SessionEvent], done: Compaction, room: int, *, resting: bool) -> Cut | None:
-    """`events` are those after `done.covered`, and `room` is the tokens that a prompt has for them."""
+    """Where to compact a session, or None if it needs none.
+
+    `events` are those after `done.covered`, and `room` is the tokens that a prompt has for them.
+    """
     starts = [index for index, event in enumerate(events) if event.role == "user"]
     if not events or not (resting or len(starts) > MOST_TURNS or _tokens(events) > room):
         return None
@@ -98,9 +101,10 @@ def forbidden(events: Iterable[SessionEvent]) -> list[str]:
 def fold(
     before: CompressedState, drafted: CompressedState, events: Sequence[SessionEvent], proofs: Mapping[str, str]
 ) -> CompressedState:
-    """`drafted` is the model's, and its `verified` names keys of `proofs`: what checks and tools really showed.
+    """Merges events into a session's compressed state.
 
-    Nothing that it leaves out of `decisions` or `no_touch` is lost. A constraint is kept in the user's words.
+    `drafted` is the model's, and its `verified` names keys of `proofs`: what checks and tools really showed. Nothing
+    that it leaves out of `decisions` or `no_touch` is lost. A constraint is kept in the user's words.
     """
     said = [sentence for event in own_words(events) for sentence in sentences(event.text)]
     grounded = [

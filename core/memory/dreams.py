@@ -75,7 +75,7 @@ class Walkthrough(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        """Word for word, so that forgetting finds it."""
+        """The request's longest sentence, word for word, so that forgetting finds it."""
         return max(sentences(self.asked), key=len)[:200]
 
     @property
@@ -111,7 +111,7 @@ def last_needed(memory: Memory) -> datetime:
 
 
 def title_terms(title: str) -> frozenset[str]:
-    """Without numbers, so that "Publish post 3" is "Publish post 4"."""
+    """A title's terms without numbers, so that "Publish post 3" matches "Publish post 4"."""
     return frozenset(telling_terms(words(re.sub(r"v?\d+[가-힣]*", " ", title))))
 
 

@@ -24,7 +24,7 @@ class Cut(Struct, frozen=True, array_like=True):
         return cls(event, at, len(text), tuple(sorted(spans, key=lambda span: span[0] - span[1])))
 
     def phrases_in(self, text: str) -> list[str]:
-        """The longest first. A text that is not the one that was measured is taken whole."""
+        """The phrases that were cut, the longest first. A text other than the one measured is taken whole."""
         return [text[start:end] for start, end in self.spans] if len(text) == self.length else [text]
 
 
@@ -45,7 +45,10 @@ class Erasure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cuts: tuple[Cut, ...] = ()
 
     def covers(self, memory: Memory) -> bool:
-        """An id is used again after a restore, and two memories may have merged into one, so an id is not enough."""
+        """Whether this erasure applies to the memory.
+
+        An id is used again after a restore, and two memories may have merged into one, so an id is not enough.
+        """
         was_said_then = any(source.at in self.said_at for source in memory.provenance)
         return was_said_then and (memory.id in self.memories or checksum(memory.text) in self.checksums)
 
@@ -55,5 +58,5 @@ def pseudonym(erasure: str, user: int) -> str:
 
 
 def checksum(text: str) -> int:
-    """Two bytes: enough to tell a few sentences apart, and too few to find one from."""
+    """A two-byte checksum: enough to tell a few sentences apart, and too little to recover one from."""
     return zlib.crc32(text.encode()) & 0xFFFF

@@ -65,7 +65,7 @@ class Memory(Struct, frozen=True, kw_only=True):
 
     @property
     def searchable(self) -> str:
-        """With the words in which people ask for it: "where do I live?" finds "I moved to Busan"."""
+        """The text to index, with the words in which people ask for it: "where do I live?" finds "I moved to Busan"."""
         linked = [self.link.subject, self.link.object] if self.link else []
         return " ".join([self.text, *linked, *(_ALSO_CALLED.get(topic, "") for topic in self.claims)])
 
@@ -78,7 +78,7 @@ class Profile(Struct, frozen=True):
 
 
 def shape(memory: Memory) -> dict[str, object]:
-    """As other programs get it."""
+    """A memory as plain values, for other programs."""
     return {
         "id": memory.id,
         "text": memory.text,
@@ -102,7 +102,7 @@ def form_of(claims: Mapping[str, str]) -> Form:
 
 
 def repeats(one: Memory, other: Memory) -> bool:
-    """The same words, or the same settled claims in others: "I live in Busan" and "I moved to Busan"."""
+    """Whether two memories say the same, even in other words: "I live in Busan" and "I moved to Busan"."""
     if gist(one.text) == gist(other.text) or (_setting(one) and _setting(one) == _setting(other)):
         return True
     # To use a thing and to love it make one claim, but are two facts. "From Seoul" says more than its claim.
@@ -120,7 +120,7 @@ def supersedes(new: Memory, old: Memory) -> bool:
 
 
 def _setting(memory: Memory) -> dict[str, str]:
-    """A user has one zone and one language."""
+    """The memory's claims about zone and language, of which a user has one each."""
     return {topic: value for topic, value in memory.claims.items() if topic in ("zone", "language")}
 
 

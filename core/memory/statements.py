@@ -20,7 +20,7 @@ TASTES = ("likes ", "prefers ")
 
 
 class Link(Struct, frozen=True):
-    """An empty subject is the user."""
+    """A relation between two things. An empty subject is the user."""
 
     subject: str
     relation: str
@@ -201,7 +201,7 @@ def outdates(new: str, old: str) -> bool:
 
 
 def request_in(text: str) -> Request | None:
-    """From "remember that…" or "… 기억해 줘". "Do you remember…?" and "remember when…" ask for nothing."""
+    """The request in "remember that…" or "… 기억해 줘". "Do you remember…?" and "remember when…" ask for nothing."""
     text = " ".join(text.split())
     if len(text) > 2000 or re.match(r"(?i)remember (?:when|what|who|where|how|why|me|if|the time)\b", text):
         return None
@@ -226,7 +226,10 @@ def clash(one: Mapping[str, str], other: Mapping[str, str]) -> bool:
 
 
 def gist(text: str) -> str:
-    """Equal for sentences that differ only in case, punctuation, articles or fillers. Order and negation count."""
+    """A key that is equal for sentences differing only in case, punctuation, articles or fillers.
+
+    Order and negation count.
+    """
     bare = re.sub(_FILLER, "", text, flags=re.IGNORECASE)
     marked = re.sub(r"(?<=\w)[+#]+", lambda signs: signs[0].replace("+", "plus").replace("#", "sharp"), bare)
     return " ".join(word for word in words(marked) if word not in ("a", "an", "the")) or text
@@ -265,7 +268,7 @@ def _stating(topic: str, value: str) -> Reading:
 
 
 def _city_in(value: str) -> str:
-    """Of "Busan", "Busan, South Korea" or "부산 해운대구", and not of "Busan on weekends"."""
+    """The city in "Busan", "Busan, South Korea" or "부산 해운대구", but not in "Busan on weekends"."""
     found = _whole(rf"(.+?)(?:, {_NAME}| \S+[구동])?", value)
     return city_named(found[1]) if found else ""
 

@@ -30,7 +30,7 @@ class Matrix:
 
     @classmethod
     def of(cls, keys: Sequence[int], packed: Sequence[bytes], before: "Matrix | None" = None) -> "Matrix":
-        """With the rows of `before`, and these after them."""
+        """Builds a matrix of the rows of `before`, followed by these."""
         every = np.array(keys, np.int64)
         rows = np.frombuffer(b"".join(packed), np.int8).reshape(len(keys), -1)
         if before:
@@ -57,13 +57,13 @@ class Matrix:
 
 
 def _signs(rows: NDArray[np.int8] | Vector, centre: Vector) -> NDArray[np.uint64]:
-    """A column for each row."""
+    """Packs each row into bits that say which values are above the centre, as one column."""
     bits = np.packbits(rows > centre, axis=1)
     return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64).T)
 
 
 def _products(rows: NDArray[np.int8], asked: Vector) -> Vector:
-    """Not `@`: for work this small, BLAS's threads keep spinning on the core that the model needs."""
+    """Each row's dot product with the query. Not `@`: BLAS's threads would keep spinning on the model's core."""
     products: Vector = np.einsum("ij,j->i", rows.astype(np.float32), asked)
     return products
 

@@ -24,7 +24,7 @@ _FORMS = tuple(
 
 
 def period(query: str, today: date) -> tuple[date, date] | None:
-    """The first day and the day after the last; with no year, the latest such date."""
+    """The period that a query names, as its first day and the day after its last. With no year, the latest such."""
     found = next(filter(None, (form.search(query.casefold()) for form in _FORMS)), None)
     if found is None:
         return _relative(query.casefold(), today)

@@ -40,7 +40,7 @@ _BASE = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in f
 
 
 def words(text: str) -> list[str]:
-    """Without case or accents; `API를` gives `api` and `를`."""
+    """Splits text into words, without case or accents; `API를` gives `api` and `를`."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
     return [found[0] for found in _WORD.finditer(text.casefold())]
@@ -82,7 +82,7 @@ def query_terms(asked: list[str]) -> list[str]:
 
 
 def telling_terms(asked: list[str]) -> set[str]:
-    """Without the first syllables of longer words: 부산 and 부모 share one by chance, 책을 and 책은 do not."""
+    """The terms, less the first syllables of longer words: 부산 and 부모 share one by chance, 책을 and 책은 do not."""
     by_chance = {word[0] for word in asked if len(_PARTICLE.sub("", word)) > 1 and len(_terms(word)) > 1}
     return set(query_terms(asked)) - by_chance
 
@@ -94,5 +94,5 @@ def overlap(part: str, whole: str) -> float:
 
 
 def root_of(word: str) -> str:
-    """Without an English ending, a Korean particle or a Korean level of speech."""
+    """The word without an English ending, a Korean particle or a Korean level of speech."""
     return _PARTICLE.sub("", _SPEECH_LEVEL.sub("", _stem(word))) or word

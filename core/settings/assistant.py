@@ -108,14 +108,14 @@ class Model(Options):
 
     @property
     def small_name(self) -> str:
-        """For background work. Another server is not expected to have Anthropic's small model."""
+        """The model for background work. Another server is not expected to have Anthropic's small model."""
         return self.small or (self.name if self.base_url else "claude-haiku-5-5")
 
     def knows_price_of(self, name: str) -> bool:
         return name in self.prices or name in _PRICES
 
     def price_of(self, name: str) -> Price:
-        """A model with no known price counts as the dearest, so that the budget still bounds a loop."""
+        """A model's price. One with no known price counts as the dearest, so that the budget still bounds a loop."""
         return self.prices.get(name) or _PRICES.get(name) or max(_PRICES.values())
 
 

@@ -77,7 +77,7 @@ class Source(Entry, kw_only=True):
         return shown_name(self.name)
 
     def kept_private(self, first_owner: int | None) -> "Source":
-        """Coursework is private to its owner, unless it says that it is shared."""
+        """The source with its default privacy: coursework is private to its owner, unless it says that it is shared."""
         if self.private_to or self.kind not in _COURSEWORK:
             return self
         owner = self.owner or first_owner
@@ -85,7 +85,7 @@ class Source(Entry, kw_only=True):
 
 
 class AddedSource(Source, kw_only=True):
-    """One that a user added, not the host in the settings file. It may only reach the public internet."""
+    """A source that a user added, rather than the host in the settings file. It may only reach the public internet."""
 
     added_by: Id
 

@@ -15,7 +15,7 @@ SHORTEST_SECRET = 16
 
 
 def _check(name: str, key: str, secret: Secret) -> None:
-    """A name is part of a URL, and a token travels in a header."""
+    """Validates a name and its secret. A name is part of a URL, and a token travels in a header."""
     if not re.fullmatch(rf"\w[\w.-]{{0,{NAME_LIMIT - 1}}}", name):
         raise BadInput("listener.bad_name", limit=NAME_LIMIT)
     if not re.fullmatch(rf"[ -~]{{{SHORTEST_SECRET},}}", secret.reveal()):

@@ -41,7 +41,7 @@ def _look(options: FileOptions, request: CheckRequest) -> Verdict:
 
 
 def _within_folder(pattern: Path, path: Path) -> bool:
-    """A ticket's part of the path stays, links followed, under the operator's part, and names nothing hidden."""
+    """Whether a ticket's part of the path stays under the operator's part, links followed, and names nothing hidden."""
     folder = next(each for each in (pattern, *pattern.parents) if not placeholders(str(each)))
     if folder == pattern:
         return True

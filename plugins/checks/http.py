@@ -23,13 +23,16 @@ class HttpOptions(Options, kw_only=True):
 
 
 def _page_parts(url: str) -> list[str]:
-    """`/Post`, `/post/`, `/post.html` and `/post/index.html` are one page."""
+    """A URL's path in parts, such that `/Post`, `/post/`, `/post.html` and `/post/index.html` are one page."""
     parts = (re.sub(r"\.(?:html?|php)$", "", part) for part in unquote(urlsplit(url).path).lower().split("/"))
     return [part for part in parts if part not in ("", "index")]
 
 
 def _is_elsewhere(asked: str, answered: str) -> bool:
-    """Many sites send a missing page to the front page or a sign-in, and the front page may list the very title."""
+    """Whether a redirect led to a different page.
+
+    Many sites send a missing page to the front page or a sign-in, and the front page may list the very title.
+    """
     return not set(_page_parts(asked)[-1:]) <= set(_page_parts(answered))
 
 
@@ -51,7 +54,7 @@ async def run(options: HttpOptions, request: CheckRequest) -> Verdict:
 
 
 def _public_part(options: HttpOptions) -> str:
-    """Without the login and the query, which may hold a token."""
+    """The URL without the login and the query, which may hold a token."""
     return re.sub(r"(?<=://)[^/?#]*@|[?#].*", "", options.url)
 
 

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class NotFound(SourceError):
-    """GitHub says the same of what does not exist and of what the token may not see."""
+    """GitHub's "not found", which it says both of what does not exist and of what the token may not see."""
 
 
 class Page(Struct, frozen=True):
@@ -53,9 +53,10 @@ class GitHub:
         self._stopped: Phrase | None = None
 
     async def get(self, path: str, keep: Callable[[dict[str, Any]], Any], purpose: str = "") -> Page:
-        """`keep` reduces the reply to the JSON that is worth storing; it may raise msgspec's `ValidationError`.
+        """Fetches one page of the API.
 
-        `purpose` sets it apart from another reduction of the same path.
+        `keep` reduces the reply to the JSON that is worth storing; it may raise msgspec's `ValidationError`. `purpose`
+        sets it apart from another reduction of the same path.
         """
         if self._stopped:  # GitHub may ban a client that goes on after a rate limit or a refused token.
             raise SourceError(self._stopped)

@@ -55,7 +55,7 @@ async def listed_runs(github: GitHub, path: str, query: Params) -> list[Run]:
 
 
 async def latest_runs(github: GitHub, repo: str, commit: str) -> list[Run]:
-    """A later run of a workflow, for the same event and branch, replaces an earlier one."""
+    """A commit's current runs. A later run of a workflow, for the same event and branch, replaces an earlier one."""
     listed = await listed_runs(github, f"/repos/{repo}/actions/runs", {"head_sha": commit})
     runs = (run for run in listed if run.head_sha == commit)
     return list({(run.workflow_id or run.name, run.event, run.head_branch): run for run in runs}.values())
@@ -136,7 +136,10 @@ async def _workflows(github: GitHub, repo: str) -> list[_Workflow]:
 
 
 async def _trigger(github: GitHub, repo: str, workflow: _Workflow) -> _Trigger | None:
-    """Only an active workflow with a valid file on the default branch is started by another."""
+    """How another workflow starts this one, if it does.
+
+    Only an active workflow with a valid file on the default branch is started by another.
+    """
     if workflow.state != "active" or not workflow.path.startswith(".github/workflows/"):
         return None
     try:
@@ -169,7 +172,7 @@ def _starts(parent: Run, name: str, workflow: _Workflow, trigger: _Trigger) -> b
 
 
 async def _started_run(github: GitHub, repo: str, parent: Run, workflow: _Workflow, trigger: _Trigger) -> Run | None:
-    """The first since the parent's latest attempt. One that followed an earlier attempt says nothing of this one."""
+    """The workflow's first run since the parent's latest attempt. One after an earlier attempt says nothing of this."""
     at_the_end = "completed" in trigger.types
     moment = parent.updated_at if at_the_end else parent.created_at
     if moment is None:

@@ -47,7 +47,7 @@ async def tasks(api: GitHub, kind: TaskKind) -> Harvest:
 
 
 async def ci(api: GitHub, name: str) -> Harvest:
-    """Of the branch's newest commit. No run, or only a cancelled one, is not a pass."""
+    """The CI state of the default branch's newest commit. No run, or only a cancelled one, is not a pass."""
     branch = (await api.get(f"/repos/{name}", lambda body: convert(body, _Repository).default_branch, "ci")).value
     head = await api.get(f"/repos/{name}/branches/{quote(branch)}", lambda body: convert(body, _Branch).commit.sha)
     runs = [run for run in await latest_runs(api, name, head.value) if run.head_branch in (branch, None)]

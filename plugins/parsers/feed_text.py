@@ -51,7 +51,7 @@ def absolute_link(base: str, link: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """Replaces whole references only: `html.unescape` would also turn the `&copy=1` of a link into `©=1`."""
+    """Replaces whole HTML references only: `html.unescape` would also turn the `&copy=1` of a link into `©=1`."""
     return _REFERENCE.sub(_character, text)
 
 
@@ -65,7 +65,10 @@ def from_html(markup: str) -> str:
 
 
 def from_maybe_html(text: str) -> str:
-    """RSS does not say whether a title is HTML. `<b>Sale</b>` is; `Vec<T>` and `the <b> tag` are not."""
+    """Plain text from what may be HTML.
+
+    RSS does not say whether a title is HTML. `<b>Sale</b>` is; `Vec<T>` and `the <b> tag` are not.
+    """
     return from_html(text) if _SURELY_HTML.search(text) else unescape(text)
 
 
@@ -74,7 +77,7 @@ def _folded(text: str) -> str:
 
 
 def digest(text: str) -> str:
-    """The same for texts that differ only in spacing, punctuation, case, counters and ages."""
+    """A hash that is the same for texts that differ only in spacing, punctuation, case, counters and ages."""
     words = re.sub(r"[\W_]+", "", _COUNTER.sub("", _folded(text)))
     return sha256(words.encode()).hexdigest()[:12]
 

@@ -56,7 +56,7 @@ def split(text: str) -> Split:
 
 
 def _escaped(body: str, prologue: str) -> str:
-    """With stray `&` and `<` escaped and entities written out, so that no DTD has to reach the XML parser."""
+    """The XML with stray `&` and `<` escaped and entities written out, so that no DTD has to reach the XML parser."""
     entities: dict[str, str] = {}
     budget = ENTITY_BUDGET
 

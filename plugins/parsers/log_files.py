@@ -82,7 +82,10 @@ class _File:
 
 
 def read(path: Path, cursor: Cursor | None, include: Sequence[str], exclude: Sequence[str], now: datetime) -> Lines:
-    """The first read takes only what is from yesterday on, as far as the file and its lines tell."""
+    """Reads what was added to a log since the cursor.
+
+    The first read takes only what is from yesterday on, as far as the file and its lines tell.
+    """
     log = _File(path)
     log.fingerprint(0)  # Raises for a file that cannot be read.
     found = path.stat()
@@ -113,7 +116,7 @@ def _unread(log: _File, cursor: Cursor) -> tuple[list[tuple[_File, int]], bool]:
 
 
 def _rotated(path: Path) -> Iterator[tuple[int, _File]]:
-    """app.log.1, app.log-20260309.gz, app.1.log and the like, the newest first."""
+    """A log's rotated files (app.log.1, app.log-20260309.gz, app.1.log and the like), the newest first."""
     number = r"[._-](?:\d[\d._T-]*|old)"
     stem, suffix = re.escape(path.stem), re.escape(path.suffix)
     pattern = re.compile(rf"{stem}(?:{suffix}{number}|{number}{suffix})(?:\.gz)?")

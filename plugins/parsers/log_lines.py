@@ -38,7 +38,10 @@ _ADDRESS = re.compile(r"(?i)\b([a-z][a-z0-9+]{1,15}://)(?:[^\s/]*@)?([^\s/?#\"']
 def errors_in(
     text: str, include: Sequence[str], exclude: Sequence[str], now: datetime, first_day: date | None = None
 ) -> list[LoggedError]:
-    """With `include`, the lines that have one of those words are the errors. Past the limit, the rest is one group."""
+    """The errors in a log's text, grouped.
+
+    With `include`, the lines that have one of those words are the errors. Past the limit, the rest is one group.
+    """
     words = WordFilter(include, exclude)
     groups: dict[str, tuple[str, int]] = {}
     for record in _records(text):
@@ -75,7 +78,10 @@ class _Record:
 
 
 def _records(text: str) -> Iterator[_Record]:
-    """A Python traceback joins the warning or error before it, or else is an error of its own."""
+    """Splits a log into records.
+
+    A Python traceback joins the warning or error before it, or else is an error of its own.
+    """
     held = _Record("", "", "", "")
     in_traceback = chained = False
     for whole in without_colours(text).splitlines():

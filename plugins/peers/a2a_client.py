@@ -26,13 +26,13 @@ class Answer:
 
 
 async def name_on_card(agent: Peer) -> str:
-    """Shows that it can be reached, and sends it no message."""
+    """The name on an agent's card. It shows that the agent can be reached, and sends it no message."""
     async with _connected(agent) as (card, _):
         return str(card.name)
 
 
 async def send(agent: Peer, text: str) -> Answer:
-    """Each message starts a new conversation, so that one user's never continues another's."""
+    """Sends an agent a message. Each starts a new conversation, so that one user's never continues another's."""
     async with _connected(agent) as (_, client):
         request = SendMessageRequest(message=new_text_message(text, role=Role.ROLE_USER))
         [response] = [each async for each in client.send_message(request)]

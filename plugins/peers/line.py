@@ -52,12 +52,15 @@ class Line:
         )
 
     def stay(self, url: str) -> None:
-        """An agent's card names where messages go, and must not send the token elsewhere."""
+        """Refuses a URL on another site.
+
+        An agent's card names where messages go, and must not send the token elsewhere.
+        """
         if not same_site(self.url, url):
             self._refuse("peers.elsewhere")
 
     def explain(self, error: BaseException) -> Refused:
-        """With none of the error's text, which may hold the address or the peer's words."""
+        """Turns an error into a refusal, with none of its text, which may hold the address or the peer's words."""
         name = self.peer.name
         if self.refusal:
             return self.refusal

@@ -47,7 +47,7 @@ class Answer:
 
 
 async def list_tools(server: McpServer, folder: Path) -> list[Listed]:
-    """Those that the settings allow. `folder` is where a command runs."""
+    """The server's tools that the settings allow. `folder` is where a command runs."""
 
     async def work(client: Client) -> list[Listed]:
         found: dict[str, Listed] = {}
@@ -63,7 +63,10 @@ async def list_tools(server: McpServer, folder: Path) -> list[Listed]:
 
 
 async def call_tool(server: McpServer, folder: Path, tool: str, arguments: dict[str, Any]) -> Answer:
-    """The server's own complaint is an answer, since it is outside text. Raises `Refused` when there is none."""
+    """Calls a tool.
+
+    The server's own complaint is an answer, since it is outside text. Raises `Refused` when there is none.
+    """
 
     async def work(client: Client) -> Answer:
         try:
@@ -89,7 +92,10 @@ def _text_of(block: types.ContentBlock) -> str:
 
 
 async def _use(server: McpServer, folder: Path, work: Callable[[Client], Awaitable[T]]) -> T:
-    """The SDK ends its process only under anyio's cancellation, so asyncio's is turned into that."""
+    """Runs `work` with a connection to the server.
+
+    The SDK ends its process only under anyio's cancellation, so asyncio's is turned into that.
+    """
     scope = anyio.CancelScope(deadline=anyio.current_time() + server.timeout_seconds)
     task = asyncio.create_task(_connected(server, folder, work, scope))
     try:

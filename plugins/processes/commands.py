@@ -63,10 +63,11 @@ async def run_command(
     whole: bool = False,
     merged: bool = False,
 ) -> Finished:
-    """Gives any exit status, with the last `limit` bytes of each stream; with `merged`, both are in `stdout`.
+    """Runs a command.
 
-    Raises `SourceError` when it cannot start, runs out of time or, with `whole`, prints more than `limit`.
-    Its process group is ended however it finishes, also when this task is cancelled or this process is killed.
+    Gives any exit status, with the last `limit` bytes of each stream; with `merged`, both are in `stdout`. Raises
+    `SourceError` when it cannot start, runs out of time or, with `whole`, prints more than `limit`. Its process group
+    is ended however it finishes, also when this task is cancelled or this process is killed.
     """
     program, watcher = Path(command[0]).name, _Watcher(limit, whole)
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | dict(env or {})
@@ -110,7 +111,7 @@ async def run_command(
 
 
 async def _start_guard(group: int) -> asyncio.subprocess.Process:
-    """It ends the group if its input closes without a line, which is what our own death looks like."""
+    """Starts a process that kills the group if we die, which it sees as its input closing without a line."""
     return await asyncio.create_subprocess_exec(
         "/bin/sh", "-c", _GUARD, str(group), stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, start_new_session=True
     )

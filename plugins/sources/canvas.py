@@ -50,7 +50,10 @@ class _Item(Struct):
 
 
 async def read(options: SchoolOptions, request: SourceRequest) -> Harvest:
-    """A page that fails fails the read: the last whole list serves better than half of a new one."""
+    """Reads the planner's items.
+
+    A page that fails fails the read: the last whole list serves better than half of a new one.
+    """
     pages = request.web.pages(
         options.address("api/v1/planner/items"),
         headers={"authorization": f"Bearer {options.token.reveal()}", "accept": "application/json"},

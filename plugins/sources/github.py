@@ -67,14 +67,14 @@ class _Memo(Struct):
 
 
 def repository_name(text: str) -> str:
-    """owner/name, also from a pasted address"""
+    """Reads `owner/name`, also from a pasted address."""
     if not (match := _NAME.fullmatch(text.strip())):
         raise BadInput("github.bad_name", name=text)
     return match[1]
 
 
 def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaitable[Harvest]]]:
-    """What is asked for, each under the name by which its failure is told."""
+    """The reads that the options ask for, each under the name by which its failure is reported."""
     parts = {name: partial(_latest_release, api, name) for name in map(repository_name, options.releases)}
     parts |= {f"CI {name}": partial(work.ci, api, name) for name in map(repository_name, options.ci)}
     if options.search.strip():
@@ -120,7 +120,7 @@ async def read(options: GitHubOptions, request: SourceRequest) -> Harvest | None
 
 
 def _grouped(failures: dict[str, Phrase]) -> list[Phrase]:
-    """One sentence for each cause, so that a rate limit is not told once for every repository."""
+    """One sentence for each cause of failure, so that a rate limit is not reported once for every repository."""
     names: dict[bytes, list[str]] = {}
     for name, phrase in failures.items():
         names.setdefault(codec.encode(phrase), []).append(name)
@@ -131,7 +131,10 @@ def _grouped(failures: dict[str, Phrase]) -> list[Phrase]:
 
 
 def _once_each(found: dict[str, Harvest]) -> list[Finding]:
-    """A repository whose releases are followed is no discovery, and pages may overlap."""
+    """The findings, one for each repository.
+
+    A repository whose releases are followed is no discovery, and pages may overlap.
+    """
     by_number: dict[str, Finding] = {}
     for part in found.values():
         for finding in part.findings:

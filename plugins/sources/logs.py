@@ -36,7 +36,10 @@ class _Memo(Struct):
 
 
 async def read(options: LogOptions, request: SourceRequest) -> Harvest | None:
-    """Each harvest holds the earlier reads' errors too, since each reader was last told at a different time."""
+    """Reads a log's errors.
+
+    Each harvest holds the earlier ones too, since readers were last briefed at different times.
+    """
     last = codec.convert(request.memo, _Memo)
     unchanged = await asyncio.to_thread(is_unchanged, options.path, last.cursor)
     if last.cursor and unchanged:

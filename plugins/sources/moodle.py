@@ -61,7 +61,10 @@ class _Site:
         self.closes = int(day_end(request.last_day, request.zone).timestamp()) - 1
 
     async def call(self, function: str, **values: object) -> dict[str, Any]:
-        """The token goes in the body, which servers do not log. Errors come with status 200."""
+        """Calls a function of Moodle's web service.
+
+        The token goes in the body, which servers do not log. Errors come with status 200.
+        """
         form = {"wstoken": self.options.token.reveal(), "wsfunction": function, "moodlewsrestformat": "json", **values}
         reply = await self.request.web.request(
             "POST",
@@ -113,7 +116,10 @@ def _plain(text: str) -> str:
 
 
 def _waiting(action: _Action) -> Deadline | None:
-    """Only assignments and quizzes are known to leave the timeline when they are handed in."""
+    """A timeline entry as a deadline.
+
+    Only assignments and quizzes are known to leave the timeline when they are handed in.
+    """
     if action.eventtype == "open":
         return None
     own_work = (action.modulename, action.eventtype) in (("assign", "due"), ("quiz", "close"))
@@ -128,7 +134,10 @@ def _waiting(action: _Action) -> Deadline | None:
 
 
 async def _confirm(site: _Site, waiting: list[Deadline], submitted: dict[int, Deadline]) -> None:
-    """Work also leaves the timeline when it is hidden or put off, so Moodle is asked about each, once a day."""
+    """Confirms which work was really submitted.
+
+    Work also leaves the timeline when it is hidden or put off, so Moodle is asked about each, once a day.
+    """
     known = site.request.memo.get("submitted", ()) if site.request.conditional else ()
     listed, turns = {each.url for each in waiting}, asyncio.Semaphore(AT_ONCE)
     courses = (await site.call("mod_assign_get_assignments")).get("courses")

@@ -35,7 +35,7 @@ class _Reader(HTMLParser):
 
 
 def text_of(data: bytes, content_type: str, most: int) -> str:
-    """At most `most` characters."""
+    """A fetched page as text, of at most `most` characters."""
     text = decode_text(data, among=None)
     if "\0" in text or not re.match(r"text/|$|.*(?:json|xml|yaml|toml)", content_type, re.IGNORECASE):
         raise Refused("tools.not_a_page")

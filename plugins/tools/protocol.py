@@ -45,7 +45,7 @@ class Tool(Struct, Generic[ArgumentsT, RequestT], frozen=True):
 
 
 def read_arguments(given: object, kind: type[ArgumentsT]) -> ArgumentsT:
-    """Models often write null for an argument that they mean to leave out."""
+    """Validates a tool call's arguments. Models often write null for an argument that they mean to leave out."""
     if isinstance(given, dict):
         given = {name: value for name, value in given.items() if value is not None}
     try:

@@ -20,7 +20,7 @@ SIZE_LIMIT = 2 << 20
 
 
 def read_text(path: Path, shown_as: str) -> str:
-    """Reading a text file however it was saved, with a limit on its size.
+    """Reads a text file however it was saved, with a limit on its size.
 
     With `\\n` for every line ending. Errors call the file `shown_as`.
     """
@@ -77,7 +77,10 @@ class Folder(Struct, frozen=True):
     barred: tuple[Path, ...] = ()
 
     def locate(self, relative: str) -> Path:
-        """A link is judged both by its own name and by where it leads."""
+        """Resolves a path in the folder, refusing one that is not allowed.
+
+        A link is judged both by its own name and by where it leads.
+        """
         try:
             written = Path(os.path.normpath(self.root / relative))
             if not written.exists():  # macOS stores Korean names in pieces.
@@ -136,12 +139,12 @@ def _files(places: list[tuple[Folder, Path]], pattern: str) -> Iterator[tuple[Fo
 
 
 def list_files(places: list[tuple[Folder, Path]], pattern: str, most: int) -> list[str]:
-    """Runs in a child process, since a tree can be of any size."""
+    """Lists the files that match. Runs in a child process, since a tree can be of any size."""
     return [folder.shown(path) for folder, path in islice(_files(places, pattern), most)]
 
 
 def grep(places: list[tuple[Folder, Path]], pattern: str, files: str, most: int, seconds: float) -> Search:
-    """Runs in a child process, which is ended if one line takes the pattern too long."""
+    """Searches files for a pattern. Runs in a child process, which is ended if one line takes the pattern too long."""
     try:
         wanted = re.compile(pattern, re.IGNORECASE)
     except (re.error, OverflowError, RecursionError):

@@ -58,13 +58,13 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Finder:
-    """Only these shelves are read, so other people's items change neither the results nor their order."""
+    """Searches these shelves alone, so that other people's items change neither the results nor their order."""
 
     sql: Sql
     shelves: list[str]
 
     async def search(self, query: str, limit: int, now: datetime, compare: Compare | None = None) -> list[Hit]:
-        """`now` is in the reader's zone, whose days a named date means."""
+        """The best hits for a query. `now` is in the reader's zone, whose days a named date means."""
         query = query[:_QUERY_CHARACTERS]
         asked = words(query)
         authors = [name for (name,) in await self.sql.rows(_AUTHORS, among(self.shelves))]
@@ -94,7 +94,7 @@ class Finder:
         ]
 
     async def _counts(self, terms: list[str]) -> tuple[dict[str, int], list[str]]:
-        """Of those that some item holds, in the order given; and the shelves that are not empty."""
+        """How many items hold each term that occurs, in the order given; and the shelves that are not empty."""
         posted = {f"{shelf}§{term}": term for term in terms for shelf in self.shelves}
         query = "SELECT term, items FROM search_counts WHERE term IN (SELECT value FROM json_each(?))"
         counts = dict.fromkeys(terms, 0)

@@ -37,7 +37,9 @@ def shelves(kind: Kind, viewer: int) -> list[str]:
 
 
 def conversation_shelves(user: int, viewer: int) -> list[str]:
-    """The shared conversations, the user's own open ones and, where the user is the viewer, the private ones."""
+    """The shelves to search: the shared conversations, the user's own open ones and, where the user is the viewer, the
+    private ones.
+    """
     return [*shelves("event", viewer), f"o{user}"]
 
 
@@ -79,7 +81,7 @@ async def events_wait(sql: Sql) -> bool:
 
 
 async def add_waiting_events(sql: Sql) -> None:
-    """The next few of them, so that the transaction is short."""
+    """Indexes the next few events that are waiting; only a few, so that the transaction is short."""
     query = """SELECT e.id, session, at, text, name, e.audience, user FROM session_events e
         JOIN sessions s ON s.id = session WHERE e.id > ? ORDER BY e.id LIMIT ?"""
     rows = await sql.rows(query, await key_values.get(sql, _KEY, int) or 0, _EVENTS_AT_ONCE)
@@ -103,5 +105,5 @@ async def reshelve(sql: Sql, session: int, audience: int) -> None:
 
 
 async def purge(sql: Sql) -> None:
-    """FTS5 only marks a deleted term until its segments are merged."""
+    """Removes deleted terms from the index for good. FTS5 only marks a deleted term until its segments are merged."""
     await sql.rows("INSERT INTO search_postings (search_postings) VALUES ('optimize')")

@@ -22,7 +22,7 @@ class Stored(NamedTuple):
 
 
 async def model(sql: Sql) -> str | None:
-    """Which model made them."""
+    """The name of the model that made the stored vectors."""
     return await key_values.get(sql, _KEY, str)
 
 
@@ -45,7 +45,7 @@ async def unembedded(sql: Sql, limit: int) -> list[Unembedded]:
 
 
 async def add(sql: Sql, made: Iterable[tuple[Unembedded, bytes]]) -> None:
-    """An item that was forgotten or embedded meanwhile is passed over."""
+    """Stores vectors. An item that was forgotten or embedded meanwhile is passed over."""
     rows = [(each.key, each.item, vector) for each, vector in made]
     query = """INSERT INTO search_vectors (key, shelf, vector)
         SELECT key, shelf, ?3 FROM search_items WHERE key = ?1 AND item = ?2 AND NOT embedded"""

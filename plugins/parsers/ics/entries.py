@@ -135,7 +135,10 @@ class Entry:
         )
 
     def may_touch(self, window: Window) -> bool:
-        """False only when its dates clearly lie elsewhere. Works on a broken entry too, and needs no zone."""
+        """Whether the entry may fall in the window.
+
+        False only when its dates clearly lie elsewhere. Works on a broken entry too, and needs no zone.
+        """
         written = [rough_day(text) for name in ("DTSTART", "DTEND") for text, _ in self.dates(name)]
         days = [day for day in written if day is not None]
         if not days or self.changes_future:

@@ -25,7 +25,7 @@ class TooFrequent(ValueError):
 
 
 def rough_last_day(text: str, first_day: int) -> float:
-    """An ordinal that no occurrence starts after, give or take a zone. Works on a broken rule too."""
+    """A day's ordinal that no occurrence starts after, give or take a zone. Works on a broken rule too."""
     parts = dict(re.findall(r"([A-Z]+)=([^;]*)", text.upper()))
     if until := rough_day(parts.get("UNTIL", "")):
         return until

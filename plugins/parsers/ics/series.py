@@ -120,7 +120,10 @@ def _instances(master: Entry, first: datetime, last: datetime) -> dict[Slot, tup
 
 
 class Series:
-    """`events` holds what overlaps the window, and `faults` the errors of the entries that might have."""
+    """The entries that share one UID.
+
+    `events` holds what overlaps the window, and `faults` the errors of the entries that might have.
+    """
 
     def __init__(self, uid: str, entries: list[Entry], window: Window) -> None:
         self.events: list[Event] = []
@@ -166,7 +169,10 @@ class Series:
                 self._follow_rules(master, start, replaced)
 
     def _follow_rules(self, master: Entry, start: Stamp, replaced: dict[Slot, Entry]) -> None:
-        """A THISANDFUTURE override stands in for the master from its slot on, so the series is read in stretches."""
+        """Adds the occurrences that the series' rules give.
+
+        A THISANDFUTURE override stands in for the master from its slot on, so the series is read in stretches.
+        """
 
         def wall(slot: Slot) -> datetime:
             if not isinstance(slot, datetime):

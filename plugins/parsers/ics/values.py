@@ -29,14 +29,17 @@ class Stamp:
 
 @dataclass(frozen=True, slots=True)
 class Length:
-    """`wall` is added on the clock face, so a day may have 23 hours; `exact` is added after that."""
+    """A duration. `wall` is added on the clock face, so a day may have 23 hours; `exact` is added after that."""
 
     wall: timedelta = timedelta()
     exact: timedelta = timedelta()
 
 
 def moved(wall: datetime, by: timedelta) -> datetime:
-    """Stops a year short of the ends of time, which writers use for "always", so that zones can still be applied."""
+    """Adds a duration to a wall time.
+
+    Stops a year short of the ends of time, which writers use for "always", so that zones can still be applied.
+    """
     earliest, latest = datetime.min + 366 * DAY, datetime.max - 366 * DAY  # noqa: DTZ901
     return wall + max(earliest - wall, min(by, latest - wall))
 
@@ -78,7 +81,7 @@ def rough_day(text: str) -> int | None:
 
 
 def read_duration(text: str) -> Length:
-    """A negative duration is no length."""
+    """Reads an iCalendar duration. A negative one counts as zero."""
     match = _DURATION.fullmatch(text.upper())
     if not match:
         raise ValueError("not a duration")

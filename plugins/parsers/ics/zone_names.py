@@ -51,7 +51,7 @@ def _place(name: str) -> ZoneInfo | None:
 
 
 def _offsets(zone: tzinfo, year: int) -> list[timedelta]:
-    """In January and July; the standard offset first."""
+    """A zone's offsets in January and July; the standard offset first."""
     return sorted({datetime(year, month, 15, tzinfo=zone).utcoffset() or timedelta() for month in (1, 7)})
 
 

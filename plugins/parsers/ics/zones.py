@@ -50,7 +50,10 @@ def _plain(tzid: str) -> str:
 
 
 class Zones:
-    """A zone is looked up when a time first needs it, so `unknown` names only those that mattered."""
+    """The time zones of one calendar.
+
+    A zone is looked up when a time first needs it, so `unknown` names only those that mattered.
+    """
 
     def __init__(self, calendar: Component, desk: tzinfo, year: int) -> None:
         self.unknown: set[str] = set()
@@ -63,7 +66,7 @@ class Zones:
         self._found: dict[str, tuple[Offsets, bool]] = {"": (desk.utcoffset, True), "UTC": (UTC.utcoffset, True)}
 
     def moment(self, stamp: Stamp) -> datetime:
-        """In UTC. A floating time is read in the desk's zone."""
+        """A stamp's moment in UTC. A floating time is read in the desk's zone."""
         offsets, certain = self._zone(stamp.tzid)
         if not certain:
             self.unknown.add(_plain(stamp.tzid))
