@@ -1,15 +1,13 @@
 """What the jobs that speak of the desk's state share: reading its sources first, and knowing when nothing changed."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.settings import Source
 from dawnpost.desk.jobs.kind import JobRequest, NotYet, Unchanged
-from dawnpost.desk.sources import candidates, sources
-from dawnpost.desk.today import overview, systems
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import overview
 from dawnpost.state import candidates as candidate_rows
-from dawnpost.state import tickets
 
 
 async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -> None:
@@ -33,17 +31,6 @@ async def stop_if_desk_unchanged(request: JobRequest, before: DeliveryCursor, *o
     if not request.job.only_changes:
         return
     desk, viewer = request.desk, request.viewer
-    ahead = await overview.gather(desk, viewer)
-    same = await request.same_as_last_time(
-        (ahead.duties.now, ahead.duties.later, ahead.duties.old, ahead.duties.assigned, ahead.duties.hidden),
-        [[each.fact for each in events] for events in (ahead.events, ahead.later_events)],
-        ahead.tiles,
-        own_facts,
-        [(gap.source, gap.status) for gap in ahead.gaps],
-        await tickets.in_view(desk.db.read, viewer, "active"),
-        await tickets.in_view(desk.db.read, viewer, "closed", limit=1),
-    )
-    news = await candidates.news(desk, viewer, before)
-    errors = await systems.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
-    if same and not (news.new or news.changed or errors):
+    same = await request.same_as_last_time(*await overview.comparable(desk, viewer, own_facts))
+    if same and not await overview.has_news(desk, viewer, before):
         raise Unchanged

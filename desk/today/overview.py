@@ -5,12 +5,14 @@ from datetime import date, datetime, timedelta
 from msgspec import Struct
 
 from dawnpost.core.agenda import Appointment, Shift
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.errors import Phrase
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import sources
+from dawnpost.desk.sources import candidates, sources
 from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.desk.today.duties import Duties
 from dawnpost.desk.today.systems import ShownTile
+from dawnpost.state import tickets
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 LOOK_AHEAD = timedelta(days=3)
@@ -61,6 +63,32 @@ async def gather(
         sources=states,
         gaps=gaps_in(desk, states, today),
     )
+
+
+async def comparable(desk: Desk, viewer: int, own_facts: object) -> tuple[object, ...]:
+    """The facts that make a day differ from the last, without their ages. `own_facts` are the caller's.
+
+    Jobs store a digest of this, so a change to its shape makes each job with `only_changes` speak once.
+    """
+    ahead = await gather(desk, viewer)
+    due = ahead.duties
+    set_aside = (due.old, due.hidden) if due.old or due.hidden else ()
+    return (
+        (due.now, due.later, due.assigned, *set_aside),
+        [[each.fact for each in events] for events in (ahead.events, ahead.later_events)],
+        ahead.tiles,
+        own_facts,
+        [(gap.source, gap.status) for gap in ahead.gaps],
+        await tickets.in_view(desk.db.read, viewer, "active"),
+        await tickets.in_view(desk.db.read, viewer, "closed", limit=1),
+    )
+
+
+async def has_news(desk: Desk, viewer: int, since: DeliveryCursor) -> bool:
+    """Whether a candidate came or changed, or a log got an error."""
+    news = await candidates.news(desk, viewer, since)
+    errors = await systems.errors(desk, viewer, since.at or desk.now() - timedelta(days=1))
+    return bool(news.new or news.changed or errors)
 
 
 def gaps_in(desk: Desk, states: list[Snapshot], day: date) -> list[Gap]:
