@@ -1,41 +1,29 @@
 """Opening, editing, moving and noting tickets, when the model asks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from markupsafe import Markup
+from msgspec import defstruct
 from msgspec.structs import replace
 
 from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
 from dawnpost.core import codec
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Phrase, Refused
-from dawnpost.core.tickets import Priority, Ticket
-from dawnpost.desk import people
+from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets import drafts, tickets
+from dawnpost.desk.tickets.drafts import Draft
 from dawnpost.plugins.tools.protocol import Arguments
 
-_WORDS = ("title", "details")
-_FIELDS = ("title", "due", "priority", "assignee", "details")
+_FIELDS = drafts.optional_arguments("model")
+_WORDS = _FIELDS.keys() - {"due", "priority", "assignee"}
+_PROOF = {name for name, field in drafts.FIELDS.items() if field.proof}
 
-
-class Open(Arguments):
-    title: str
-    due: str | None = None
-    priority: Priority | None = None
-    details: str | None = None
-    assignee: int | None = None
-    private: bool | None = None
-
-
-class Edit(Arguments):
-    id: int
-    title: str | None = None
-    due: str | None = None
-    priority: Priority | None = None
-    details: str | None = None
-    assignee: int | None = None
+_OPENING: dict[str, Any] = _FIELDS | {"title": ("title", str), "private": ("private", bool | None, None)}
+Open: Any = defstruct("Open", _OPENING.values(), bases=(Arguments,))
+Edit: Any = defstruct("Edit", [("id", int), *_FIELDS.values()], bases=(Arguments,))
 
 
 class Move(Arguments):
@@ -44,39 +32,39 @@ class Move(Arguments):
     text: str = ""
 
 
-def _given(arguments: Open | Edit) -> dict[str, Any]:
+def _given(arguments: Arguments) -> dict[str, Any]:
     return {name: value for name in _FIELDS if (value := getattr(arguments, name)) is not None}
 
 
-async def _understood(desk: Desk, arguments: Open | Edit) -> dict[str, Any]:
+def _draft(arguments: Arguments) -> Draft:
+    """The model adds checks, and never takes one off."""
+    return Draft(**{"attach" if name == "checks" else name: value for name, value in _given(arguments).items()})
+
+
+def _values(ticket: Ticket, names: Iterable[str]) -> dict[str, Any]:
+    """As a `Draft` takes them."""
+    values = rules.shape(ticket) | {"due": ticket.due.iso() if ticket.due else "", "assignee": ticket.assignee}
+    return {name: list(value) if isinstance(value := values[name], tuple) else value for name in names}
+
+
+async def _understood(desk: Desk, arguments: Arguments, ticket: Ticket) -> dict[str, Any]:
     """The fields as they will be stored, with a due date that no longer depends on when it is read."""
-    fields = _given(arguments)
-    if arguments.title is not None:
-        fields["title"] = rules.clean_line(arguments.title, "title", required=True)
-    if arguments.details is not None:
-        fields["details"] = rules.clean_text(arguments.details, "details")
-    if arguments.due is not None:
-        fields["due"] = due.iso() if (due := tickets.read_due(desk, arguments.due)) else ""
-    if arguments.assignee:
-        await people.admit_by_id(desk, arguments.assignee)
-    return fields
-
-
-def _values(ticket: Ticket, names: Mapping[str, Any]) -> dict[str, Any]:
-    values = {name: getattr(ticket, name) for name in names}
-    return values | ({"due": ticket.due.iso() if ticket.due else ""} if "due" in values else {})
+    values = _values(await drafts.understand(desk, _draft(arguments), ticket), _given(arguments))
+    return {name: 0 if value is None else value for name, value in values.items()}
 
 
 def _besides_title(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value and name != "title"}
 
 
-def _tells_someone(asker: Asker, arguments: Open | Edit) -> bool:
+def _tells_someone(asker: Asker, arguments: Any) -> bool:
     return arguments.assignee not in (None, 0, asker.actor.id)
 
 
-async def _plan_open(asker: Asker, arguments: Open) -> Plan[Open]:
-    fields = await _understood(asker.desk, arguments)
+async def _plan_open(asker: Asker, arguments: Any) -> Plan[Any]:
+    now = asker.desk.now()
+    blank = Ticket(id=0, title="", opened_by=asker.actor.id, opened_at=now, updated_at=now)
+    fields = await _understood(asker.desk, arguments, blank)
     others = _besides_title(fields)
     tells = _tells_someone(asker, arguments)
     private = asker.in_private and not tells if arguments.private is None else arguments.private
@@ -91,11 +79,12 @@ async def _plan_open(asker: Asker, arguments: Open) -> Plan[Open]:
         private=private,
         team=asker.desk.is_team or discloses,
     )
-    return Plan(replace(arguments, **fields, private=private), description, reversible=not (discloses or tells))
+    reversible = not (discloses or tells) and _PROOF.isdisjoint(others)
+    return Plan(replace(arguments, **fields, private=private), description, reversible=reversible)
 
 
-async def _open(asker: Asker, arguments: Open) -> Done:
-    draft = tickets.Draft(**_given(arguments), private=bool(arguments.private))
+async def _open(asker: Asker, arguments: Any) -> Done:
+    draft = replace(_draft(arguments), private=bool(arguments.private))
     ticket = await tickets.open_ticket(asker.desk, asker.actor, draft)
     receipt = asker.desk.texts("changes.ticket.opened", ticket=ticket, fields=_besides_title(_given(arguments)))
     return Done(receipt, {"id": ticket.id}, own_words=True)
@@ -109,28 +98,32 @@ async def _undo_open(asker: Asker, undo: Mapping[str, Any]) -> Markup:
     return asker.desk.texts("changes.ticket.did.cancel", ticket=ticket)
 
 
-async def _plan_edit(asker: Asker, arguments: Edit) -> Plan[Edit]:
-    ticket, fields = await tickets.get(asker.desk, asker.reader, arguments.id), await _understood(asker.desk, arguments)
+async def _plan_edit(asker: Asker, arguments: Any) -> Plan[Any]:
+    ticket = await tickets.get(asker.desk, asker.reader, arguments.id)
+    fields = await _understood(asker.desk, arguments, ticket)
     if not fields:
         raise Refused("changes.ticket.no_fields")
     description = asker.desk.texts("changes.ticket.edit", ticket=ticket, fields=fields)
     basis = codec.encode((ticket.title, ticket.status, _values(ticket, fields))).decode()
     discloses = asker.desk.is_team and asker.in_private and not ticket.audience and not fields.keys().isdisjoint(_WORDS)
-    return Plan(replace(arguments, **fields), description, basis, not (discloses or _tells_someone(asker, arguments)))
+    unticks = not set(ticket.ticked) <= set(fields.get("criteria", ticket.criteria))
+    reversible = not (discloses or unticks or _tells_someone(asker, arguments)) and _PROOF.isdisjoint(fields)
+    return Plan(replace(arguments, **fields), description, basis, reversible)
 
 
-async def _edit(asker: Asker, arguments: Edit) -> Done:
+async def _edit(asker: Asker, arguments: Any) -> Done:
     before, fields = await tickets.get(asker.desk, asker.reader, arguments.id), _given(arguments)
-    after = await tickets.edit(asker.desk, asker.actor, before.id, tickets.Draft(**fields))
+    after = await tickets.edit(asker.desk, asker.actor, before.id, _draft(arguments))
     undo = {"id": after.id, "before": _values(before, fields), "after": _values(after, fields)}
-    return Done(asker.desk.texts("changes.ticket.edited", ticket=before, fields=fields), undo)
+    receipt = asker.desk.texts("changes.ticket.edited", ticket=before, fields=fields)
+    return Done(receipt, undo if _PROOF.isdisjoint(fields) and before.ticked == after.ticked else None)
 
 
 async def _undo_edit(asker: Asker, undo: Mapping[str, Any]) -> Markup:
     ticket = await tickets.get(asker.desk, asker.reader, undo["id"])
     if _values(ticket, undo["after"]) != undo["after"]:
         raise Refused("changes.moved_on")
-    await tickets.edit(asker.desk, asker.actor, ticket.id, tickets.Draft(**undo["before"]))
+    await tickets.edit(asker.desk, asker.actor, ticket.id, Draft(**undo["before"]))
     return asker.desk.texts("changes.ticket.edited", ticket=ticket, fields=undo["before"])
 
 

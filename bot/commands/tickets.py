@@ -64,16 +64,20 @@ async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, str | int]]
     ]
 
 
-_FIELDS = (
-    Option("title", prose=True),
-    Option("due", suggest=_echo_due),
-    Option("assignee", "user"),
-    Option("priority", choices=PRIORITIES),
-    Option("details", prose=True),
-    Option("labels"),
-    Option("check", suggest=_suggest_checks),
-    Option("commit"),
-)
+def _option(field: drafts.Field) -> Option:
+    if field.name == "checks":
+        return Option("check", suggest=_suggest_checks)
+    return Option(
+        field.name,
+        "user" if field.name == "assignee" else "text",
+        choices=PRIORITIES if field.name == "priority" else (),
+        suggest=_echo_due if field.name == "due" else None,
+        prose=field.prose,
+    )
+
+
+_FIELDS = [_option(field) for field in drafts.fields_in("slash")]
+_LISTS = {"attach", *(name for name, field in drafts.FIELDS.items() if field.type == list[str])}
 _AT_OPENING = (
     Option("template", suggest=_suggest_templates),
     Option("private", "boolean"),
@@ -91,7 +95,7 @@ def _carried(values: Mapping[str, Any]) -> list[str | int]:
 def _draft(values: Mapping[str, Any]) -> Draft:
     given = {"attach" if name == "check" else name: value for name, value in values.items()}
     fields = {name: value for name, value in given.items() if name in Draft.__struct_fields__}
-    for name in fields.keys() & {"criteria", "no_touch", "labels", "checks", "attach"}:
+    for name in fields.keys() & _LISTS:
         fields[name] = fields[name].splitlines()
     if "assignee" in fields:
         fields["assignee"] = int(fields["assignee"])

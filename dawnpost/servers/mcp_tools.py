@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from msgspec import Meta
+from msgspec import Meta, defstruct
 from msgspec.structs import asdict
 
 from dawnpost.agent.tasks import task_pack
@@ -13,7 +13,7 @@ from dawnpost.core.checks import all_passed
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import Priority, Ticket, clean_label
+from dawnpost.core.tickets import Ticket, clean_label
 from dawnpost.core.time import usable
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents
@@ -23,7 +23,7 @@ from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import tickets as tickets_panel
 from dawnpost.desk.panels import today
 from dawnpost.desk.sources import candidates
-from dawnpost.desk.tickets import artifacts, closing, entries, proof, tickets
+from dawnpost.desk.tickets import artifacts, closing, drafts, entries, proof, tickets
 from dawnpost.desk.today import agenda, briefing
 from dawnpost.plugins.tools.protocol import Arguments
 from dawnpost.state import ledger, ticket_search
@@ -66,16 +66,10 @@ class OfTicket(Arguments):
     id: int
 
 
-class NewTicket(Arguments):
-    title: str
-    details: str = ""
-    due: Query = ""
-    priority: Priority | None = None
-    criteria: list[str] = []
-    labels: list[str] = []
-    checks: list[str] = []
-    template: str = ""
-    private: bool = False
+_OPENING: dict[str, Any] = drafts.optional_arguments("mcp") | {"title": ("title", str), "due": ("due", Query, "")}
+NewTicket: Any = defstruct(
+    "NewTicket", [*_OPENING.values(), ("template", str, ""), ("private", bool, False)], bases=(Arguments,)
+)
 
 
 class Moving(OfTicket):
@@ -167,7 +161,7 @@ async def _pack(desk: Desk, actor: Actor, given: OfTicket) -> Result:
     return Result(task_pack.draw(desk, pack), pack)
 
 
-async def _open(desk: Desk, actor: Actor, given: NewTicket) -> Result:
+async def _open(desk: Desk, actor: Actor, given: Arguments) -> Result:
     draft = tickets.Draft(**{name: value for name, value in asdict(given).items() if value})
     return _say(desk, "tickets.did.open", ticket=await tickets.open_ticket(desk, actor, draft))
 

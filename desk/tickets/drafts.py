@@ -1,4 +1,10 @@
-"""A ticket's fields as a person typed them, and what they are understood to be."""
+"""The fields that people give a ticket, as they are typed, and what they are understood to be.
+
+`Draft` declares each field once. The options, tool schemas and columns of files are made from `FIELDS`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
@@ -18,28 +24,109 @@ from dawnpost.desk.tickets import checks
 _NOTHING = ("", "-", "none", "없음")
 
 
+Interface = Literal["slash", "model", "mcp"]
+
+
+class Field(NamedTuple):
+    """How a field of `Draft` is offered and read. The command line and files have them all."""
+
+    help: str = ""
+    """For the command line."""
+    clean: Callable[[Any, str], object] | None = None
+    """From what was typed and the field's name, to what is stored. Without it, see `understand`."""
+    flag: str = ""
+    """The command line's option, if that is not the field's name."""
+    metavar: str | None = None
+    prose: bool = False
+    proof: bool = False
+    """It decides whether the ticket may close, so neither a file nor the model alone changes it."""
+    not_in: Mapping[Interface, str] = {}
+    """The interfaces that leave it out, each with the reason."""
+    name: str = ""
+    type: Any = str
+    """These two are filled in from `Draft`."""
+
+
+def _title(typed: str, name: str) -> str:
+    return rules.clean_line(typed, name, required=True)
+
+
+def _labels(typed: Iterable[str], _: str) -> tuple[str, ...]:
+    return rules.clean_labels(each for each in typed if not _is_nothing(each))
+
+
+_IN_A_FORM: Mapping[Interface, str] = {"slash": "It is in the Edit or Setup form, which shows what it replaces."}
+
+
 class Draft(Struct, frozen=True, kw_only=True):
     """What is unset stays as it is."""
 
-    title: str | UnsetType = UNSET
-    details: str | UnsetType = UNSET
-    criteria: list[str] | UnsetType = UNSET
-    due: str | UnsetType = UNSET
-    priority: Priority | UnsetType = UNSET
-    assignee: int | UnsetType | None = UNSET
-    no_touch: list[str] | UnsetType = UNSET
-    labels: list[str] | UnsetType = UNSET
-    commit: str | UnsetType = UNSET
-    skill: str | UnsetType = UNSET
-    surface: str | UnsetType = UNSET
-    checks: list[str] | UnsetType = UNSET
+    title: Annotated[str | UnsetType, Field(clean=_title, prose=True)] = UNSET
+    due: Annotated[
+        str | UnsetType, Field("Such as fri, 'tomorrow 9am' or '내일 오후 3시'; 'none' clears it.", metavar="WHEN")
+    ] = UNSET
+    priority: Annotated[Priority | UnsetType, Field()] = UNSET
+    assignee: Annotated[
+        int | UnsetType | None,
+        Field("0 for nobody.", metavar="USER_ID", not_in={"mcp": "An agent does not hand work to people."}),
+    ] = UNSET
+    details: Annotated[str | UnsetType, Field("Longer text.", rules.clean_text, prose=True)] = UNSET
+    criteria: Annotated[
+        list[str] | UnsetType,
+        Field("An acceptance criterion; may be repeated.", rules.clean_list, flag="criterion", not_in=_IN_A_FORM),
+    ] = UNSET
+    no_touch: Annotated[
+        list[str] | UnsetType,
+        Field("What the work must leave alone; may be repeated.", rules.clean_list, not_in=_IN_A_FORM),
+    ] = UNSET
+    labels: Annotated[list[str] | UnsetType, Field("May be repeated.", _labels, flag="label")] = UNSET
+    checks: Annotated[
+        list[str] | UnsetType,
+        Field("Such as 'site path=day-3'; may be repeated.", flag="check", metavar="NAME", proof=True),
+    ] = UNSET
     """All of its checks, each as `NAME path=…`."""
+    commit: Annotated[
+        str | UnsetType,
+        Field(
+            "The commit that git and CI checks look for.",
+            metavar="HASH",
+            proof=True,
+            not_in={"mcp": "An agent gives it with `ticket_check_inputs`, once the work is done."},
+        ),
+    ] = UNSET
+    skill: Annotated[
+        str | UnsetType, Field("The skill that the work follows.", rules.clean_line, not_in=_IN_A_FORM)
+    ] = UNSET
+    surface: Annotated[
+        str | UnsetType, Field("Where the result is meant to appear.", rules.clean_line, not_in=_IN_A_FORM)
+    ] = UNSET
     attach: list[str] = []
     """Checks to add. Each takes the place of those with its name."""
     template: str = ""
     private: bool = False
     thread: bool = False
     """These three are read only when a ticket is opened."""
+
+
+def _declared(name: str, hint: Any) -> Field:
+    union, field = get_args(hint)
+    return Field._replace(field, name=name, type=get_args(union)[0])
+
+
+FIELDS = {
+    name: _declared(name, hint)
+    for name, hint in get_type_hints(Draft, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+
+
+def fields_in(interface: Interface) -> list[Field]:
+    return [field for field in FIELDS.values() if interface not in field.not_in]
+
+
+def optional_arguments(interface: Interface) -> dict[str, tuple[str, Any, None]]:
+    """The fields of a tool's arguments, as `msgspec.defstruct` takes them."""
+    return {field.name: (field.name, field.type | None, None) for field in fields_in(interface)}
 
 
 def template_named(desk: Desk, name: str) -> TicketTemplate:
@@ -61,29 +148,19 @@ def with_template(desk: Desk, draft: Draft) -> Draft:
 
 async def understand(desk: Desk, draft: Draft, ticket: Ticket) -> Ticket:
     """The ticket as the draft would leave it."""
-    fields: dict[str, object] = {}
-    if draft.title is not UNSET:
-        fields["title"] = rules.clean_line(draft.title, "title", required=True)
-    if draft.details is not UNSET:
-        fields["details"] = rules.clean_text(draft.details, "details")
+    fields: dict[str, Any] = {
+        name: field.clean(typed, name) if field.clean else typed
+        for name, field in FIELDS.items()
+        if (typed := getattr(draft, name)) is not UNSET and name != "commit"
+    }
     if draft.criteria is not UNSET:
-        criteria = rules.clean_list(draft.criteria, "criteria")
-        fields |= {"criteria": criteria, "ticked": tuple(each for each in criteria if each in ticket.ticked)}
-    if draft.no_touch is not UNSET:
-        fields["no_touch"] = rules.clean_list(draft.no_touch, "no_touch")
-    if draft.labels is not UNSET:
-        fields["labels"] = rules.clean_labels(each for each in draft.labels if not _is_nothing(each))
+        fields["ticked"] = tuple(each for each in fields["criteria"] if each in ticket.ticked)
     if draft.due is not UNSET:
         fields["due"] = read_due(desk, draft.due)
-    if draft.priority is not UNSET:
-        fields["priority"] = draft.priority
     if draft.assignee is not UNSET:
         fields["assignee"] = (await people.admit_by_id(desk, draft.assignee)).id if draft.assignee else None
     if draft.commit is not UNSET:
         fields["commit_hash"] = "" if _is_nothing(draft.commit) else clean_commit(draft.commit)
-    for name, typed in (("skill", draft.skill), ("surface", draft.surface)):
-        if typed is not UNSET:
-            fields[name] = rules.clean_line(typed, name)
     if draft.checks is not UNSET or draft.attach:
         lines = [check.typed for check in ticket.checks] if draft.checks is UNSET else draft.checks
         fields["checks"] = checks.read_attached(desk, _merged(lines, draft.attach), kept=ticket.checks)

@@ -11,34 +11,29 @@ from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import PRIORITIES, Move, Ticket, shape
+from dawnpost.core.tickets import PRIORITIES, Move, Priority, Ticket, shape
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import ticket as panels
 from dawnpost.desk.tickets import closing, entries, proof, tickets
-from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.desk.tickets.drafts import FIELDS, Draft
 from dawnpost.state import ledger
 
 group = click.Group()
 
 
 def _field_options(action: Callable[..., None]) -> Callable[..., None]:
-    options = (
-        click.option("--due", metavar="WHEN", help="Such as fri, 'tomorrow 9am' or '내일 오후 3시'; 'none' clears it."),
-        click.option("--priority", type=click.Choice(PRIORITIES)),
-        click.option("--assignee", type=click.IntRange(0), metavar="USER_ID", help="0 for nobody."),
-        click.option("--details", help="Longer text."),
-        click.option("--criterion", "criteria", multiple=True, help="An acceptance criterion; may be repeated."),
-        click.option("--no-touch", multiple=True, help="What the work must leave alone; may be repeated."),
-        click.option("--label", "labels", multiple=True, help="May be repeated."),
-        click.option(
-            "--check", "attach", multiple=True, metavar="NAME", help="Such as 'site path=day-3'; may be repeated."
-        ),
-        click.option("--commit", metavar="HASH", help="The commit that git and CI checks look for."),
-        click.option("--skill", help="The skill that the work follows."),
-        click.option("--surface", help="Where the result is meant to appear."),
-    )
-    for option in reversed(options):
-        action = option(action)
+    """All but the title, which `open` takes as its argument."""
+    types: dict[object, click.ParamType] = {Priority: click.Choice(PRIORITIES), int: click.IntRange(0)}
+    for field in reversed(FIELDS.values()):
+        if field.name != "title":
+            action = click.option(
+                f"--{field.flag or field.name}".replace("_", "-"),
+                "attach" if field.name == "checks" else field.name,
+                type=types.get(field.type),
+                multiple=field.type == list[str],
+                metavar=field.metavar,
+                help=field.help or None,
+            )(action)
     return action
 
 

@@ -16,15 +16,18 @@ from dawnpost.core.people import Actor
 from dawnpost.core.tickets import Ticket, shape
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets.drafts import FIELDS
 from dawnpost.desk.tickets.files import workbooks
 from dawnpost.desk.tickets.files.ticket_formats import EXPORTED, Format
 from dawnpost.state import imports, ledger, tickets
 
-TRACKED = (
+_ORDER = (
     *("title", "status", "priority", "due", "assignee", "labels", "details", "criteria", "ticked", "no_touch"),
     *("checks", "commit", "skill", "surface", "blocked_reason", "blocked_by", "report", "private"),
 )
-"""The fields whose digests are in a `ref`. Files that were exported rely on this order."""
+"""Files that were exported rely on it, so any other field comes after these."""
+TRACKED = tuple(dict.fromkeys([*_ORDER, *FIELDS]))
+"""The fields whose digests are in a `ref`."""
 _DIGEST = 4
 
 

@@ -10,13 +10,14 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.imports import Writing
 from dawnpost.core.tickets import Move, Ticket, TicketEvent
 from dawnpost.desk.tickets import changes
+from dawnpost.desk.tickets.drafts import FIELDS
 from dawnpost.desk.tickets.files import exporting
 from dawnpost.desk.tickets.files.import_rows import RowReader, number_key
 from dawnpost.state import tickets
 from dawnpost.state.sql import Sql
 
-_PLAIN = ("title", "priority", "due", "assignee", "labels", "details", "criteria", "no_touch", "skill", "surface")
-_GUARDED = ("checks", "commit", "private", "blocked_by")
+_PLAIN = [name for name, field in FIELDS.items() if not field.proof]
+_GUARDED = (*(name for name, field in FIELDS.items() if field.proof), "private", "blocked_by")
 """They have rules of their own, so they are changed on the ticket."""
 _MOVES: dict[rules.Status, Move] = {"in_progress": "start", "blocked": "block", "done": "close", "cancelled": "cancel"}
 
