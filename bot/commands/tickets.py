@@ -118,7 +118,7 @@ async def open_ticket(call: Call) -> Document | Form:
     if "title" in values or (template and template.title):
         draft = _draft({**values, "private": private})
         return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
-    typed = {name: values.get(name, "") for name in ("details", "due", "labels", "check", "commit")}
+    typed = {each.name: values.get(each.name, "") for each in _FIELDS if each.kind == "text" and not each.choices}
     return forms.new_form(
         call.t, *_carried(values), _short(template.name) if template else "", private=private, **typed
     )

@@ -61,11 +61,10 @@ def _form_of(t: Texts, ticket: Ticket, title: str, action: str, args: tuple[str 
 
 def new_form(t: Texts, *args: str | int, private: bool, **typed: str) -> Form:
     """A form has room for five fields, so the last empty ones make way for the audience and for what was typed."""
-    fields = list(_fields(t, *(typed.get(name, "") for name in ("title", "details", "due", "criteria", "labels"))))
-    if check := typed.get("check"):
+    fields = list(_fields(t, *(typed.pop(name, "") for name in ("title", "details", "due", "criteria", "labels"))))
+    if check := typed.pop("check", ""):
         fields.append(replace(_field(t, "checks", check, hint=t.plain("tickets.hint.checks", names="")), name="check"))
-    if commit := typed.get("commit"):
-        fields.append(_field(t, "commit", commit, long=False))
+    fields += [_field(t, name, value, long=False) for name, value in typed.items() if value]
     fields.insert(1, audience_field(t, private=private))
     for field in reversed(fields[1:]):
         if len(fields) > MOST_FIELDS and not field.value:

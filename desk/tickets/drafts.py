@@ -55,7 +55,7 @@ def _labels(typed: Iterable[str], _: str) -> tuple[str, ...]:
     return rules.clean_labels(each for each in typed if not _is_nothing(each))
 
 
-_IN_A_FORM: Mapping[Interface, str] = {"slash": "It is in the Edit or Setup form, which shows what it replaces."}
+_IN_A_FORM: Mapping[Interface, str] = {"slash": "An option holds one line, so the Edit or Setup form takes the list."}
 
 
 class Draft(Struct, frozen=True, kw_only=True):
@@ -95,10 +95,10 @@ class Draft(Struct, frozen=True, kw_only=True):
         ),
     ] = UNSET
     skill: Annotated[
-        str | UnsetType, Field("The skill that the work follows.", rules.clean_line, not_in=_IN_A_FORM)
+        str | UnsetType, Field("The skill that the work follows.", rules.clean_line)
     ] = UNSET
     surface: Annotated[
-        str | UnsetType, Field("Where the result is meant to appear.", rules.clean_line, not_in=_IN_A_FORM)
+        str | UnsetType, Field("Where the result is meant to appear.", rules.clean_line)
     ] = UNSET
     attach: list[str] = []
     """Checks to add. Each takes the place of those with its name."""

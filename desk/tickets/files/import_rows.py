@@ -23,6 +23,7 @@ from dawnpost.core.time import When
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import artifacts, checks
+from dawnpost.desk.tickets.drafts import FIELDS
 from dawnpost.desk.tickets.files import sheet_dates
 from dawnpost.desk.tickets.files import ticket_formats as formats
 from dawnpost.desk.tickets.files.ticket_formats import FLAGS, PRIORITIES, STATUSES
@@ -84,8 +85,6 @@ class RowReader:
             labels=self._labels(),
             checks=self._checks(),
             commit_hash=self._cleaned("commit", lambda text, _: clean_commit(text)),
-            skill=self._cleaned("skill", rules.clean_line),
-            surface=self._cleaned("surface", rules.clean_line),
             blocked_reason=self._cleaned("blocked_reason", rules.clean_text) if status == "blocked" else "",
             report=self._cleaned("report", rules.clean_text),
             opened_by=self._person("opened_by") or actor.id,
@@ -95,6 +94,8 @@ class RowReader:
             audience=actor.id if private else DESK,
         )
         had_checks = ticket.checks or (self.reading.tool is formats.DAWNPOST and "checks" in row.cells)
+        lines = (name for name, each in FIELDS.items() if each.clean is rules.clean_line)
+        ticket = replace(ticket, **{name: self._cleaned(name, rules.clean_line) for name in lines})
         if status == "done" and (self._word("unverified", FLAGS) or had_checks):
             reason = self._cleaned("override_reason", rules.clean_text) or desk.texts.plain("transfer.no_proof")
             ticket = replace(ticket, unverified=True, override_reason=reason)

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from dawnpost.core.imports import Tool
 from dawnpost.core.sheets import folded
 from dawnpost.core.tickets import Priority, Status
+from dawnpost.desk.tickets.drafts import FIELDS
 
 T = TypeVar("T")
 
@@ -45,6 +46,7 @@ EXPORTED = {
     "ref": "",
 }
 """The fields of an export, in its order, with the other headings of each. Of two headings, the earlier one is read."""
+EXPORTED |= {name: "" for name in FIELDS if name not in EXPORTED}
 
 COLUMNS = EXPORTED | {
     "updated_at": "updated, last modified, last edited time, 최종 편집 일시, 업데이트, 변경일",
