@@ -61,6 +61,7 @@ class WriteTools:
 def _require_supplied(values: tuple[object, ...], supplied: set[str]) -> None:
     """Once it stood in a ticket or a job's prompt, a link of the model's making would count as the user's."""
     for value in values:
-        for link, after in _LINK.findall(markup.printable(str(value))):
+        text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+        for link, after in _LINK.findall(markup.printable(text)):
             if all(link + after[:end] not in supplied for end in range(len(after) + 1)):
                 raise Refused("changes.link_not_supplied")

@@ -94,12 +94,8 @@ class Draft(Struct, frozen=True, kw_only=True):
             not_in={"mcp": "An agent gives it with `ticket_check_inputs`, once the work is done."},
         ),
     ] = UNSET
-    skill: Annotated[
-        str | UnsetType, Field("The skill that the work follows.", rules.clean_line)
-    ] = UNSET
-    surface: Annotated[
-        str | UnsetType, Field("Where the result is meant to appear.", rules.clean_line)
-    ] = UNSET
+    skill: Annotated[str | UnsetType, Field("The skill that the work follows.", rules.clean_line)] = UNSET
+    surface: Annotated[str | UnsetType, Field("Where the result is meant to appear.", rules.clean_line)] = UNSET
     attach: list[str] = []
     """Checks to add. Each takes the place of those with its name."""
     template: str = ""
@@ -109,8 +105,8 @@ class Draft(Struct, frozen=True, kw_only=True):
 
 
 def _declared(name: str, hint: Any) -> Field:
-    union, field = get_args(hint)
-    return Field._replace(field, name=name, type=get_args(union)[0])
+    field: Field = hint.__metadata__[0]
+    return field._replace(name=name, type=get_args(hint.__origin__)[0])
 
 
 FIELDS = {
