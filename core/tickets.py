@@ -97,7 +97,7 @@ class TicketEvent(Struct, frozen=True):
 
 
 def shape(ticket: Ticket) -> dict[str, object]:
-    """As other programs get it."""
+    """A ticket as plain values, for other programs."""
     return {
         "id": ticket.id,
         "title": ticket.title,
@@ -129,7 +129,7 @@ def shape(ticket: Ticket) -> dict[str, object]:
 
 
 def checks_detail(ticket: Ticket) -> dict[str, object]:
-    """For each event that sets a ticket's checks, so that `givers` can tell whose a value is."""
+    """The detail for an event that sets a ticket's checks, so that `givers` can tell who gave a value."""
     return {"checks": [check.typed for check in ticket.checks]}
 
 
@@ -182,7 +182,7 @@ def status_after(ticket: Ticket, move: Move) -> Status:
 
 
 def read_number(typed: str) -> int:
-    """A ticket's id, also as it is shown: `#14`."""
+    """Reads a ticket's id, also as it is shown: `#14`."""
     if not re.fullmatch(r"#?\d{1,18}", typed.strip()):
         raise BadInput("tickets.bad_number", value=markup.one_line(typed))
     return int(typed.strip().removeprefix("#"))
@@ -197,13 +197,13 @@ def clean_text(text: str, field: str, *, required: bool = False) -> str:
 
 
 def clean_list(lines: Iterable[str], field: str) -> tuple[str, ...]:
-    """One item a line, with or without the bullets that people type."""
+    """Cleans a list of one item a line, with or without the bullets that people type."""
     bare = (line.strip().removeprefix("- ").removeprefix("* ").removeprefix("• ") for line in lines)
     return at_most((clean_line(line, field) for line in bare), field, CRITERIA_LIMIT)
 
 
 def clean_labels(typed: Iterable[str]) -> tuple[str, ...]:
-    """Each may be several, parted by commas. A label travels in a button, so what that would escape is a space."""
+    """Cleans typed labels, splitting at commas. Characters that a button's id would have to escape become spaces."""
     labels = (
         markup.one_line(re.sub("[:%|]", " ", label)).lstrip("# ").lower() for each in typed for label in each.split(",")
     )
@@ -211,12 +211,12 @@ def clean_labels(typed: Iterable[str]) -> tuple[str, ...]:
 
 
 def clean_label(typed: str) -> str:
-    """The one to filter a list by; empty for none."""
+    """The label to filter a list by; empty for none."""
     return next(iter(clean_labels([typed])), "")
 
 
 def at_most(items: Iterable[Item], field: str, limit: int) -> tuple[Item, ...]:
-    """Without repeats and blanks."""
+    """The items without repeats and blanks. More than `limit` are refused."""
     distinct = tuple(filter(None, dict.fromkeys(items)))
     if len(distinct) > limit:
         raise BadInput("tickets.too_many", field=field, limit=limit)

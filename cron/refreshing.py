@@ -11,7 +11,7 @@ from dawnpost.state import candidates as candidate_rows
 
 
 async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -> None:
-    """All that the job may see, unless given."""
+    """Refreshes the wanted sources: by default, all that the job may see."""
     desk = request.desk.common
     wanted = sources.visible(desk, request.viewer) if wanted is None else wanted
     before = {state.name for state in await sources.states(desk, wanted) if state.as_of}
@@ -22,12 +22,15 @@ async def refresh(request: JobRequest, wanted: Sequence[Source] | None = None) -
 
 
 async def own_cursor(request: JobRequest) -> DeliveryCursor:
-    """For a job whose news must not use up a briefing's."""
+    """The job's own delivery cursor, so that its news does not use up a briefing's."""
     return await candidate_rows.cursor(request.desk.db.read, f"job:{request.job.name}")
 
 
 async def stop_if_desk_unchanged(request: JobRequest, before: DeliveryCursor, *own_facts: object) -> None:
-    """For a job with `only_changes`: there is no news, and the days ahead and the tickets are as last time."""
+    """Stops a job with `only_changes` if the days ahead and the tickets are as last time.
+
+    Call it when there is no news.
+    """
     if not request.job.only_changes:
         return
     desk, viewer = request.desk, request.viewer

@@ -72,7 +72,7 @@ def listed(data_dir: Path) -> list[Path]:
 
 
 def remove_drafts(data_dir: Path) -> None:
-    """Deletes the half-made copies that a killed process left. The caller must hold the backups' lock."""
+    """Deletes the half-made copies that a killed process left. The caller must hold `forgotten.lock`."""
     with explained(data_dir):
         for draft in (data_dir / FOLDER).glob(".*.db.[0-9]*"):
             draft.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ routes = Routes("tickets")
 
 
 def ticket_option(*, active: bool | None, name: str = "ticket") -> Option:
-    """`active` narrows the suggestions to active or to closed tickets."""
+    """A command option that picks a ticket. `active` narrows the suggestions to active or to closed tickets."""
 
     async def suggest(call: Call, typed: str) -> list[tuple[str, str | int]]:
         found = await ticket_rows.matching(call.desk.db.read, call.actor.id, typed.lstrip("#"), active=active, limit=25)
@@ -34,7 +34,7 @@ def ticket_option(*, active: bool | None, name: str = "ticket") -> Option:
 
 
 async def _echo_due(call: Call, typed: str) -> list[tuple[str, str | int]]:
-    """Shows what is understood while it is being typed."""
+    """Suggests the due date as it is understood, while it is being typed."""
     try:
         due = tickets.read_due(call.desk, typed)
     except BadInput as unclear:
@@ -43,7 +43,7 @@ async def _echo_due(call: Call, typed: str) -> list[tuple[str, str | int]]:
 
 
 async def _suggest_checks(call: Call, typed: str) -> list[tuple[str, str | int]]:
-    """Picking one sends it, so once values are being typed the only suggestion is what was typed."""
+    """Suggests checks. Picking one sends it, so once values are being typed the only suggestion is what was typed."""
     if (begun := Attached.parse(typed)).values:
         return [(typed, typed)] if len(typed) <= 100 else []
     found = (check for check in call.desk.settings.checks if begun.name.lower() in check.name.lower())
@@ -125,13 +125,13 @@ async def open_ticket(call: Call) -> Document | Form:
 
 
 def _in_private(call: Call) -> bool:
-    """Whether it was called in a DM, or anywhere else that some of the desk may not be able to read."""
+    """Whether the call came from a DM, or another place that some of the desk's users may be unable to read."""
     here = call.interaction.channel_id or 0
     return readers.is_apart(call.desk, here, call.interaction.client.get_channel(here) or call.interaction.channel)
 
 
 def _short(template: str) -> str:
-    """Its name may not fit a form's `custom_id`."""
+    """A short fingerprint of a template's name, which may itself be too long for a `custom_id`."""
     return forms.fingerprint("template", template)
 
 
@@ -215,7 +215,10 @@ async def _write(call: Call, ticket_id: int, what: str, text: str) -> Document:
 
 @routes.action("ticket.note.submit")
 async def submit_moved_note(call: Call) -> Document:
-    """Words that are to stay private become a ticket of their own, since all who see a ticket see its notes."""
+    """Saves a note from its form.
+
+    Words that are to stay private become a ticket of their own, since all who see a ticket see its notes.
+    """
     ticket, text = await named_ticket(call), call.values.get("note", "").strip()
     if not forms.picked_private(call.values):
         return await _write(call, ticket.id, "note", text)
@@ -250,7 +253,7 @@ async def edit(call: Call) -> Document | Form:
 
 @routes.action("ticket.edit.submit")
 async def submit_edit(call: Call) -> Document:
-    """A field that was left as the form showed it is not saved, or it would undo what someone else did meanwhile."""
+    """Saves the fields that were changed in the form. Saving the others could undo someone else's edit."""
     changed = {name: text for name, text in call.values.items() if forms.fingerprint(name, text) not in call.args[1:]}
     return await _edit(call, call.number(0), _draft(changed))
 
@@ -296,7 +299,7 @@ async def search(call: Call) -> Document:
 
 
 async def named_ticket(call: Call) -> Ticket:
-    """By a command's `ticket` option, or a control's first argument."""
+    """The ticket named by a command's `ticket` option, or by a control's first argument."""
     return await tickets.get(
         call.desk, call.actor, call.values["ticket"] if "ticket" in call.values else call.number(0)
     )
