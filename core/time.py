@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import lru_cache
 from typing import TypeVar
 
 from dawnpost.core.errors import BadInput
@@ -23,13 +22,11 @@ def system_clock() -> datetime:
     return datetime.now(UTC)
 
 
-@lru_cache(maxsize=512)  # Sorting a list asks for the same few days again and again.
 def day_start(day: date, zone: tzinfo) -> datetime:
     """The first moment of a local day, in UTC, so that arithmetic on it crosses clock changes rightly."""
     return datetime.combine(day, time.min, zone).astimezone(UTC)
 
 
-@lru_cache(maxsize=512)
 def day_end(day: date, zone: tzinfo) -> datetime:
     """The first moment after a local day, in UTC."""
     return day_start(day + timedelta(days=1), zone)
@@ -51,7 +48,6 @@ class When:
         self.value: date | datetime = value
 
     @classmethod
-    @lru_cache(maxsize=512)
     def from_iso(cls, text: str) -> "When":
         return cls(date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text))
 

@@ -67,7 +67,7 @@ class Sql:
         for each in plain:
             for name, value in each.items():
                 if type(value) is bytes:
-                    each[name] = [] if value == b"[]" else self.decode(value)
+                    each[name] = self.decode(value)
         return codec.convert(plain, list[kind])  # type: ignore[valid-type]
 
     async def one(self, kind: type[T], query: str, *values: object) -> T | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, tzinfo
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -120,39 +119,34 @@ async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, li
     return await sql.all(Ticket, query, viewer, active, typed, limit)
 
 
-@cache
-def _pressing(*, leaving_out: bool) -> tuple[str, str, str]:
-    """The queries for the period's rows, the earlier ones and both counts.
+_WANTED = "id NOT IN (SELECT value FROM json_each(?6))"
 
-    Even an empty list of ids would be looked into for each row.
-    """
-    wanted = "id NOT IN (SELECT value FROM json_each(?6))" if leaving_out else "?6 NOTNULL"
 
-    def rows(parts: Sequence[str]) -> str:
-        return " UNION ALL ".join(
-            f"SELECT * FROM (SELECT {_HEADING} {each} AND {wanted} ORDER BY due, urgency, id LIMIT ?7)"
-            for each in parts
-        )
+def _first_of_each(parts: Sequence[str]) -> str:
+    return " UNION ALL ".join(
+        f"SELECT * FROM (SELECT {_HEADING} {each} AND {_WANTED} ORDER BY due, urgency, id LIMIT ?7)" for each in parts
+    )
 
-    def count(parts: Sequence[str]) -> str:
-        return " + ".join(f"(SELECT count(*) {each} AND {wanted})" for each in parts)
 
-    return rows(_PRESSING), rows(_EARLIER), f"SELECT {count(_PRESSING)}, {count(_EARLIER)}"
+def _count_of_all(parts: Sequence[str]) -> str:
+    return " + ".join(f"(SELECT count(*) {each} AND {_WANTED})" for each in parts)
 
 
 async def pressing(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
     """Those due in the period: the first so many that are due on a whole day, and as many due at a moment."""
-    return _headings(await sql.rows(_pressing(leaving_out=bool(but))[0], viewer, *period, among(but), most or -1))
+    return _headings(await sql.rows(_first_of_each(_PRESSING), viewer, *period, among(but), most or -1))
 
 
 async def due_before(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
     """As `pressing`, for those due before the period."""
-    return _headings(await sql.rows(_pressing(leaving_out=bool(but))[1], viewer, *period, among(but), most or -1))
+    return _headings(await sql.rows(_first_of_each(_EARLIER), viewer, *period, among(but), most or -1))
 
 
 async def count_pressing(sql: Sql, viewer: int, period: Period, but: list[int]) -> tuple[int, int]:
     """How many are due in the period, and how many were due before it."""
-    [(count, earlier)] = await sql.rows(_pressing(leaving_out=bool(but))[2], viewer, *period, among(but))
+    [(count, earlier)] = await sql.rows(
+        f"SELECT {_count_of_all(_PRESSING)}, {_count_of_all(_EARLIER)}", viewer, *period, among(but)
+    )
     return count, earlier
 
 

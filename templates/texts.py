@@ -5,29 +5,23 @@ template whose values are escaped (see `core.markup`). The settings' `[templates
 """
 
 import logging
-import re
 import tomllib
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from datetime import UTC, date, datetime, tzinfo
-from functools import cache, cached_property, lru_cache
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, tzinfo
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from markupsafe import Markup, escape
+from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
 
 from dawnpost.core import markup
 from dawnpost.core.errors import Phrase
 from dawnpost.core.settings.entries import shown_name
-from dawnpost.core.time import Clock, When, day_end, day_start
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from dawnpost.core.time import Clock, When
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "ko")
-_BLANK = re.compile(r"\{\{ (?!(?:none|true|false) )([a-z_][a-z0-9_]*) \}\}")
-_LINES_KEPT = 256
-_NEVER = datetime.min.replace(tzinfo=UTC)
 
 Moment = When | date | datetime | str
 """A time as a template may be given it; a string is ISO 8601, as in a stored phrase."""
@@ -67,28 +61,15 @@ class Texts:
         self.zone = zone
         self._clock = clock
         self._overrides = overrides or {}
-        self._compiled: dict[str, Callable[[dict[str, object]], str]] = {}
-        self._fixed: dict[str, Markup] = {}
-        self._day = date.min, _NEVER, _NEVER
-        # Typed, because marked-up text equals the same characters as outside text.
-        self._on_day = lru_cache(_LINES_KEPT, typed=True)(lambda _, key, /, **values: self(key, **values))
+        self._compiled: dict[str, Template] = {}
 
     def __call__(self, key: str, /, **values: object) -> Markup:
-        if key in self._fixed:
-            return self._fixed[key]
         if key in self._overrides:
             try:
                 return self._render(self._overrides[key], values)
             except Exception as error:  # A slip in an override must not cost the morning's briefing.
                 logging.getLogger(__name__).warning("[templates] %s failed, so the built-in is used: %s", key, error)
-        source = catalog(self.language, key.partition(".")[0])[key]
-        if "{" not in source and key not in self._overrides:
-            return self._fixed.setdefault(key, Markup(source))
-        return self._render(source, values)
-
-    def line(self, key: str, /, **values: Hashable) -> Markup:
-        """For a line that click after click shows. Wording depends on the clock only by its day, so it is kept."""
-        return self._on_day(self._today(), key, **values)
+        return self._render(catalog(self.language, key.partition(".")[0])[key], values)
 
     def plain(self, key: str, /, **values: object) -> str:
         return markup.plain(self(key, **values))
@@ -120,23 +101,11 @@ class Texts:
 
     def _render(self, source: str, values: dict[str, object]) -> Markup:
         if source not in self._compiled:
-            self._compiled[source] = self._compile(source)
-        return Markup(self._compiled[source](values))
-
-    def _compile(self, source: str) -> Callable[[dict[str, object]], str]:
-        """One that only has blanks to fill needs no Jinja2, which takes a sixth of a short command's time to load."""
-        if not re.search(r"[{}\r]|\n\Z", _BLANK.sub("", source)):
-            pattern, names = _BLANK.sub("{}", source), _BLANK.findall(source)
-            return lambda values: pattern.format(*[escape(values[name]) for name in names])
-        template = self.environment.from_string(source)
-        # In place of Jinja2's ChainMap, which takes longer to copy than a line takes to render.
-        template.globals = self.environment.globals
-        return lambda values: "".join(template.root_render_func(template.new_context(values)))
+            self._compiled[source] = self.environment.from_string(source)
+        return Markup(self._compiled[source].render(values))
 
     @cached_property
-    def environment(self) -> "Environment":
-        from jinja2 import Environment, StrictUndefined
-
+    def environment(self) -> Environment:
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         environment.globals.clear()
         environment.globals.update(t=self, range=range)
@@ -159,14 +128,10 @@ class Texts:
         return environment
 
     def _today(self) -> date:
-        now, (day, start, end) = self._clock(), self._day
-        if not start <= now < end:
-            day = now.astimezone(self.zone).date()
-            self._day = day, day_start(day, self.zone), day_end(day, self.zone)
-        return day
+        return self._clock().astimezone(self.zone).date()
 
     def _date(self, key: str, day: date) -> str:
-        """Date formats are `str.format` patterns: a list has dozens of dates, and few other commands need Jinja2."""
+        """Words a day by a date format, which is a `str.format` pattern; a day of another year gets its year."""
         words = catalog(self.language, "time")
         weekday, month = words["time.weekdays"].split()[day.weekday()], words["time.months"].split()[day.month - 1]
         text = words[key].format(weekday=weekday, month=month, day=day.day)

@@ -30,16 +30,16 @@ def draw(t: Texts, state: DashboardState) -> Document:
         controls(navigation.to_panels(t), [more] if state.panels else []),
     ]
     return briefing.squeezed(
-        Document(t.line("dashboard.title", day=state.day), sections, "warning" if troubles else "plain")
+        Document(t("dashboard.title", day=state.day), sections, "warning" if troubles else "plain")
     )
 
 
 def _counts(t: Texts, state: DashboardState) -> list[Row]:
-    tickets = [t.line(f"tickets.count.{status}", count=count) for status, count in state.tickets.items() if count]
-    candidates = [t.line(f"dashboard.count.{name}", count=count) for name, count in state.candidates.items() if count]
-    lines = [t.line("dashboard.tickets", counts=t.series(tickets))]
+    tickets = [t(f"tickets.count.{status}", count=count) for status, count in state.tickets.items() if count]
+    candidates = [t(f"dashboard.count.{name}", count=count) for name, count in state.candidates.items() if count]
+    lines = [t("dashboard.tickets", counts=t.series(tickets))]
     if candidates:
-        lines.append(t.line("dashboard.candidates", counts=t.series(candidates)))
+        lines.append(t("dashboard.candidates", counts=t.series(candidates)))
     if upcoming := min(((job.next_run, job.name) for job in state.jobs if job.next_run), default=None):
-        lines.append(t.line("dashboard.next_job", at=When(upcoming[0]), name=upcoming[1]))
+        lines.append(t("dashboard.next_job", at=When(upcoming[0]), name=upcoming[1]))
     return [Row(line, quiet=True) for line in lines]

@@ -26,17 +26,16 @@ def capped(t: Texts, rows: Sequence[Row], limit: int, total: int | None = None) 
 
 def duty_rows(t: Texts, duties: Sequence[Duty]) -> list[Row]:
     return [
-        Row(t.line("today.duty", duty=duty), note=None if duty.task else t.line("today.duty_note", duty=duty))
-        for duty in duties
+        Row(t("today.duty", duty=duty), note=None if duty.task else t("today.duty_note", duty=duty)) for duty in duties
     ]
 
 
 def long_overdue_rows(t: Texts, count: int) -> list[Row]:
-    return [Row(t.line("today.long_overdue", count=count), quiet=True)] if count else []
+    return [Row(t("today.long_overdue", count=count), quiet=True)] if count else []
 
 
 def hidden_rows(t: Texts, count: int) -> list[Row]:
-    return [Row(t.line("today.hidden", count=count), quiet=True)] if count else []
+    return [Row(t("today.hidden", count=count), quiet=True)] if count else []
 
 
 def needs_rows(t: Texts, duties: Sequence[Duty], limit: int, total: int | None = None) -> list[Row]:
@@ -48,7 +47,7 @@ def needs_rows(t: Texts, duties: Sequence[Duty], limit: int, total: int | None =
 
 
 def duty_menu(t: Texts, duties: Sequence[Duty]) -> list[Row]:
-    choices = {duty.key: Choice(plain(t.line("today.duty_name", duty=duty)), duty.key) for duty in duties[:25]}
+    choices = {duty.key: Choice(plain(t("today.duty_name", duty=duty)), duty.key) for duty in duties[:25]}
     return [Row(None, (Menu(t.plain("today.pick_duty"), "duty", (), tuple(choices.values())),))] if choices else []
 
 
@@ -57,14 +56,14 @@ def event_rows(t: Texts, events: Sequence[Appointment], day: date) -> list[Row]:
         began_earlier = event.start.day(t.zone) < day
         ends_today = event.end is not None and event.end.day(t.zone) == day
         all_day = event.start.all_day or (began_earlier and not ends_today)
-        return Row(t.line("today.event", event=event, all_day=all_day, began_earlier=began_earlier))
+        return Row(t("today.event", event=event, all_day=all_day, began_earlier=began_earlier))
 
     return [row(event) for event in events]
 
 
 def coming_rows(t: Texts, duties: Sequence[Duty], events: Sequence[Appointment]) -> list[Row]:
     """Rows for the days ahead. Deadlines come first, so that a short list does not lose one to a week of stand-ups."""
-    return duty_rows(t, duties) + [Row(t.line("today.later_event", event=event)) for event in events]
+    return duty_rows(t, duties) + [Row(t("today.later_event", event=event)) for event in events]
 
 
 def unmoved(events: Sequence[Sourced[Appointment]]) -> list[Appointment]:
@@ -87,7 +86,7 @@ def shift_rows(t: Texts, shifts: Sequence[Shift]) -> list[Row]:
 
 
 def tile_rows(t: Texts, tiles: Sequence[ShownTile]) -> list[Row]:
-    return [Row(t.line("today.tile", tile=tile)) for tile in tiles]
+    return [Row(t("today.tile", tile=tile)) for tile in tiles]
 
 
 def error_rows(t: Texts, errors: Sequence[ErrorGroup], room: int = 70) -> list[Row]:

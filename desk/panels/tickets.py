@@ -1,7 +1,6 @@
 """Lists of tickets: the Tickets panel, and what a search found."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from markupsafe import Markup
 
@@ -23,15 +22,13 @@ TABS: tuple[View, ...] = ("mine", "active", "blocked", "closed")
 def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
     """A row for each ticket.
 
-    The command line lists thousands, so these templates have only blanks, and like notes are worded once.
+    A line for each ticket, with a note of its standing, priority, deadline and assignee.
     """
     t, is_team = desk.texts, desk.is_team
 
-    @cache
     def deadline(due: When) -> Markup:
         return t("tickets.overdue" if due.end(desk.zone) <= desk.now() else "tickets.due", when=t.when(due))
 
-    @cache
     def note(standing: str, priority: Priority, due: When | None, assignee: int | None) -> Markup | None:
         parts = [] if standing == "open" else [t(f"tickets.status.{standing}")]
         if standing in ACTIVE:

@@ -75,7 +75,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
         return await panel(desk, actor)
     paging = page.buttons(t, passed - page.offset, "today")
     buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
-    return briefing_panel.squeezed(Document(t.line("today.title", day=today.day), [*sections, buttons]))
+    return briefing_panel.squeezed(Document(t("today.title", day=today.day), [*sections, buttons]))
 
 
 def undo_button(t: Texts, due: Duty) -> Button:
@@ -84,7 +84,7 @@ def undo_button(t: Texts, due: Duty) -> Button:
 
 def _hidden_row(t: Texts, hidden: Hidden, *, undo: bool) -> Row:
     note = t("today.hidden_note", duty=hidden.duty, snooze=hidden.snooze, passes_due=hidden.passes_due)
-    return Row(t.line("today.duty", duty=hidden.duty), (undo_button(t, hidden.duty),) if undo else (), note=note)
+    return Row(t("today.duty", duty=hidden.duty), (undo_button(t, hidden.duty),) if undo else (), note=note)
 
 
 def duty(t: Texts, due: Duty) -> Document:
