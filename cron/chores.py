@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from dawnpost.agent.memory.after_turn import process_turns
+from dawnpost.agent.tasks import ticket_work
 from dawnpost.core.dates.quiet import notice_time
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
@@ -26,6 +27,7 @@ from dawnpost.desk.tickets import closing
 from dawnpost.desk.today import duties, health
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.transfer import backups, forgetting
+from dawnpost.plugins.web import Web
 from dawnpost.state import key_values, ledger, outbox, preferences
 from dawnpost.state.preferences import Preferences
 
@@ -135,8 +137,6 @@ async def ping_monitor(desk: Desk) -> None:
     done = await key_values.get(desk.db.read, _PING_KEY, int) or 0
     if (latest := await outbox.latest_sent(desk.db.read, briefings, done, now - PING_WORTH_FOR)) is None:
         return
-    from dawnpost.plugins.web import Web
-
     try:
         async with Web() as web:
             (await web.request("GET", url.reveal())).check()
@@ -182,8 +182,6 @@ async def refresh_sources(desk: Desk) -> None:
 async def work_on_tickets(desk: Desk) -> None:
     """Carries on the assistant's work on tickets, a step at a time and the oldest first."""
     while waiting := await ledger.oldest_work(desk.db.read):
-        from dawnpost.agent.tasks import ticket_work
-
         await ticket_work.take_step(desk, waiting)
 
 

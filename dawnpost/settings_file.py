@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from dotenv.parser import parse_stream
 from tzlocal import get_localzone_name
 
 from dawnpost.core.errors import BadInput
@@ -92,8 +93,6 @@ def _read_variables(file: Path) -> Iterator[tuple[str, str]]:
 
     python-dotenv alone would skip a line that it cannot read, and take curly quotes for part of a value.
     """
-    from dotenv.parser import parse_stream
-
     text = re.sub("[\u200b\ufeff]", "", read_text(file))
     text = re.sub(r"(?m)^([^=\n]+=[^\S\n]*)[“‘]([^'\n]*)[”’]", r"\1'\2'", text)
     for line in parse_stream(StringIO(text)):

@@ -9,6 +9,7 @@ from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk, Plugins
+from dawnpost.desk.integrations import plugins
 from dawnpost.desk.memory import memories
 from dawnpost.desk.sources import added_sources
 from dawnpost.plugins.kinds import Kinds
@@ -22,13 +23,9 @@ def plugins_in(folder: Path) -> Plugins:
 
     def kinds(family: str, package: str) -> Kinds[Any]:
         def others() -> Mapping[str, Any]:
-            from dawnpost.desk.integrations import plugins
-
             return plugins.kinds(third_party, family)
 
         def stand_in(name: str) -> Any:
-            from dawnpost.desk.integrations import plugins
-
             return plugins.unavailable(family, name) if third_party.failures else None
 
         return Kinds(package, others, stand_in)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -11,21 +11,19 @@ from dawnpost.core.people import DESK
 from dawnpost.core.settings import Language, Settings
 from dawnpost.core.time import Clock
 from dawnpost.plugins.kinds import Kinds
+from dawnpost.plugins.protocols import CheckKind, SourceKind
 from dawnpost.plugins.third_party.catalog import ThirdParty
 from dawnpost.state.database import Database
 from dawnpost.templates.texts import Texts
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.protocols import CheckKind, SourceKind
 
 T = TypeVar("T")
 
 
 class Plugins(Struct, frozen=True):
-    sources: "Kinds[SourceKind[Any]]"
+    sources: Kinds[SourceKind[Any]]
     jobs: Kinds[Any]
     """A job is handed the desk, so its kind is typed above this module: see `jobs.kind.kind_of`."""
-    checks: "Kinds[CheckKind[Any]]"
+    checks: Kinds[CheckKind[Any]]
     third_party: ThirdParty
 
 

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.dates.times import parse_leads, parse_quiet_hours
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Language
 from dawnpost.core.zones import read_zone
@@ -29,8 +30,6 @@ class Typed(Struct, frozen=True, kw_only=True):
 
 async def understand(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
     """The user's preferences with the typed changes applied. It stores nothing."""
-    from dawnpost.core.dates.times import parse_leads, parse_quiet_hours
-
     own = await preferences.get(desk.db.read, actor.id)
     if typed.timezone is not None:
         own = replace(own, timezone=None if _is_default(typed.timezone) else read_zone(typed.timezone).key)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
@@ -27,8 +28,6 @@ _ALSO_CALLED = {
 
 
 def _module_names(package: str) -> list[str]:
-    from pkgutil import iter_modules
-
     return sorted(module.name for module in iter_modules(import_module(package).__path__))
 
 

@@ -5,8 +5,8 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
@@ -18,6 +18,7 @@ from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
+from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.redaction import public_base, public_page, without_keys
 from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address, same_site
@@ -38,22 +39,6 @@ class Located(Options, kw_only=True):
             raise BadInput("web.path_or_url")
         if self.url is not None and not is_web_address(_address(self.url)):
             raise BadInput("web.url_setting", name="url")
-
-
-@dataclass(frozen=True)
-class Payload:
-    """A document as a parser gets it."""
-
-    data: bytes = field(repr=False)
-    url: str = ""
-    """For resolving relative links: where the document is, less whatever may be secret. Empty for a file."""
-    modified: datetime | None = None
-    page: str = ""
-    """The same with the document's own name, which a link such as `?id=3` needs."""
-    following: tuple["Payload", ...] = ()
-    """The next pages, for a source that reads them."""
-    cut: Phrase | None = None
-    """Why a further page that the server named was not read."""
 
 
 async def read_located(
@@ -149,8 +134,6 @@ def _read_file(path: Path) -> tuple[bytes, datetime]:
 
 
 def _time_of(reply: Reply) -> datetime | None:
-    from email.utils import parsedate_to_datetime
-
     try:
         moment = parsedate_to_datetime(reply.headers.get("last-modified", ""))
     except ValueError:

@@ -1,24 +1,25 @@
 """HTTP for plugins: each request has a deadline and a size limit, and no error or log line holds its URL."""
 
 import asyncio
+import gzip
+import io
 import logging
 import socket
-import sys
+import ssl
+import zlib
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from urllib.parse import urlencode, urljoin, urlsplit
 
+import httpx
 import msgspec
 
 from dawnpost.core.errors import SourceError
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.addresses import public_addresses
 from dawnpost.plugins.processes.child import Children
-
-if TYPE_CHECKING:
-    import httpx
 
 DEADLINE = 20.0
 SIZE_LIMIT = 25 << 20
@@ -100,8 +101,6 @@ class Web:
         """Gives the reply whatever its status; call `check` on it. `params` are added to the URL's own query."""
         async with self._making_client:
             self._client = self._client or await asyncio.to_thread(_make_client, self._public_only)
-        import httpx
-
         sent = {"user-agent": "dawnpost", "accept": "*/*", "accept-encoding": "gzip"}
         sent |= {name.lower(): value for name, value in (headers or {}).items()}
         try:
@@ -150,9 +149,7 @@ class Web:
             url = target
         raise SourceError("web.redirect_loop")
 
-    async def _send(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> "httpx.Response":
-        import httpx
-
+    async def _send(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> httpx.Response:
         assert self._client
         if not is_web_address(url):
             raise SourceError("web.bad_url")
@@ -194,17 +191,9 @@ def same_site(url: str, target: str) -> bool:
     return old.hostname == new.hostname and (before == after or (before, after) == (("http", 80), ("https", 443)))
 
 
-def _make_client(public_only: bool) -> "httpx.AsyncClient":
-    from importlib import import_module
-
-    # Where rich and pygments happen to be installed, httpx would load them for its own command line: 3 MiB.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    import httpx
-
+def _make_client(public_only: bool) -> httpx.AsyncClient:
     for library in ("httpx", "httpcore"):  # They log whole URLs and headers.
         logging.getLogger(library).setLevel(logging.WARNING)
-    with suppress(ImportError):  # Else the first connection imports it, on the loop.
-        import_module("anyio._backends._asyncio")
     try:
         return httpx.AsyncClient(
             timeout=None,
@@ -218,7 +207,7 @@ def _make_client(public_only: bool) -> "httpx.AsyncClient":
         raise SourceError("web.bad_environment") from None
 
 
-async def _read(response: "httpx.Response", url: str, limit: int) -> Reply:
+async def _read(response: httpx.Response, url: str, limit: int) -> Reply:
     received = bytearray()
     async for chunk in response.aiter_raw():
         received += chunk
@@ -244,10 +233,6 @@ def check_size(size: int, limit: int = SIZE_LIMIT) -> None:
 
 def _unpack(data: bytes, limit: int) -> bytes:
     """httpx would inflate each chunk whole, and a small chunk can hold gigabytes."""
-    import gzip
-    import io
-    import zlib
-
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
@@ -261,10 +246,6 @@ def _unpack(data: bytes, limit: int) -> bytes:
 
 
 def _cause(error: BaseException) -> str:
-    import ssl
-
-    import httpx
-
     if isinstance(error, httpx.InvalidURL | httpx.LocalProtocolError | ValueError):
         return "web.bad_url"
     if not isinstance(error, httpx.ConnectError | httpx.ProxyError):

@@ -5,6 +5,8 @@ from datetime import UTC
 from functools import cache
 from typing import Any
 
+from jinja2 import TemplateSyntaxError
+
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.tables import nearest
 from dawnpost.core.time import system_clock
@@ -35,8 +37,6 @@ def warning(overrides: Mapping[str, str]) -> Phrase | None:
 
 
 def _require_valid(key: str, source: str) -> None:
-    from jinja2 import TemplateSyntaxError
-
     try:
         Texts("en", UTC, system_clock).environment.from_string(source)
     except TemplateSyntaxError as error:

@@ -5,6 +5,8 @@ import re
 from datetime import timedelta
 from functools import partial
 
+from dawnpost.agent.memory.compaction import compact
+from dawnpost.agent.memory.extraction import extract
 from dawnpost.core.errors import Problem
 from dawnpost.core.limits import Pauses
 from dawnpost.core.memory.compaction import IDLE
@@ -39,9 +41,6 @@ async def catch_up(desk: Desk, session: Waiting) -> bool:
 
     Either goes on when the other fails.
     """
-    from dawnpost.agent.memory.compaction import compact
-    from dawnpost.agent.memory.extraction import extract
-
     quiet = desk.now() - session.last_at
     ticket_ended = session.ticket_closed_at is not None and session.ticket_closed_at >= session.last_at
     resting = quiet >= IDLE or ticket_ended or session.ended_at is not None

@@ -8,6 +8,7 @@ from dawnpost.agent.changes import proposals
 from dawnpost.agent.context.question import Question, Said
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.bot.talk import places, surroundings
+from dawnpost.bot.talk.answering import Answering
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.documents import Document, Field, Form
 from dawnpost.core.errors import Refused
@@ -44,8 +45,6 @@ def _attached(call: Call) -> list[discord.Attachment]:
 
 async def _answer(call: Call, *, ticket: int | None = None, about: Said | None = None) -> None:
     """In the open only where the place is the asker's own: a DM, or the channel of a desk with one user."""
-    from dawnpost.bot.talk.answering import Answering
-
     desk, actor, spot = call.desk, call.actor, await _spot(call, private=False)
     if private := spot.viewer != actor.id:
         spot = await _spot(call, private=True)

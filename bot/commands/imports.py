@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,10 +10,11 @@ from dawnpost.bot import uploads
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, File, controls
 from dawnpost.core.errors import Refused
-
-if TYPE_CHECKING:
-    from dawnpost.desk.transfer.imports import Kind
-    from dawnpost.state.imports import Accepted
+from dawnpost.desk.panels import imports as panels
+from dawnpost.desk.tickets.files import importing
+from dawnpost.desk.transfer import import_undo, imports
+from dawnpost.desk.transfer.imports import Kind
+from dawnpost.state.imports import Accepted
 
 routes = Routes("imports")
 
@@ -32,20 +32,14 @@ async def preview_memories(call: Call) -> Document:
     return await _preview(call, "memories")
 
 
-async def _preview(call: Call, kind: "Kind") -> Document:
-    from dawnpost.desk.transfer import imports
-
+async def _preview(call: Call, kind: Kind) -> Document:
     file = await uploads.download(call, "file", imports.require_size)
     accepted, skipped = await imports.read(call.desk, call.actor, kind, file)
     return await show(call, replace(accepted, skipped=skipped), done=False)
 
 
-async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
+async def show(call: Call, accepted: Accepted, *, done: bool) -> Document:
     """Previews an import, or does it and gives the receipt. A long one comes whole as a file."""
-    from dawnpost.desk.panels import imports as panels
-    from dawnpost.desk.tickets.files import importing
-    from dawnpost.desk.transfer import imports
-
     desk, t, buttons = call.desk, call.t, []
     if accepted.tickets:
         result = await importing.bring(desk, call.actor, accepted.tickets, for_real=done)
@@ -73,23 +67,17 @@ async def show(call: Call, accepted: "Accepted", *, done: bool) -> Document:
 
 @routes.action("import.confirm")
 async def confirm(call: Call) -> Document:
-    from dawnpost.desk.transfer import imports
-
     return await show(call, await imports.take_back(call.desk, call.actor, call.number(0)), done=True)
 
 
 @routes.action("import.undo")
 async def undo_import(call: Call) -> Document:
-    from dawnpost.desk.transfer import import_undo
-
     undone = await import_undo.undo(call.desk, call.actor, call.number(0))
     return Document.saying(call.t("transfer.undone", kept=undone.kept, numbers=undone.tickets))
 
 
 @routes.action("import.cancel")
 async def cancel(call: Call) -> Document:
-    from dawnpost.desk.transfer import imports
-
     with suppress(Refused):
         await imports.take_back(call.desk, call.actor, call.number(0))
     return Document.saying(call.t("imports.cancelled"))

@@ -5,6 +5,7 @@ import asyncio
 import msgspec
 from msgspec.structs import replace
 
+from dawnpost.agent.tasks import task_pack
 from dawnpost.bot import uploads
 from dawnpost.bot.commands import imports
 from dawnpost.bot.commands.tickets import named_ticket, ticket_option
@@ -14,8 +15,10 @@ from dawnpost.core.documents import Document, File
 from dawnpost.core.errors import Refused
 from dawnpost.core.tickets import COPY_LIMIT
 from dawnpost.desk import people
+from dawnpost.desk.tickets.files import exporting, importing, ticket_file
 from dawnpost.desk.tickets.files.sheet_dates import ORDERS
 from dawnpost.desk.tickets.files.ticket_formats import FORMATS
+from dawnpost.state.imports import Accepted
 
 routes = Routes("tickets")
 
@@ -24,8 +27,6 @@ routes = Routes("tickets")
 @routes.action("ticket.resume")
 async def resume(call: Call) -> None:
     """Beside the panel, since it may take several messages."""
-    from dawnpost.agent.tasks import task_pack
-
     pack = await task_pack.build(call.desk, call.actor, (await named_ticket(call)).id)
     as_json = File(f"ticket-{pack.task_id}.json", msgspec.json.format(codec.encode_in_zone(pack, call.desk.zone)))
     await call.reply.aside(replace(task_pack.draw(call.desk, pack), files=(as_json,)))
@@ -33,9 +34,6 @@ async def resume(call: Call) -> None:
 
 @routes.command("ticket import", Option("file", "attachment", required=True), Option("dates", choices=ORDERS))
 async def import_tickets(call: Call) -> Document:
-    from dawnpost.desk.tickets.files import importing, ticket_file
-    from dawnpost.state.imports import Accepted
-
     people.require_owner(call.actor)
     file = await uploads.download(call, "file", ticket_file.require_size)
     read = await importing.read(call.actor, file.content, call.values.get("dates"))
@@ -44,8 +42,6 @@ async def import_tickets(call: Call) -> Document:
 
 @routes.command("ticket export", Option("format", choices=FORMATS))
 async def export(call: Call) -> Document:
-    from dawnpost.desk.tickets.files import exporting
-
     form = call.values.get("format", "csv")
     listed = await exporting.records(call.desk, call.actor, whole=form == "json")
     file = await asyncio.to_thread(exporting.as_file, call.desk, listed, form)

@@ -8,6 +8,7 @@ from dawnpost.agent.context.question import Question
 from dawnpost.bot import layout
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.talk import places, surroundings
+from dawnpost.bot.talk.answering import Answering
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.people import Actor
@@ -83,8 +84,6 @@ class Messages:
         return in_chat and not to_another and bool(message.content or message.attachments)
 
     async def _answer(self, message: discord.Message, actor: Actor, response: _Response, bot: int) -> None:
-        from dawnpost.bot.talk.answering import Answering
-
         desk, channel, answered = self._desk, message.channel, _replied_to(message)
         spot = await places.spot_of(desk, actor, channel.id, channel, dm=message.guild is None, private=False)
         text = re.sub(f"<@!?{bot}>", "", message.content).strip()

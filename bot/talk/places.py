@@ -3,19 +3,16 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import discord
 
 from dawnpost.agent.context.question import Place
+from dawnpost.agent.turn import Conversation
 from dawnpost.bot import failures, readers
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.state import tickets
-
-if TYPE_CHECKING:
-    from dawnpost.agent.turn import Conversation
 
 CONFIRM_SECONDS = 5
 
@@ -24,7 +21,7 @@ CONFIRM_SECONDS = 5
 class Spot:
     place: Place
     viewer: int
-    conversation: "Conversation"
+    conversation: Conversation
 
 
 def named_in(channels: tuple[int, ...], channel: object) -> bool:
@@ -43,8 +40,6 @@ async def _open_viewer(desk: Desk, channel: int) -> int:
 
 async def spot_of(desk: Desk, actor: Actor, channel_id: int, channel: object, *, dm: bool, private: bool) -> Spot:
     """`private` is for an answer that only the asker is shown."""
-    from dawnpost.agent.turn import Conversation
-
     if dm:
         return Spot("dm", actor.id, Conversation("dm", actor.id))
     thread = channel if isinstance(channel, discord.Thread) else None

@@ -11,6 +11,8 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from zoneinfo import ZoneInfo
 
+from cronsim import CronSim, CronSimError
+
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
 
@@ -31,8 +33,6 @@ _NICKNAMES = {
 @lru_cache(maxsize=1024)  # The stored jobs are read, and so checked, at every wake-up.
 def check(expression: str) -> None:
     """Raises BadInput unless this is five crontab fields, or a nickname such as `@daily`, and fires some day."""
-    from cronsim import CronSim, CronSimError
-
     fields, start = _fields(expression), datetime(2000, 1, 1, tzinfo=UTC)
     for position, (name, field) in enumerate(zip(_FIELDS, fields, strict=True)):
         try:
@@ -89,8 +89,6 @@ def _wall_bounds(instant: datetime, zone: ZoneInfo) -> list[datetime]:
 
 def _matches(expression: str, zone: ZoneInfo, start: datetime, *, reverse: bool) -> Iterator[list[datetime]]:
     """The runs of each matching wall time beyond `start`, for those that have any."""
-    from cronsim import CronSim
-
     fields = _fields(expression)
     fixed = not fields[0].startswith("*") and not fields[1].startswith("*")
     year = start.year

@@ -5,8 +5,13 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from dawnpost.agent.tasks.starting_point import with_starting_point
 from dawnpost.core.tables import Options
+from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.panels.briefing import draw
+from dawnpost.desk.today import briefing
+from dawnpost.state import candidates
 
 EVENING = time(18)
 
@@ -17,11 +22,6 @@ class BriefingOptions(Options):
 
 
 async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
-    from dawnpost.cron import refreshing
-    from dawnpost.desk.panels.briefing import draw
-    from dawnpost.desk.today import briefing
-    from dawnpost.state import candidates
-
     desk = request.desk
     await refreshing.refresh(request)
     last_cursor = await candidates.cursor(desk.db.read, briefing.recipient_of(desk, request.job))
@@ -31,8 +31,6 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
         gathered = replace(gathered, late_for=request.run.slot)
     document = draw(desk.texts, gathered)
     if options.where_to_start:
-        from dawnpost.agent.tasks.starting_point import with_starting_point
-
         document = await with_starting_point(desk, request.viewer, document)
     return Outcome(document, gathered.news.told)
 

@@ -10,6 +10,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.plugins.checks import command
 from dawnpost.plugins.protocols import CheckRequest
+from dawnpost.plugins.web import Web
 
 SHOWN = 3500
 
@@ -19,8 +20,6 @@ class CommandOptions(command.CommandOptions, kw_only=True):
 
 
 async def run(options: CommandOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.plugins.web import Web
-
     desk, t = request.desk, request.desk.texts
     async with Web() as web:
         folder, timeout = desk.settings.path.parent, options.timeout_seconds

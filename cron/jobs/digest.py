@@ -5,7 +5,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from dawnpost.core.tables import Options
+from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.panels.report import draw_digest
+from dawnpost.desk.sources import sources
+from dawnpost.desk.today import digests
 
 
 class DigestOptions(Options):
@@ -14,11 +18,6 @@ class DigestOptions(Options):
 
 
 async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.cron import refreshing
-    from dawnpost.desk.panels.report import draw_digest
-    from dawnpost.desk.sources import sources
-    from dawnpost.desk.today import digests
-
     desk = request.desk
     own = sources.names(desk, desk.settings.discord.sole_user or request.viewer)
     left_out = set(own) - set(sources.names(desk, request.viewer))  # Even their names are private.

@@ -4,10 +4,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from dawnpost.agent import turn
+from dawnpost.agent.context.question import Question
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
 from dawnpost.core.tables import Options
+from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.panels import answer
+from dawnpost.desk.sources import candidates
 
 
 class PromptOptions(Options):
@@ -16,12 +21,6 @@ class PromptOptions(Options):
 
 
 async def run(options: PromptOptions, request: JobRequest) -> Outcome:
-    from dawnpost.agent import turn
-    from dawnpost.agent.context.question import Question
-    from dawnpost.cron import refreshing
-    from dawnpost.desk.panels import answer
-    from dawnpost.desk.sources import candidates
-
     desk, viewer, before = request.desk, request.viewer, await refreshing.own_cursor(request)
     await refreshing.refresh(request)
     await refreshing.stop_if_desk_unchanged(request, before, options.prompt)

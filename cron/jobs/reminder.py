@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.tables import Options
+from dawnpost.desk import quiet
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
 
 SNOOZES = (10, 60, 1440)
@@ -16,8 +17,6 @@ class ReminderOptions(Options):
 
 
 async def run(options: ReminderOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.desk import quiet
-
     desk, job = request.desk, request.job
     round_the_clock = job.cron == "@hourly" or any(hour.startswith("*") for hour in job.cron.split()[1:2])
     if round_the_clock and not job.urgent and await quiet.held_until(desk, request.viewer):

@@ -7,6 +7,8 @@ from msgspec import Meta
 
 from dawnpost.core.tables import Options
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.panels.report import draw
+from dawnpost.desk.today import reports
 
 
 class ReportOptions(Options):
@@ -14,9 +16,6 @@ class ReportOptions(Options):
 
 
 async def run(options: ReportOptions, request: JobRequest) -> Outcome | None:
-    from dawnpost.desk.panels.report import draw
-    from dawnpost.desk.today import reports
-
     desk = request.desk
     # Ending at the slot, in wall time, makes one report begin where the last ended, however late either ran.
     end = (request.run.slot or desk.now()).astimezone(desk.zone)

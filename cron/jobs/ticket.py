@@ -14,7 +14,10 @@ from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
 from dawnpost.desk import people
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.changes import open_button
 from dawnpost.state import key_values
+from dawnpost.state import tickets as ticket_rows
 from dawnpost.state.sql import Sql
 
 
@@ -43,10 +46,6 @@ async def run(options: TicketOptions, request: JobRequest) -> Commit:
 
 
 async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: Sql) -> Outcome | None:
-    from dawnpost.desk.tickets import tickets
-    from dawnpost.desk.tickets.changes import open_button
-    from dawnpost.state import tickets as ticket_rows
-
     desk, key = request.desk, f"ticket:{request.job.name}"
     audience = actor.id if request.owner else DESK
     last = await ticket_rows.get(sql, audience or request.viewer, await key_values.get(sql, key, int) or 0)

@@ -14,7 +14,10 @@ from dawnpost.core.people import Actor
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Ticket
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
+from dawnpost.desk.tickets import checks, tickets
+from dawnpost.desk.tickets.changes import apply, open_button
 from dawnpost.state import key_values
+from dawnpost.state import tickets as ticket_rows
 from dawnpost.state.sql import Sql
 
 OUTPUT_SHOWN = 600
@@ -35,8 +38,6 @@ class Watched(Struct, frozen=True):
 
 
 async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
-    from dawnpost.desk.tickets import checks
-
     check = checks.read_whole(request.desk, options.check)  # A slip in its name or its values is no outage.
     result = await checks.run_check(request.desk, check)
     if result.outcome == "pending":
@@ -49,12 +50,9 @@ async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
 async def _record(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Outcome | None:
-    from dawnpost.desk.tickets.changes import apply, open_button
-    from dawnpost.state import tickets
-
     desk, t, key = request.desk, request.desk.texts, f"watch:{request.job.name}"
     before = await key_values.get(sql, key, Watched) or Watched()
-    ticket = await tickets.get(sql, request.run.audience, before.ticket or 0)
+    ticket = await ticket_rows.get(sql, request.run.audience, before.ticket or 0)
     ticket = ticket if ticket and ticket.active else None
     failures = 0 if result.passed else before.failures + 1
     failing = failures >= options.failures or (before.announced and not result.passed)
@@ -79,8 +77,6 @@ async def _open_ticket(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Ticket:
     """It carries the check, so it cannot be closed while that fails."""
-    from dawnpost.desk.tickets import tickets
-
     t = request.desk.texts
     draft = tickets.Draft(
         title=markup.shorten(t.plain("report.watch.ticket", check=options.check), LINE_LIMIT),

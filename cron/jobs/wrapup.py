@@ -1,14 +1,13 @@
 """The `wrapup` job: what was closed today, what is left of it, and what tomorrow holds."""
 
 from dawnpost.core.tables import Options
+from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
+from dawnpost.desk.panels.report import draw_wrapup
+from dawnpost.desk.today import reports
 
 
 async def run(options: Options, request: JobRequest) -> Outcome:
-    from dawnpost.cron import refreshing
-    from dawnpost.desk.panels.report import draw_wrapup
-    from dawnpost.desk.today import reports
-
     desk = request.desk
     await refreshing.refresh(request)
     wrapup = await reports.wrap_up(desk, request.viewer, desk.day_of(request.run.slot or desk.now()))

@@ -1,7 +1,5 @@
 """Records as the command line's JSON gives them. Each key is named, so that no new field gets out unasked."""
 
-from typing import TYPE_CHECKING
-
 from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.checks import CheckResult
@@ -10,11 +8,9 @@ from dawnpost.core.facts import Deadline
 from dawnpost.core.people import id_text
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.tickets import LINE_LIMIT, Artifact, TicketEvent
+from dawnpost.desk.today.duties import Duty
 from dawnpost.state.snapshots import Snapshot, Sourced
 from dawnpost.templates.texts import Texts
-
-if TYPE_CHECKING:
-    from dawnpost.desk.today.duties import Duty
 
 Shape = dict[str, object]
 
@@ -39,7 +35,7 @@ def deadline(each: Sourced[Deadline]) -> Shape:
     return _fields(each.fact, "title due submission settled course url") | {"source": shown_name(each.source)}
 
 
-def task(each: "Duty") -> Shape:
+def task(each: Duty) -> Shape:
     return {"title": each.title, "url": each.url, "source": shown_name(each.source)}
 
 

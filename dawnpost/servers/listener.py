@@ -2,16 +2,15 @@
 
 import logging
 import os
-from typing import TYPE_CHECKING
+
+from aiohttp import web
 
 from dawnpost.core.errors import Phrase, Problem
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
 from dawnpost.plugins import extras
 from dawnpost.servers.progress import Progress
-
-if TYPE_CHECKING:
-    from aiohttp.web import AppRunner
+from dawnpost.servers.routes import Routes
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +24,7 @@ class Listener:
     def __init__(self, desk: Desk, progress: Progress) -> None:
         self._desk = desk
         self._progress = progress
-        self._runner: AppRunner | None = None
+        self._runner: web.AppRunner | None = None
         self._address: tuple[str, int] | None = None
         self._warned: list[Phrase | None] = []
 
@@ -53,10 +52,6 @@ class Listener:
             await runner.cleanup()
 
     async def _start(self, host: str, port: int) -> None:
-        from aiohttp import web
-
-        from dawnpost.servers.routes import Routes
-
         app = Routes(self._desk, self._progress).app()
         # A compressed body could unpack to any size.
         self._runner = web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=1.5)

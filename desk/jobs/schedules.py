@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from dawnpost.core import markup
+from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Job
@@ -50,8 +51,6 @@ class Wish(Struct, frozen=True, kw_only=True):
 
 async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
     """Turn a request for a job into its settings table, reading times in the asker's zone. It stores nothing."""
-    from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
-
     reader = await people.desk_for(desk, actor.id)
     if wish.kind == "reminder":
         when = parse_once_or_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)

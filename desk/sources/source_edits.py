@@ -17,6 +17,8 @@ from dawnpost.core.settings.entries import NAME_LIMIT, AddedSource, shown_name
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.added_sources import load, read, unused_name
+from dawnpost.plugins.sources.github import repository_name
+from dawnpost.plugins.web import is_web_address
 from dawnpost.state import added_sources
 from dawnpost.state.added_sources import Added
 from dawnpost.state.snapshots import Snapshot
@@ -94,9 +96,6 @@ async def remove(desk: Desk, actor: Actor, name: str) -> Source:
 
 
 def _keys(actor: Actor, draft: Draft) -> dict[str, Any]:
-    from dawnpost.plugins.sources.github import repository_name
-    from dawnpost.plugins.web import is_web_address
-
     address = draft.address.strip().strip("<>")
     keys: dict[str, Any] = {"added_by": actor.id, "owner": actor.id}
     if draft.kind == "calendar" if draft.private is None else draft.private:

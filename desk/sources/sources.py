@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -21,12 +21,11 @@ from dawnpost.core.settings.entries import AddedSource
 from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates
+from dawnpost.plugins.protocols import SourceRequest
+from dawnpost.plugins.web import Web
 from dawnpost.state import added_sources, snapshots
 from dawnpost.state.snapshots import Snapshot
 from dawnpost.state.sql import Sql
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.web import Web
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +85,6 @@ async def states(desk: Desk, sources: Sequence[Source]) -> list[Snapshot]:
 
 async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
     """Read the sources and store the results. A source's failure is stored as its status, never raised."""
-    from dawnpost.plugins.web import Web
-
     async with Web() as web, Web(public_only=True) as public, asyncio.TaskGroup() as group:
         for source, before in zip(sources, await states(desk, sources), strict=True):
             group.create_task(_refresh(desk, public if isinstance(source, AddedSource) else web, source, before))
@@ -110,7 +107,6 @@ async def refresh_stale(desk: Desk) -> None:
 
 async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[tuple[Snapshot, Harvest]]:
     """Read the sources for any range of days, and store nothing."""
-    from dawnpost.plugins.web import Web
 
     async def read(source: Source) -> tuple[Snapshot, Harvest]:
         result = await _read(
@@ -140,7 +136,7 @@ async def forget(sql: Sql, name: str) -> None:
     await snapshots.forget_listings(sql, name)
 
 
-async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> None:
+async def _refresh(desk: Desk, web: Web, source: Source, before: Snapshot) -> None:
     days = stored_days(desk)
     mark = fingerprint(source, desk.settings.zone.key)
     same_settings = before.fingerprint == mark
@@ -174,7 +170,7 @@ async def _refresh(desk: Desk, web: "Web", source: Source, before: Snapshot) -> 
         log.info("source %s is readable again", source.name)
 
 
-async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -> list[Event]:
+async def _moved_far(desk: Desk, web: Web, source: Source, harvest: Harvest) -> list[Event]:
     """Find events that were put off past the stored days, by reading later days when a coming event has vanished."""
     if not desk.plugins.sources[source.kind].timed:
         return []
@@ -191,11 +187,9 @@ async def _moved_far(desk: Desk, web: "Web", source: Source, harvest: Harvest) -
 
 
 async def _read(
-    desk: Desk, web: "Web", source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
+    desk: Desk, web: Web, source: Source, days: Days, memo: dict[str, Any], *, conditional: bool
 ) -> Harvest | Phrase | None:
     """Read one source. Returns its harvest, the reason that it failed, or None when nothing changed."""
-    from dawnpost.plugins.protocols import SourceRequest
-
     request = SourceRequest(
         now=desk.now(),
         zone=desk.settings.zone,

@@ -14,6 +14,7 @@ from dawnpost.core.settings import Check
 from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.protocols import CheckRequest, Verdict
+from dawnpost.plugins.web import Web
 
 log = logging.getLogger(__name__)
 
@@ -101,8 +102,6 @@ async def run_check(
 
 
 async def _run(desk: Desk, entry: Check, attached: Attached, commit: str, not_before: datetime | None) -> Verdict:
-    from dawnpost.plugins.web import Web
-
     kind = desk.plugins.checks[entry.kind]
     values = rules.checked_values(attached, parameters(desk, entry), complete=True)
     if kind.needs_commit and not commit:

@@ -10,6 +10,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.markup import without_colours
 from dawnpost.core.secrets import Secret, redact
 from dawnpost.core.tables import Options
+from dawnpost.plugins.processes.commands import run_command
 from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 _CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
@@ -22,8 +23,6 @@ class CommandOptions(Options, kw_only=True):
 
 
 async def run(options: CommandOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.processes.commands import run_command
-
     finished = await run_command(
         options.command, cwd=options.cwd or request.folder, env=options.env, timeout=request.timeout, merged=True
     )

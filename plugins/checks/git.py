@@ -5,6 +5,7 @@ from pathlib import Path
 from dawnpost.core.checks import fill, placeholders
 from dawnpost.core.errors import Phrase
 from dawnpost.core.tables import Options
+from dawnpost.plugins.processes.commands import run_command
 from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
 _NO_SUCH_REF = 2
@@ -20,8 +21,6 @@ class GitOptions(Options, kw_only=True):
 
 
 async def run(options: GitOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.processes.commands import run_command
-
     branch = fill(options.branch, request.values)
     ref = f"refs/heads/{branch}"
 

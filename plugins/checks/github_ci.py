@@ -3,18 +3,16 @@
 import re
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta, Struct, convert
 
 from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
+from dawnpost.plugins.github.api import API_URL, GitHub
+from dawnpost.plugins.github.runs import Run, followers, latest_runs
 from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.github.api import GitHub
-    from dawnpost.plugins.github.runs import Run
 
 _FULL_HASH = 40
 _HARMLESS = ("success", "skipped", "neutral")
@@ -44,11 +42,11 @@ class _Commit(Struct):
     commit: _Details | None = None
 
 
-def _is_of(run: "Run", workflow: str) -> bool:
+def _is_of(run: Run, workflow: str) -> bool:
     return workflow in (run.name, PurePosixPath(run.path.partition("@")[0]).name)
 
 
-async def _look_up(github: "GitHub", repo: str, commit: str) -> _Commit | None:
+async def _look_up(github: GitHub, repo: str, commit: str) -> _Commit | None:
     try:
         found: _Commit = (
             await github.get(f"/repos/{repo}/commits/{commit}", lambda body: convert(body, _Commit))
@@ -60,7 +58,7 @@ async def _look_up(github: "GitHub", repo: str, commit: str) -> _Commit | None:
     return found if found.sha.startswith(commit) else None
 
 
-async def _made_at(github: "GitHub", repo: str, runs: "list[Run]") -> datetime | None:
+async def _made_at(github: GitHub, repo: str, runs: list[Run]) -> datetime | None:
     """When the runs' commit was made. A run nearly always says so, which saves a request."""
     if (head := runs[0].head_commit) and head.timestamp:
         return head.timestamp
@@ -68,7 +66,7 @@ async def _made_at(github: "GitHub", repo: str, runs: "list[Run]") -> datetime |
     return found.commit.committer.date if found and found.commit and found.commit.committer else None
 
 
-def _judge(runs: "list[Run]", workflows: tuple[str, ...], commit: str) -> Verdict:
+def _judge(runs: list[Run], workflows: tuple[str, ...], commit: str) -> Verdict:
     def why(key: str, names: list[str]) -> Phrase:
         return Phrase.of(f"checks.ci.{key}", commit=commit[:7], names=", ".join(dict.fromkeys(names)))
 
@@ -86,9 +84,6 @@ def _judge(runs: "list[Run]", workflows: tuple[str, ...], commit: str) -> Verdic
 
 
 async def run(options: CiOptions, request: CheckRequest) -> Verdict:
-    from dawnpost.plugins.github.api import API_URL, GitHub
-    from dawnpost.plugins.github.runs import followers, latest_runs
-
     github = GitHub(request.web, options.token, options.api_url or API_URL, timeout=request.timeout)
     repo, commit = options.repo, request.commit
     if len(commit) < _FULL_HASH:  # GitHub finds runs by the whole hash only.

@@ -9,8 +9,8 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.text import decode_text
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feed_text import TITLE_LENGTH, WordFilter, absolute_link, from_html
+from dawnpost.plugins.payload import Payload
 
 MOST_ITEMS = 1000
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.text import decode_text
-from dawnpost.plugins.location import Payload
+from dawnpost.plugins.payload import Payload
 
 
 class Resource(Struct, frozen=True):

@@ -14,7 +14,6 @@ from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import shorten
 from dawnpost.core.text import decode_text
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feed_text import (
     TITLE_LENGTH,
     WordFilter,
@@ -26,6 +25,7 @@ from dawnpost.plugins.parsers.feed_text import (
     unescape,
 )
 from dawnpost.plugins.parsers.feed_xml import Split, split
+from dawnpost.plugins.payload import Payload
 
 SUMMARY_LENGTH = 300
 FALLBACK_TITLE_LENGTH = 80

@@ -16,7 +16,7 @@ from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, T
 from dawnpost.core.markup import one_line, shorten, without_colours
 from dawnpost.core.text import decode_text
 from dawnpost.core.time import When
-from dawnpost.plugins.location import Payload
+from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.records import Records
 
 MOST_RECORDS = 10_000

@@ -1,16 +1,22 @@
 """Runs parsers in child processes, so that a huge or hostile file can neither stall the bot nor swell it."""
 
 import asyncio
+import faulthandler
 import os
 import pickle
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import BinaryIO, Self, TypeVar
 
 from dawnpost.core import codec
 from dawnpost.core.errors import Phrase, Problem, SourceError
+
+if sys.platform != "win32":
+    import resource
 
 T = TypeVar("T")
 
@@ -92,8 +98,6 @@ async def _exchange(process: Process, call: bytes) -> tuple[bytes, bytes]:
 
 
 def _answer(function: str, args: tuple[object, ...]) -> tuple[bytes, bytes]:
-    from pkgutil import resolve_name
-
     try:
         return _RESULT, codec.encode(resolve_name(function)(*args))
     except Problem as problem:
@@ -107,16 +111,11 @@ def _answer(function: str, args: tuple[object, ...]) -> tuple[bytes, bytes]:
 
 def _limit_memory() -> None:
     if sys.platform != "win32":
-        import resource
-
         with suppress(ValueError, OSError):  # macOS refuses this limit, and a lower one may be in force.
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_MB << 20, MEMORY_LIMIT_MB << 20))
 
 
 def _serve(calls: BinaryIO) -> None:
-    import faulthandler
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     _limit_memory()
     with os.fdopen(os.dup(1), "wb") as answers:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
-from dawnpost.plugins.location import Located, Payload, read_located, read_payload
+from dawnpost.plugins.location import Located, read_located, read_payload
+from dawnpost.plugins.payload import Payload
+from dawnpost.plugins.processes.commands import run_command
 from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.web import SIZE_LIMIT
 
@@ -29,8 +31,6 @@ async def read(options: JsonOptions, request: SourceRequest) -> Harvest | None:
     args = request.first_day.isoformat(), request.last_day.isoformat(), request.zone.key, request.private
     if not options.command:
         return await read_located(options, request, _PARSER, *args, dated=True, paged=True)
-    from dawnpost.plugins.processes.commands import run_command
-
     folder = options.cwd or request.folder
     done = await run_command(
         options.command, cwd=folder, env=options.env, timeout=_LONGEST, limit=SIZE_LIMIT, whole=True

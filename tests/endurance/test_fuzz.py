@@ -13,8 +13,8 @@ from dawnpost.core import codec
 from dawnpost.core.assistant import transcripts
 from dawnpost.core.errors import Problem
 from dawnpost.core.time import system_clock
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers import feeds
+from dawnpost.plugins.payload import Payload
 from dawnpost.templates.texts import Texts
 from tests.standins import calendars
 

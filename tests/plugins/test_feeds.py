@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost.core.errors import SourceError
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.feeds import parse
+from dawnpost.plugins.payload import Payload
 
 RSS_1 = "http://purl.org/rss/1.0/"
 

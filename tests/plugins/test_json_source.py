@@ -11,8 +11,8 @@ from dawnpost.core import codec
 from dawnpost.core.errors import SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.desk.sources import sources
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.script_output import parse
+from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.sources.json import plugin
 from tests.standins.site import Answer, Site
 from tests.support.desks import entry

@@ -2,8 +2,8 @@ from functools import partial
 
 import pytest
 
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.boards import parse
+from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.sources.page import plugin
 from tests.standins.site import Answer
 from tests.support.failures import fails_saying, sentence

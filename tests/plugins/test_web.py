@@ -2,8 +2,6 @@ import asyncio
 import gzip
 import logging
 import socket
-import subprocess
-import sys
 import traceback
 import zlib
 
@@ -20,11 +18,6 @@ async def failure(web, url, method="GET", **options):
     with pytest.raises(SourceError) as caught:
         (await web.request(method, url, **options)).check()
     return caught.value.phrase
-
-
-def test_importing_it_leaves_httpx_alone():
-    code = "import sys, dawnpost.plugins.location; sys.exit('httpx' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 async def test_params_join_the_urls_own_query(web, site):

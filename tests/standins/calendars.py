@@ -2,8 +2,8 @@
 
 from zoneinfo import ZoneInfo
 
-from dawnpost.plugins.location import Payload
 from dawnpost.plugins.parsers.ics.parser import parse
+from dawnpost.plugins.payload import Payload
 
 
 def event(*lines, uid="one", title="Meeting"):

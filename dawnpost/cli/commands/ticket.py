@@ -10,7 +10,8 @@ from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.tickets import Ticket, clean_label, shape
 from dawnpost.desk.desk import Desk
-from dawnpost.state import tickets
+from dawnpost.desk.panels.tickets import rows
+from dawnpost.state import ticket_search, tickets
 
 _MODULES = ("changes", "ledger", "files")
 
@@ -37,8 +38,6 @@ def command() -> None:
 
 def _listing(desk: Desk, listed: list[Ticket] | list[tickets.Heading]) -> Output:
     def document() -> Document:
-        from dawnpost.desk.panels.tickets import rows
-
         return Document.listing(rows(desk, listed), desk.texts("tickets.none"))
 
     return Output([shape(each) for each in listed if isinstance(each, Ticket)], document)
@@ -62,6 +61,4 @@ async def show_list(desk: Desk, actor: Actor, view: tickets.View, every: bool, l
 @on_desk
 async def search(desk: Desk, actor: Actor, words: tuple[str, ...], limit: int) -> Output:
     """Find tickets by their title, labels, details, criteria, notes and decisions."""
-    from dawnpost.state import ticket_search
-
     return _listing(desk, await ticket_search.search(desk.db.read, actor.id, " ".join(words), limit))

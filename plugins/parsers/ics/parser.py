@@ -1,7 +1,6 @@
 """Turns the bytes of an iCalendar file into the events of some days, and says what could not be read."""
 
 from datetime import date
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from dawnpost.core.errors import Phrase, SourceError
@@ -11,9 +10,7 @@ from dawnpost.plugins.parsers.ics.entries import Entry, Window
 from dawnpost.plugins.parsers.ics.rules import MOST_PER_DAY, MOST_STEPS, TooFrequent
 from dawnpost.plugins.parsers.ics.series import Series
 from dawnpost.plugins.parsers.ics.zones import Zones
-
-if TYPE_CHECKING:
-    from dawnpost.plugins.location import Payload
+from dawnpost.plugins.payload import Payload
 
 
 def _example(entries: list[Entry]) -> str:
@@ -34,7 +31,7 @@ def _problems(faults: dict[Entry, Exception], unknown_zones: set[str], whole: bo
     return problems
 
 
-def parse(payload: "Payload", first_day: str, last_day: str, zone: str) -> Harvest:
+def parse(payload: Payload, first_day: str, last_day: str, zone: str) -> Harvest:
     """Every occurrence that overlaps the days, both included, in order. The arguments cross a process as JSON."""
     window = Window(date.fromisoformat(first_day), date.fromisoformat(last_day), ZoneInfo(zone))
     calendars, whole = read_calendars(payload.data)

@@ -1,8 +1,5 @@
 """The task-start pack, and the rest of the ledger at the command line."""
 
-import subprocess
-import sys
-
 import pytest
 
 from tests.support.desks import MEMBER, write_settings
@@ -67,13 +64,6 @@ def test_exit_statuses(ticket):
     closed = ticket("close", 1, "--override", "Retired", "--json")
     assert (closed.exit_code, closed.json["status"], closed.json["unverified"]) == (0, "done", True)
     assert "closed unverified" in ticket("list", "--all").stdout
-
-
-def test_listing_imports_no_use_case(ticket, tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "dawnpost", "ticket", "list", "--json"]
-    imported = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True, env={}).stderr
-    assert "dawnpost.state.tickets" in imported
-    assert not [name for name in ("desk.ledger", "dawnpost.agent", "httpx", "plugins.commands") if name in imported]
 
 
 async def test_the_pack_calls_the_assignee_by_name(start_bot, discord):
