@@ -35,7 +35,7 @@ BACKUP_RETRY = timedelta(hours=1)
 
 
 async def back_up(desk: Desk) -> None:
-    """The nightly backup, and what is left to erase from the earlier ones."""
+    """Makes the nightly backup, and finishes any erasure from the earlier ones."""
     pauses = desk.kept(Pauses)
     if not pauses.holds("erasure", desk.now(), BACKUP_RETRY):
         pauses.begin("erasure", desk.now())

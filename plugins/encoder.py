@@ -15,7 +15,7 @@ _CHARACTERS = 2000
 
 
 class Encoder:
-    """Making one takes seconds, and may download the model."""
+    """Turns text into embedding vectors. Making one takes seconds, and may download the model."""
 
     def __init__(self, settings: Embeddings) -> None:
         options = onnxruntime.SessionOptions()
@@ -33,7 +33,7 @@ class Encoder:
             raise Refused("history.no_model", model=source, file=settings.file, cause=type(error).__name__) from error
 
     def __call__(self, text: str, tokens: int = _TOKENS) -> NDArray[np.float32]:
-        """Of length 1. The time that it takes grows with the tokens that are read."""
+        """The text's vector, of length 1. The time that it takes grows with the tokens that are read."""
         every = self._tokenizer.encode(text[:_CHARACTERS].encode(errors="replace").decode()).ids
         ids = np.array([every[:-1][: tokens - 1] + every[-1:]], np.int64)  # The last one marks the end.
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

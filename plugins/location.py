@@ -29,7 +29,7 @@ _VALIDATORS = (("etag", "if-none-match"), ("last-modified", "if-modified-since")
 
 
 class Located(Options, kw_only=True):
-    """Exactly one of `path` and `url`. A subclass with its own `__post_init__` calls this one."""
+    """Options with exactly one of `path` and `url`. A subclass with its own `__post_init__` calls this one."""
 
     path: Path | None = None
     url: Secret | None = None
@@ -44,10 +44,11 @@ class Located(Options, kw_only=True):
 async def read_located(
     options: Located, request: SourceRequest, parser: str, *args: object, dated: bool = False, paged: bool = False
 ) -> Harvest | None:
-    """`parser` is "module:function", called as `function(payload, *args) -> Harvest` in a child process.
+    """Fetches and parses a source's file or URL.
 
-    With `dated`, the payload has the document's time, and a new time alone is a change.
-    With `paged`, it has the next pages that the server names in its `Link` header.
+    `parser` is "module:function", called as `function(payload, *args) -> Harvest` in a child process. With `dated`, the
+    payload has the document's time, and a new time alone is a change. With `paged`, it has the next pages that the
+    server names in its `Link` header.
     """
     known = request.memo if request.conditional else {}
     validators: dict[str, str] = {}
@@ -75,7 +76,7 @@ async def read_located(
 
 
 async def read_payload(payload: Payload, request: SourceRequest, parser: str, *args: object) -> Harvest | None:
-    """Parses it, unless it is what was parsed last time."""
+    """Parses a payload, or returns None if it is what was parsed last time."""
     data = b"\0".join(each.data for each in (payload, *payload.following))
     digest = (await asyncio.to_thread(sha256, data)).hexdigest() + str(payload.modified or "") + str(payload.cut or "")
     if request.conditional and digest == request.memo.get("digest"):
@@ -85,7 +86,7 @@ async def read_payload(payload: Payload, request: SourceRequest, parser: str, *a
 
 
 async def _next_pages(first: Reply, request: SourceRequest) -> tuple[tuple[Payload, ...], Phrase | None]:
-    """As many as can be read from the first one's site, within the size of one answer, and why there are no more."""
+    """The following pages, and why there are no more: as many as the same site gives within one answer's size."""
     pages: list[Payload] = []
     url, room, seen = first.next_url, SIZE_LIMIT - len(first.data), {first.url}
     try:
@@ -109,7 +110,7 @@ async def _next_pages(first: Reply, request: SourceRequest) -> tuple[tuple[Paylo
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """Failing to open or read it is a `SourceError`."""
+    """Opens a regular file. Failing to open or read it is a `SourceError`."""
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # Reading a pipe would never end.
             raise SourceError("web.not_a_file", name=path.name)

@@ -12,7 +12,7 @@ FactT = TypeVar("FactT")
 
 
 class Records:
-    """Counts what had to be skipped."""
+    """Converts outside records into facts, and counts those that had to be skipped."""
 
     def __init__(self) -> None:
         self._skipped = 0
@@ -21,7 +21,10 @@ class Records:
     def read(
         self, items: Iterable[Any], shape: type[RecordT], make: Callable[[RecordT], FactT | None], where: str = ""
     ) -> list[FactT]:
-        """A null counts as a missing key. `make` gives None for what is not wanted, and may raise `ValueError`."""
+        """Converts each item to `shape`, then to a fact.
+
+        A null counts as a missing key. `make` gives None for what is not wanted, and may raise `ValueError`.
+        """
         facts = []
         for number, item in enumerate(items, 1):
             given = {key: each for key, each in item.items() if each is not None} if isinstance(item, dict) else item

@@ -74,7 +74,7 @@ class Web:
         self._making_client = asyncio.Lock()
 
     def twin(self) -> "Web":
-        """One with the same rules and no connections yet, for another event loop."""
+        """A new `Web` with the same rules and no connections yet, for another event loop."""
         return Web(public_only=self._public_only, one_site=self._one_site)
 
     async def __aenter__(self) -> Self:
@@ -98,7 +98,10 @@ class Web:
         timeout: float = DEADLINE,
         limit: int = SIZE_LIMIT,
     ) -> Reply:
-        """Gives the reply whatever its status; call `check` on it. `params` are added to the URL's own query."""
+        """Sends a request.
+
+        Gives the reply whatever its status; call `check` on it. `params` are added to the URL's own query.
+        """
         async with self._making_client:
             self._client = self._client or await asyncio.to_thread(_make_client, self._public_only)
         sent = {"user-agent": "dawnpost", "accept": "*/*", "accept-encoding": "gzip"}
@@ -232,7 +235,7 @@ def check_size(size: int, limit: int = SIZE_LIMIT) -> None:
 
 
 def _unpack(data: bytes, limit: int) -> bytes:
-    """httpx would inflate each chunk whole, and a small chunk can hold gigabytes."""
+    """Decompresses a body within a limit. httpx would inflate each chunk whole, and a small one can hold gigabytes."""
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)

@@ -38,21 +38,24 @@ def among(values: Iterable[str | int]) -> str:
 
 
 class Sql:
-    """Times become sortable UTC text; lists, mappings and records become JSON in a BLOB, and come back."""
+    """Runs queries on one connection.
+
+    Times become sortable UTC text; lists, mappings and records become JSON in a BLOB, and come back.
+    """
 
     def __init__(self, connection: aiosqlite.Connection, path: Path) -> None:
         self._connection = connection
         self._path = path
 
     def decode(self, value: bytes, kind: Any = Any) -> Any:
-        """A column that holds JSON, as a record or as plain values."""
+        """Decodes a column that holds JSON, as a record or as plain values."""
         try:
             return codec.decode(value, kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:  # SQLite does not notice damage inside a value.
             raise Refused("state.damaged", path=str(self._path)) from error
 
     async def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        """Rows as SQLite gives them. Also runs a statement that gives none."""
+        """Runs a statement and returns its rows, if any, as SQLite gives them."""
         return await self._fetch(query, [_column(value) for value in values])
 
     async def _fetch(self, query: str, values: list[object]) -> list[sqlite3.Row]:
@@ -85,7 +88,7 @@ class Sql:
                 await self._connection.executemany(query, batch)
 
     async def insert(self, table: str, row: Mapping[str, object], *, replace: bool = False) -> int:
-        """Gives the new row's id. `table` and the column names come from code, never from a user."""
+        """Inserts a row and returns its id. `table` and the column names come from code, never from a user."""
         verb = "REPLACE" if replace else "INSERT"
         query = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         with explained(self._path):

@@ -43,7 +43,10 @@ class Heading(Struct, frozen=True):
 
 
 class Period(NamedTuple):
-    """Of due dates, for one reader. Whole days and moments are bounded apart, since `due_at` is of the desk's zone."""
+    """A range of due dates for one reader.
+
+    Days and moments have their own bounds, as `due_at` is in the desk's zone.
+    """
 
     first_day: date
     last_day: date
@@ -59,7 +62,7 @@ def _columns(ticket: Ticket, zone: tzinfo) -> dict[str, object]:
 
 
 async def add(sql: Sql, ticket: Ticket, zone: tzinfo) -> Ticket:
-    """Gives it back with its id."""
+    """Stores a new ticket and returns it with its id."""
     return replace(ticket, id=await sql.insert("tickets", _columns(ticket, zone)))
 
 
@@ -100,7 +103,7 @@ def _headings(rows: Iterable[Sequence[Any]]) -> list[Heading]:
 
 
 async def labels(sql: Sql, viewer: int) -> list[str]:
-    """The most used first."""
+    """The labels in use, the most used first."""
     query = """SELECT value FROM tickets, json_each(CAST(labels AS TEXT)) WHERE audience IN (0, ?)
         GROUP BY value ORDER BY count(*) DESC, value"""
     return [row[0] for row in await sql.rows(query, viewer)]
@@ -112,7 +115,7 @@ async def waiting(sql: Sql) -> list[Ticket]:
 
 
 async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, limit: int) -> list[Ticket]:
-    """By part of the title or the start of the id, for autocomplete."""
+    """Finds tickets by part of the title or the start of the id, for autocomplete."""
     query = f"""{_VISIBLE} AND (?2 IS NULL OR (closed_at IS NULL) = ?2)
         AND (instr(lower(title), lower(?3)) OR instr(id, ?3) = 1)
         ORDER BY id = ?3 DESC, closed_at IS NULL DESC, updated_at DESC LIMIT ?4"""
@@ -133,7 +136,7 @@ def _count_of_all(parts: Sequence[str]) -> str:
 
 
 async def pressing(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
-    """Those due in the period: the first so many that are due on a whole day, and as many due at a moment."""
+    """The tickets due in the period: up to `most` that are due on a whole day, and as many due at a moment."""
     return _headings(await sql.rows(_first_of_each(_PRESSING), viewer, *period, among(but), most or -1))
 
 
@@ -172,7 +175,7 @@ async def opened_between(sql: Sql, viewer: int, start: datetime, end: datetime) 
 
 
 async def closed_between(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[Ticket]:
-    """Done or cancelled."""
+    """The tickets that were done or cancelled in that period."""
     query = f"{_VISIBLE} AND closed_at > ?2 AND closed_at <= ?3 ORDER BY closed_at"
     return await sql.all(Ticket, query, viewer, start, end)
 
@@ -193,5 +196,5 @@ async def record(sql: Sql, ticket_id: int, event: TicketEvent) -> None:
 
 
 async def history(sql: Sql, ticket: Ticket) -> list[TicketEvent]:
-    """Oldest first. It takes the ticket, which the caller can only have through the audience filter."""
+    """A ticket's events, oldest first. It takes a ticket, not an id, so the caller has passed the audience filter."""
     return await sql.all(TicketEvent, "SELECT * FROM ticket_events WHERE ticket = ? ORDER BY id", ticket.id)

@@ -54,7 +54,10 @@ def _as_when(value: Moment) -> When:
 
 
 class Texts:
-    """Call it with a key and values to get marked-up text; `plain` gives a bare string, for labels."""
+    """Renders templates in one language.
+
+    Call it with a key and values to get marked-up text; `plain` gives a bare string, for labels.
+    """
 
     def __init__(self, language: str, zone: tzinfo, clock: Clock, overrides: Mapping[str, str] | None = None) -> None:
         self.language = language
@@ -138,15 +141,15 @@ class Texts:
         return text if day.year == self._today().year else words["time.with_year"].format(date=text, year=day.year)
 
     def long_day(self, value: Moment) -> str:
-        """Monday 9 March"""
+        """A day in full, such as "Monday 9 March"."""
         return self._date("time.long_day", _as_when(value).day(self.zone))
 
     def short_day(self, value: Moment) -> str:
-        """Fri 6 Mar"""
+        """A day in brief, such as "Fri 6 Mar"."""
         return self._date("time.short_day", _as_when(value).day(self.zone))
 
     def day(self, value: Moment) -> str:
-        """today, tomorrow or yesterday; Friday, within the days ahead; else Fri 6 Mar"""
+        """A day relative to now: "today", "tomorrow" or "yesterday"; "Friday" in the week ahead; else "Fri 6 Mar"."""
         day = _as_when(value).day(self.zone)
         ahead = (day - self._today()).days
         words = catalog(self.language, "time")
@@ -157,13 +160,15 @@ class Texts:
         return self.short_day(day)
 
     def time(self, value: Moment) -> str:
-        """09:30"""
+        """The time of day, such as "09:30"."""
         return _as_when(value).start(self.zone).astimezone(self.zone).strftime("%H:%M")
 
     def when(self, value: Moment) -> str:
-        """tomorrow 09:30; a whole day has no time"""
+        """The relative day and the time, such as "tomorrow 09:30". A whole day has no time."""
         return self.day(value) if _as_when(value).all_day else f"{self.day(value)} {self.time(value)}"
 
     def exact(self, value: Moment) -> str:
-        """Tuesday 10 March 09:30: for echoing what was understood, and for text that is read on a later day"""
+        """The full day and time, "Tuesday 10 March 09:30": to echo what was understood, or for text read
+        on a later day.
+        """
         return self.long_day(value) if _as_when(value).all_day else f"{self.long_day(value)} {self.time(value)}"

@@ -44,7 +44,7 @@ def _attached(call: Call) -> list[discord.Attachment]:
 
 
 async def _answer(call: Call, *, ticket: int | None = None, about: Said | None = None) -> None:
-    """In the open only where the place is the asker's own: a DM, or the channel of a desk with one user."""
+    """Answers a question: privately, unless the place is the asker's own (a DM, or the channel of a desk of one)."""
     desk, actor, spot = call.desk, call.actor, await _spot(call, private=False)
     if private := spot.viewer != actor.id:
         spot = await _spot(call, private=True)
@@ -108,7 +108,7 @@ async def show_usage(call: Call) -> Document:
 
 @routes.action("ask.stop")
 async def stop(call: Call) -> Document | None:
-    """The answer's own task redraws the message. If there is no such task, a restart has ended it."""
+    """Stops an answer. The answer's own task redraws the message. If there is no such task, a restart has ended it."""
     turns, key = call.desk.kept(Turns), call.number(0)
     if turns.stop(call.actor.id, key):
         call.reply.take_over()
@@ -132,7 +132,7 @@ async def turn_page(call: Call) -> Document:
 
 @routes.action("ask.share")
 async def share(call: Call) -> None:
-    """The question and the answer are posted; the evidence behind "Why?" stays the asker's."""
+    """Posts a private question and its answer in the channel. The evidence behind "Why?" stays private."""
     desk, t, channel = call.desk, call.t, call.interaction.channel_id
     trace = await proposals.own_trace(desk, call.actor, call.number(0))
     shown = answer.reply(t, trace).with_notice(t("assistant.shared", user=trace.user, question=trace.turn.question))

@@ -26,7 +26,7 @@ routes = Routes("tickets")
 @routes.command("ticket resume", ticket_option(active=True))
 @routes.action("ticket.resume")
 async def resume(call: Call) -> None:
-    """Beside the panel, since it may take several messages."""
+    """Sends the ticket's task pack. It goes beside the panel, since it may take several messages."""
     pack = await task_pack.build(call.desk, call.actor, (await named_ticket(call)).id)
     as_json = File(f"ticket-{pack.task_id}.json", msgspec.json.format(codec.encode_in_zone(pack, call.desk.zone)))
     await call.reply.aside(replace(task_pack.draw(call.desk, pack), files=(as_json,)))

@@ -1,4 +1,4 @@
-"""The door for messages: a mention, a reply to the bot, a DM, or anything said in a chat channel."""
+"""Handles messages: a mention, a reply to the bot, a DM, or anything said in a chat channel."""
 
 import re
 
@@ -75,7 +75,7 @@ class Messages:
             raise
 
     def _is_chat(self, message: discord.Message) -> bool:
-        """Not what is said to another person there."""
+        """Whether the message is in a chat channel and not addressed to another person."""
         answered = _replied_to(message)
         to_another = any(
             each != message.author for each in (*message.mentions, *([answered.author] if answered else ()))
@@ -112,7 +112,10 @@ def _replied_to(message: discord.Message) -> discord.Message | None:
 
 
 def _is_addressed(message: discord.Message, bot: int) -> bool:
-    """Discord's picker offers the bot's own role beside the bot, and people take either."""
+    """Whether the message is a DM, mentions the bot or replies to it.
+
+    Discord's picker offers the bot's own role beside the bot, and people take either.
+    """
     answered = _replied_to(message)
     return (
         message.guild is None

@@ -25,12 +25,12 @@ class Spot:
 
 
 def named_in(channels: tuple[int, ...], channel: object) -> bool:
-    """A thread counts as its channel."""
+    """Whether the channel is one of these. A thread counts as its channel."""
     return getattr(channel, "id", None) in channels or getattr(channel, "parent_id", None) in channels
 
 
 async def _open_viewer(desk: Desk, channel: int) -> int:
-    """The shared view, unless it can be confirmed right now that the channel is one user's own."""
+    """Whose view a channel may show: the shared one, unless it is confirmed right now to be one user's own."""
     if desk.viewer_of(channel) != DESK:
         with suppress(*failures.CALL_ERRORS):
             async with asyncio.timeout(CONFIRM_SECONDS):
@@ -39,7 +39,10 @@ async def _open_viewer(desk: Desk, channel: int) -> int:
 
 
 async def spot_of(desk: Desk, actor: Actor, channel_id: int, channel: object, *, dm: bool, private: bool) -> Spot:
-    """`private` is for an answer that only the asker is shown."""
+    """Where a question was asked: its place, viewer and conversation.
+
+    `private` is for an answer that only the asker is shown.
+    """
     if dm:
         return Spot("dm", actor.id, Conversation("dm", actor.id))
     thread = channel if isinstance(channel, discord.Thread) else None

@@ -101,7 +101,10 @@ def _matches(expression: str, zone: ZoneInfo, start: datetime, *, reverse: bool)
 
 
 def _runs_at(wall: datetime, zone: ZoneInfo, fixed: bool) -> list[datetime]:
-    """A job at a fixed time runs exactly once for it; one with a wildcard runs whenever the clock shows it."""
+    """The instants at which a wall time runs.
+
+    A job at a fixed time runs exactly once for it; one with a wildcard runs whenever the clock shows it.
+    """
     while True:
         first, second = (wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
         if first <= second:
@@ -112,7 +115,10 @@ def _runs_at(wall: datetime, zone: ZoneInfo, fixed: bool) -> list[datetime]:
 
 
 def _in_order(matches: Iterator[list[datetime]]) -> Iterator[datetime]:
-    """Holds each second pass back until the first passes before it are out."""
+    """Yields the runs in order of time, even through a repeated hour.
+
+    Holds each second pass back until the first passes before it are out.
+    """
     waiting: list[datetime] = []
     for runs in matches:
         for run in runs:

@@ -24,14 +24,14 @@ async def run(options: PromptOptions, request: JobRequest) -> Outcome:
     desk, viewer, before = request.desk, request.viewer, await refreshing.own_cursor(request)
     await refreshing.refresh(request)
     await refreshing.stop_if_desk_unchanged(request, before, options.prompt)
-    told = (await candidates.news(desk, viewer, before)).told
+    cursor = (await candidates.news(desk, viewer, before)).told
     question = Question(actor=await request.actor(), viewer=viewer, text=options.prompt, place="background")
     how = turn.TurnOptions(attended=False, model=options.model, audience=request.run.audience)
     trace = await turn.run_turn(desk, question, how)
     if trace.turn.problem:
         raise Refused(trace.turn.problem)
     reply = answer.reply(desk.texts, trace)
-    return Outcome(Document(desk.texts("report.prompt", prompt=options.prompt), reply.sections), told)
+    return Outcome(Document(desk.texts("report.prompt", prompt=options.prompt), reply.sections), cursor)
 
 
 plugin = JobKind("prompt", PromptOptions, run, attempts=2)

@@ -38,7 +38,10 @@ class TicketOptions(Options):
 
 
 async def run(options: TicketOptions, request: JobRequest) -> Commit:
-    """In a restricted channel the ticket is private: to its assignee if it has one, or else to the job's author."""
+    """Prepares to open the job's ticket.
+
+    In a restricted channel the ticket is private: to its assignee if it has one, or else to the job's author.
+    """
     actor = await request.actor()
     if request.owner and request.job.channel and options.assignee:
         actor = await people.admit_by_id(request.desk, options.assignee)

@@ -76,7 +76,7 @@ async def _record(
 async def _open_ticket(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Ticket:
-    """It carries the check, so it cannot be closed while that fails."""
+    """Opens a ticket for a failing check. The ticket carries the check, so it cannot be closed while that fails."""
     t = request.desk.texts
     draft = tickets.Draft(
         title=markup.shorten(t.plain("report.watch.ticket", check=options.check), LINE_LIMIT),

@@ -41,7 +41,7 @@ def parse(payload: Payload, selector: str, include: Sequence[str] = (), exclude:
 
 
 def _words(node: LexborNode) -> str:
-    """Less the badges and counts that come and go."""
+    """A node's text, without the badges and counts that come and go."""
     markup = node.html or ""
     for badge in node.css(_BADGES):
         if badge.mem_id != node.mem_id and len(badge.text(strip=True)) <= len("new post"):
@@ -50,7 +50,7 @@ def _words(node: LexborNode) -> str:
 
 
 def _finding(item: LexborNode, base: str) -> Finding | None:
-    """A row is named by its longest link, which leaves out its number, date and view count."""
+    """A board's row as a finding. Its title is its longest link, which leaves out its number, date and view count."""
     link = max(item.css("a"), key=lambda each: len(_words(each)), default=None)
     title = (_words(link) if link else "") or _words(item)
     outer = item

@@ -96,7 +96,7 @@ def _xml_feed(text: str, url: str) -> tuple[list[Entry], bool]:
 
 
 def _read(document: str) -> Any:
-    """What feedparser makes of it, or nothing. It is given a stream, since it takes text for a path or an address."""
+    """Parses with feedparser, or gives nothing. It is passed a stream, since it takes text for a path or an address."""
     for pattern, replacement in _ADJUSTMENTS:
         document = re.sub(pattern, replacement, document, flags=re.IGNORECASE)
     try:
@@ -169,7 +169,7 @@ def _json_feed(text: str, url: str) -> tuple[list[Entry], bool]:
 
 
 def _salvage(text: str, decoder: json.JSONDecoder) -> dict[str, Any]:
-    """The feed's own fields, and its items as far as the damage."""
+    """Recovers a damaged JSON feed's own fields, and its items as far as the damage."""
     feed: dict[str, Any] = {}
     if start := re.search(r'"items"\s*:\s*\[\s*', text):
         position, comma = start.end(), re.compile(r"[\s,]*")

@@ -67,7 +67,10 @@ class _Tile(_Titled, kw_only=True):
 
 
 def parse(payload: Payload, first_day: str, last_day: str, zone_name: str, private: bool = False) -> Harvest:
-    """Unless the source is `private`, a private record is left out; an event stays, since it can be shown as "Busy"."""
+    """Reads a script's JSON into facts.
+
+    Unless the source is `private`, a private record is left out; an event stays, since it can be shown as "Busy".
+    """
     (pages, cut), zone, records = _pages(payload), ZoneInfo(zone_name), Records()
     document, held_back = pages[0], list[object]()
     first, last = date.fromisoformat(first_day), date.fromisoformat(last_day)
@@ -121,14 +124,17 @@ def _pages(payload: Payload) -> tuple[list[dict[str, Any]], list[Phrase]]:
 
 
 def _records(page: dict[str, Any], key: str) -> list[Any]:
-    """Each with `private` as a plain boolean, which a mark on the whole page sets too."""
+    """A page's records under a key, each with `private` as a plain boolean, which a mark on the page sets too."""
     value, whole = page.get(key), _is_private(page)
     items = value if isinstance(value, list) else [] if value is None else [value]
     return [item | {"private": whole or _is_private(item)} if isinstance(item, dict) else item for item in items]
 
 
 def _is_private(record: dict[str, Any]) -> bool:
-    """In doubt it is: a key need only be near one of the marks, and any value but a plain no counts."""
+    """Whether a record is private.
+
+    In doubt it is: a key need only be near a mark, and any value but a plain no counts.
+    """
 
     def says_so(mark: str, value: str) -> bool:
         if mark == "public":
@@ -164,7 +170,7 @@ def _document(payload: Payload) -> dict[str, Any]:
 
 
 def _misspellings(document: dict[str, Any]) -> list[Phrase]:
-    """A script's other keys are its own business, but one that is nearly ours would be lost in silence."""
+    """Warnings for keys that are nearly ours, which would otherwise be lost in silence. Other keys are ignored."""
     absent = [key for key in _KEYS if key not in document]
     return [
         Phrase.of("script.misspelt", name=key, nearest=near[0])
@@ -186,7 +192,7 @@ def _word(name: str, text: str, choices: object) -> Any:
 
 
 def _when(text: str, zone: ZoneInfo) -> When:
-    """The year comes first, since 3/4 is two different days."""
+    """Reads a date or time. The year must come first, since 3/4 is two different days."""
     text = _YEAR_FIRST.sub(lambda day: f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}", text.strip())
     try:
         if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text):

@@ -89,7 +89,10 @@ async def _stop(process: Process) -> None:
 
 
 async def _exchange(process: Process, call: bytes) -> tuple[bytes, bytes]:
-    """Calls go down as pickles, but answers come back as JSON: the child has read outside data."""
+    """Sends a call to a child and reads its answer.
+
+    Calls go down as pickles, but answers come back as JSON: the child has read outside data.
+    """
     assert process.stdin and process.stdout
     process.stdin.write(call)
     await process.stdin.drain()
@@ -104,7 +107,7 @@ def _answer(function: str, args: tuple[object, ...]) -> tuple[bytes, bytes]:
         return _PROBLEM, codec.encode(problem.phrase)
     except MemoryError:
         failure = Phrase.of("web.parse_too_big", megabytes=MEMORY_LIMIT_MB)
-    except Exception as error:  # Only its type is told: the message may quote the source.
+    except Exception as error:  # Only its type is reported: the message may quote the source.
         failure = Phrase.of("web.parser_failed", error=type(error).__name__)
     return _FATAL, codec.encode(failure)
 

@@ -59,7 +59,7 @@ class _Account:
         return reply.check()
 
     async def _look(self, url: str, depth: int = 0) -> "list[Resource]":
-        """With whole addresses."""
+        """Lists the resources at a URL, with absolute addresses."""
         from dawnpost.plugins.parsers.dav import Resource
 
         reply = await self.ask("PROPFIND", url, depth, _PROPERTIES)
@@ -108,7 +108,10 @@ class _Account:
 
 
 def _may_sign_in(url: str, target: str) -> bool:
-    """iCloud keeps each account on a sibling of caldav.icloud.com."""
+    """Whether the login for `url` may be sent to `target`.
+
+    iCloud keeps each account on a sibling of caldav.icloud.com.
+    """
     hosts = [urlsplit(each).hostname or "" for each in (url, target) if each.startswith("https://")]
     return same_site(url, target) or (len(hosts) == 2 and all(host.endswith(".icloud.com") for host in hosts))
 
