@@ -145,7 +145,7 @@ async def _move(asker: Asker, arguments: Move) -> Done:
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
-    """Any answer may lead to a new ticket; the rest wait until tickets or a change are spoken of."""
+    """The kinds of ticket change. Opening one is always offered; the rest only when tickets or a change come up."""
     offered = when_about("tickets", "general")
     return [
         ChangeKind(

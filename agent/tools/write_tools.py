@@ -59,7 +59,10 @@ class WriteTools:
 
 
 def _require_supplied(values: tuple[object, ...], supplied: set[str]) -> None:
-    """Once it stood in a ticket or a job's prompt, a link of the model's making would count as the user's."""
+    """Refuse any link that neither the user nor a source supplied.
+
+    Once it stood in a ticket or a job's prompt, a link of the model's making would count as the user's.
+    """
     for value in values:
         text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
         for link, after in _LINK.findall(markup.printable(text)):

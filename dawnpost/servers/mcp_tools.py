@@ -44,7 +44,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Tool(Generic[ArgumentsT]):
-    """Its description is the template `mcp_tools.NAME`."""
+    """A tool of the MCP server. Its description is the template `mcp_tools.NAME`."""
 
     arguments: type[ArgumentsT]
     run: Callable[[Desk, Actor, ArgumentsT], Awaitable[Result]]
@@ -180,7 +180,10 @@ async def _tick(desk: Desk, actor: Actor, given: Tick) -> Result:
 
 
 async def _attach(desk: Desk, actor: Actor, given: Attachment) -> Result:
-    """No path is taken, since the agent may be on another machine and must not look at this one's files."""
+    """Attach a link or a text to a ticket.
+
+    No path is taken, since the agent may be on another machine and must not look at this one's files.
+    """
     if given.url and not given.content:
         artifact = await artifacts.add_url(desk, actor, given.id, given.url, final=given.final)
     elif given.name.strip() and given.content and not given.url:

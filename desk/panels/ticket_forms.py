@@ -49,7 +49,7 @@ def audience_field(t: Texts, *, private: bool, ticket: Ticket | None = None) -> 
 
 
 def picked_private(values: Mapping[str, object]) -> bool:
-    """What was picked in `audience_field`. Nothing is shared unless that was asked for."""
+    """Whether the user chose private in `audience_field`. Nothing is shared unless that was asked for."""
     return values.get("audience") != "desk"
 
 
@@ -60,7 +60,10 @@ def _form_of(t: Texts, ticket: Ticket, title: str, action: str, args: tuple[str 
 
 
 def new_form(t: Texts, *args: str | int, private: bool, **typed: str) -> Form:
-    """A form has room for five fields, so the last empty ones make way for the audience and for what was typed."""
+    """The form for a new ticket.
+
+    A form has room for five fields, so the last empty ones make way for the audience and for what was typed.
+    """
     fields = list(_fields(t, *(typed.pop(name, "") for name in ("title", "details", "due", "criteria", "labels"))))
     if check := typed.pop("check", ""):
         fields.append(replace(_field(t, "checks", check, hint=t.plain("tickets.hint.checks", names="")), name="check"))
@@ -111,7 +114,10 @@ def text_form(t: Texts, ticket: Ticket, what: str) -> Form:
 
 
 def moved_note_form(t: Texts, ticket: Ticket, *, private: bool) -> Form:
-    """A note whose words were meant for somewhere else. If they were private, they need not go on a shared ticket."""
+    """The form for a ticket note whose text was first meant for somewhere else.
+
+    Private text need not go on a shared ticket.
+    """
     form = text_form(t, ticket, "note")
     if ticket.audience or not private:
         return form

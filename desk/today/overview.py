@@ -43,7 +43,9 @@ class Overview(Struct, frozen=True):
 async def gather(
     desk: Desk, viewer: int, last: date | None = None, since: datetime | None = None, most: int | None = None
 ) -> Overview:
-    """`last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on.
+    """Collect the viewer's duties, events and status tiles.
+
+    `last` is the last day to look at; three days ahead unless given. Moves are marked from `since` on.
 
     `most` is as in `duties.until`.
     """

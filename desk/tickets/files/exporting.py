@@ -32,13 +32,16 @@ _DIGEST = 4
 
 
 def digest(*parts: object, length: int = 16) -> str:
-    """The same however a file spaced or composed the text."""
+    """A short hash of the parts, which is the same however a file spaced or composed the text."""
     text = "\0".join(" ".join(unicodedata.normalize("NFC", str(part)).split()) for part in parts)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
 
 
 def identity(desk_id: str, ticket: Ticket) -> str:
-    """No other desk's ticket has it, nor one that got the same number after a backup was restored."""
+    """A ticket's unique id in exports.
+
+    No other desk's ticket has it, nor one that got the same number after a backup was restored.
+    """
     return "t" + digest(desk_id, ticket.id, ticket.opened_at.timestamp(), length=12)
 
 
@@ -54,7 +57,10 @@ def read_ref(ref: str) -> tuple[str, dict[str, str]]:
 
 
 async def records(desk: Desk, actor: Actor, *, whole: bool = False) -> list[dict[str, object]]:
-    """`whole` adds what only JSON can hold: who wrote each note and when, and the artifacts."""
+    """The actor's tickets as records to export.
+
+    `whole` adds what only JSON can hold: who wrote each note and when, and the artifacts.
+    """
     sql = desk.db.read
     written, desk_id = await tickets.writings(sql, actor.id), await imports.desk_id(sql)
     listed = []

@@ -23,7 +23,10 @@ _MOVES: dict[rules.Status, Move] = {"in_progress": "start", "blocked": "block", 
 
 
 async def apply(sql: Sql, reader: RowReader, ticket: Ticket, filed: Ticket) -> tuple[list[str], list[Phrase]]:
-    """`filed` is the ticket as its row has it. Gives the fields that changed, and why any other edit was left out."""
+    """Apply the edits in an exported row to its ticket.
+
+    `filed` is the ticket as the row has it. Returns the fields that changed, and why any other edit was left out.
+    """
     desk, actor = reader.reading.desk, reader.reading.actor
     history = await tickets.history(sql, ticket)
     keys = map(number_key, re.split(r"[\s,;]+", reader.row.text("blocked_by")))
@@ -90,7 +93,10 @@ def _edited(
 
 
 def _differs(name: str, ticket: Ticket, filed: Ticket) -> bool:
-    """Digests are short, so two values can share one."""
+    """Whether a field differs between the two tickets.
+
+    It compares long digests, since two values can share a short one.
+    """
     return len({exporting.digest(exporting.cell(UTC, name, rules.shape(each)[name])) for each in (ticket, filed)}) > 1
 
 

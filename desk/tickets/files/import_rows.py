@@ -63,7 +63,7 @@ class RowReader:
         self.kept.append(Kept(name, self.row.headings.get(name, name), text or self.row.text(name)))
 
     async def ticket(self) -> Ticket:
-        """Without its blockers, and without the text that was kept."""
+        """The ticket that the row describes, without its blockers or the values that were kept as text."""
         row, desk, actor, now = self.row, self.reading.desk, self.reading.actor, self.reading.desk.now()
         self.kept += [Kept("", heading, text) for heading, text in row.spare]
         status, closed_at = self._status()
@@ -102,13 +102,16 @@ class RowReader:
         return ticket
 
     def events(self) -> list[TicketEvent]:
-        """Its notes and decisions."""
+        """The row's notes and decisions, as history events."""
         if len(self.row.writings) > WRITINGS_LIMIT:
             raise BadInput("tickets.too_many", field="note", limit=WRITINGS_LIMIT)
         return [event for each in self.row.writings for event in self.written(each)]
 
     def written(self, writing: Writing) -> list[TicketEvent]:
-        """In parts if it is long. An author or a time that is not understood stands before the text."""
+        """One note or decision as history events, split if it is long.
+
+        An author or time that is not understood goes before the text.
+        """
         author, at = self._user(writing.author), self._time(writing.at)
         unknown = ", ".join(text for text, read in ((writing.author, author), (writing.at, at)) if text and not read)
         text = markup.printable("\n".join((f"{unknown}: " * bool(unknown) + writing.text).splitlines())).strip()
@@ -117,7 +120,7 @@ class RowReader:
         return [TicketEvent(at, author, writing.kind, {"text": part}, _line(writing.agent)) for part in parts]
 
     def artifacts(self) -> list[tuple[Artifact, bytes | None]]:
-        """Each with the bytes that the desk keeps of it."""
+        """The row's artifacts, each with the bytes that the desk keeps of it."""
         if len(self.row.artifacts) > artifacts.PER_TICKET:
             raise BadInput("tickets.too_many", field="artifacts", limit=artifacts.PER_TICKET)
         return [(self._artifact(each), each.content) for each in self.row.artifacts]
@@ -192,7 +195,7 @@ class RowReader:
         return value
 
     def _status(self) -> tuple[Status, datetime | None]:
-        """With the time of closing, if the row gives one."""
+        """The row's status, with the time of closing if the row gives one."""
         stated, stage = self._word("status", STATUSES), self._word("stage", STATUSES)
         resolution = self._word("resolution", STATUSES)
         ends = {name: self._end(name) for name in ("closed_at", "completed", "cancelled", "archived")}
@@ -211,7 +214,10 @@ class RowReader:
         return status, next(moments, None) or self._time(self.row.text("updated_at"))
 
     def _end(self, name: str) -> datetime | bool:
-        """When it ended in this way, or only whether. A closing date that cannot be read counts; "TBD" does not."""
+        """When the ticket ended according to this field, or only whether it did.
+
+        A closing date that cannot be read counts; "TBD" does not.
+        """
         if (flag := formats.word(FLAGS, self.row.text(name))) is not None:
             return flag
         return self._moment(name) or (name == "closed_at" and any(map(str.isdigit, self.row.text(name))))
@@ -256,7 +262,7 @@ class RowReader:
         return None
 
     def _person(self, name: str) -> int | None:
-        """Of several people, the first whom the desk knows."""
+        """The user that a field names. Of several people, the first whom the desk knows."""
         typed = self.row.text(name)
         user = self._user(typed)
         if typed and user is None:
@@ -264,7 +270,7 @@ class RowReader:
         return user or next(filter(None, (self._user(each.strip()) for each in re.split("[,;\n]", typed)[:20])), None)
 
     def _user(self, typed: str) -> int | None:
-        """By id, by name, or by either part of `Name (login)`."""
+        """Find a user by id, by name, or by either part of `Name (login)`."""
         if (match := re.fullmatch(r"(?i)(?:user:|<@!?|['@])?(\d{1,19})(?:>|\.0+)?", typed)) and int(match[1]) < 2**63:
             return int(match[1]) or None
         typed = typed.casefold().removeprefix("@")
@@ -279,6 +285,6 @@ def _line(text: str) -> str:
 
 
 def number_key(typed: str) -> str:
-    """A spreadsheet may write 7 as 7.0, 007 or 7E+00."""
+    """Normalise a row's id for comparison, since a spreadsheet may write 7 as 7.0, 007 or 7E+00."""
     key = unicodedata.normalize("NFKC", typed).strip().lstrip("#'0").casefold()
     return f"{float(key):.15g}" if re.fullmatch(r"[0-9](\.[0-9]+)?e\+0[0-9]", key) else re.sub(r"\.0+$", "", key)
