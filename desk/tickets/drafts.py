@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dawnpost.core import markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.checks import Attached, clean_commit
+from dawnpost.core.dates import parse_when
 from dawnpost.core.errors import BadInput
 from dawnpost.core.settings.entries import TicketTemplate
 from dawnpost.core.tables import nearest
@@ -176,6 +177,4 @@ def _is_nothing(typed: str) -> bool:
 
 
 def read_due(desk: Desk, typed: str) -> When | None:
-    from dawnpost.core.dates import parse_when
-
     return None if _is_nothing(typed) else parse_when(typed, desk.now(), desk.zone, desk.texts.language)
