@@ -28,7 +28,7 @@ BODIES_AT_ONCE = 32
 TURNS_AT_ONCE = 4
 
 
-class _Turned(Problem):
+class _HttpError(Problem):
     """A request that is turned away with this status."""
 
     def __init__(self, status: int, phrase: Phrase, headers: dict[str, str] | None = None) -> None:
@@ -82,9 +82,9 @@ class Routes:
         A fault of the database may pass, and its sentence names a path, so the sender is only told to try again.
         """
         if problem.phrase.key.startswith("state."):
-            problem = _Turned(503, Phrase("listener.busy"))
+            problem = _HttpError(503, Phrase("listener.busy"))
         text = redact(self._desk.texts.plain_phrase(problem.phrase), self._desk.settings.secrets)
-        if isinstance(problem, _Turned):
+        if isinstance(problem, _HttpError):
             return _json({"error": text}, problem.status, problem.headers)
         return _json({"error": text}, 400 if isinstance(problem, BadInput) else 403)
 
@@ -101,23 +101,23 @@ class Routes:
         """
         limit = self._settings.requests_per_minute
         if seconds := self._rate.wait(key, self._desk.now(), limit):
-            raise _Turned(
+            raise _HttpError(
                 429, Phrase.of("agents.too_often", limit=limit, seconds=seconds), {"Retry-After": str(seconds)}
             )
 
     async def _body(self, request: web.Request) -> bytes:
-        too_large = _Turned(413, Phrase.of("listener.too_large", megabytes=BODY_LIMIT >> 20))
+        too_large = _HttpError(413, Phrase.of("listener.too_large", megabytes=BODY_LIMIT >> 20))
         if (request.content_length or 0) > BODY_LIMIT:
             raise too_large
         if self._reading.locked():
-            raise _Turned(503, Phrase("listener.busy"))
+            raise _HttpError(503, Phrase("listener.busy"))
         try:
             async with self._reading, asyncio.timeout(BODY_SECONDS):
                 return await request.read()
         except web.HTTPRequestEntityTooLarge:
             raise too_large from None
         except (TimeoutError, ConnectionError, web.RequestPayloadError):
-            raise _Turned(408, Phrase.of("listener.incomplete", seconds=BODY_SECONDS)) from None
+            raise _HttpError(408, Phrase.of("listener.incomplete", seconds=BODY_SECONDS)) from None
 
     async def _healthz(self, request: web.Request) -> web.Response:
         report = await self._progress.report()
@@ -134,7 +134,7 @@ class Routes:
             and _same(signature, "sha256=" + hmac.digest(webhook.secret.reveal().encode(), body, "sha256").hex())
         ):
             self._count("strangers")
-            raise _Turned(401, Phrase("listener.bad_signature"))
+            raise _HttpError(401, Phrase("listener.bad_signature"))
         self._count(f"webhook {webhook.name}")
         if of_github:
             event, delivery_id = headers.get("X-GitHub-Event", ""), headers.get("X-GitHub-Delivery", "")
@@ -150,12 +150,12 @@ class Routes:
         caller = next((each for each in self._settings.a2a if _same(token.strip(), each.token.reveal())), None)
         if caller is None or scheme.lower() != "bearer":
             self._count("strangers")
-            raise _Turned(401, Phrase("listener.bad_token"), {"WWW-Authenticate": "Bearer"})
+            raise _HttpError(401, Phrase("listener.bad_token"), {"WWW-Authenticate": "Bearer"})
         self._count(f"a2a {caller.name}")
         try:
             extras.require("a2a")
         except Problem as problem:
-            raise _Turned(501, problem.phrase) from None
+            raise _HttpError(501, problem.phrase) from None
         # The import is slow enough to make a click wait.
         await asyncio.to_thread(import_module, "dawnpost.servers.a2a_server")
         return await agents.admit(self._desk, caller.user, caller.name)
@@ -173,7 +173,7 @@ class Routes:
 
         body = await self._body(request)
         if self._answering.locked():
-            raise _Turned(503, Phrase("listener.busy"))
+            raise _HttpError(503, Phrase("listener.busy"))
         protocol = request.headers.get("A2A-Version", "")
         async with self._answering:
             return _json(await a2a_server.answer(self._desk, actor, body, protocol, self._closing))

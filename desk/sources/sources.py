@@ -95,13 +95,13 @@ async def refresh_stale(desk: Desk) -> None:
     sources, now = desk.settings.sources, desk.now()
     stored = await snapshots.of(desk.db.read, [source.name for source in sources])
     fresh_from = now - timedelta(minutes=desk.settings.refresh_minutes)
-    tried, marks = desk.kept(_Tried), {each.name: fingerprint(each, desk.settings.zone.key) for each in sources}
+    tried, fingerprints = desk.kept(_Tried), {each.name: fingerprint(each, desk.settings.zone.key) for each in sources}
     fresh = {
         (name, tried.get(name, each.fingerprint))
         for name, each in stored.items()
         if fresh_from < each.checked_at <= now and desk.day_of(each.checked_at) == desk.today()
     }
-    if stale := [source for source in sources if (source.name, marks[source.name]) not in fresh]:
+    if stale := [source for source in sources if (source.name, fingerprints[source.name]) not in fresh]:
         await refresh(desk, stale)
 
 
@@ -138,9 +138,9 @@ async def forget(sql: Sql, name: str) -> None:
 
 async def _refresh(desk: Desk, web: Web, source: Source, before: Snapshot) -> None:
     days = stored_days(desk)
-    mark = fingerprint(source, desk.settings.zone.key)
-    same_settings = before.fingerprint == mark
-    desk.kept(_Tried)[source.name] = mark
+    current_fingerprint = fingerprint(source, desk.settings.zone.key)
+    same_settings = before.fingerprint == current_fingerprint
+    desk.kept(_Tried)[source.name] = current_fingerprint
     memo = await snapshots.memo(desk.db.read, source.name) if same_settings else {}
     conditional = same_settings and before.status != "failed" and (before.first_day, before.last_day) == days
     result = await _read(desk, web, source, days, memo, conditional=conditional)
@@ -176,9 +176,9 @@ async def _moved_far(desk: Desk, web: Web, source: Source, harvest: Harvest) -> 
         return []
     last, zone = stored_days(desk)[1], desk.settings.zone
     listed = (each.fact for each in await snapshots.standing_listings(desk.db.read, source.audience, source.name))
-    told = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
+    upcoming = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
     keys, namesakes = {each.key for each in harvest.events}, {(each.title, each.start) for each in harvest.events}
-    if lost := {each.key for each in told if (each.title, each.start) not in namesakes} - keys - {""}:
+    if lost := {each.key for each in upcoming if (each.title, each.start) not in namesakes} - keys - {""}:
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOKING_SECONDS):
                 later = await _read(desk, web, source, (last, last + FAR_AHEAD), {}, conditional=False)
