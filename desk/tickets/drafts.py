@@ -60,7 +60,7 @@ _IN_A_FORM: Mapping[Interface, str] = {"slash": "An option holds one line, so th
 
 
 class Draft(Struct, frozen=True, kw_only=True):
-    """What is unset stays as it is."""
+    """The fields of a ticket to open or edit. What is unset stays as it is."""
 
     title: Annotated[str | UnsetType, Field(clean=_title, prose=True)] = UNSET
     due: Annotated[
@@ -134,7 +134,7 @@ def template_named(desk: Desk, name: str) -> TicketTemplate:
 
 
 def with_template(desk: Desk, draft: Draft) -> Draft:
-    """The template fills in what is unset or empty."""
+    """The draft with its unset or empty fields filled in from its template."""
     if not draft.template:
         return draft
     template = template_named(desk, draft.template)
@@ -165,7 +165,10 @@ async def understand(desk: Desk, draft: Draft, ticket: Ticket) -> Ticket:
 
 
 def _merged(lines: list[str], added: list[str]) -> list[str]:
-    """The order is kept, since checks run in it."""
+    """Merge added checks into a ticket's, replacing those of the same name.
+
+    The order is kept, since checks run in it.
+    """
     merged = []
     for line in lines:
         merged += [each for each in added if Attached.parse(each).name == Attached.parse(line).name] or [line]
