@@ -123,7 +123,7 @@ async def _shifts(desk: Desk, viewer: int, days: Days, since: datetime) -> list[
         standing = await snapshots.standing_listings(sql, viewer, source)
         shifts = rules.shifts(
             gone=[each.fact for each in ended if each.source == source],
-            told=[each.fact for each in standing if each.since <= since],
+            known=[each.fact for each in standing if each.since <= since],
             since=[each.fact for each in standing if each.since > since],
             zone=zone,
         )
