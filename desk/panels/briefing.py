@@ -5,34 +5,27 @@ from math import ceil
 from unicodedata import east_asian_width
 
 from markupsafe import Markup
-from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
-from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
-from dawnpost.desk.panels import candidates, day, dreaming, navigation
-from dawnpost.desk.sources.candidates import News
+from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.desk.panels import day, dreaming, navigation, news
 from dawnpost.desk.today.briefing import Briefing
 from dawnpost.templates.texts import Texts
 
-NEW, GAPS, SHIFTS = 3, 2, 2
+GAPS, SHIFTS = 2, 2
 MOST_SQUEEZED = 15
 """More urgent tickets than this may take a second message, since one has no room for their names."""
 
 
-class _Room(Struct, frozen=True):
+class _Room(news.NewsRoom, frozen=True):
     """How many rows each list may have, and which controls are shown."""
 
     needs: int = 5
     events: int = 6
     coming: int = 3
-    changed: int = 3
     troubles: int = 2
     duty_menu: bool = True
-    mark_buttons: bool = True
-    old_news: bool = True
-    terse: bool = False
-    """Lesser things are in small print, and in fewer words."""
 
 
 _CUTS = (
@@ -81,9 +74,9 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
         Section(t("today.needs"), needs + (day.duty_menu(t, duties.now) if room.duty_menu else [])),
         Section(t("today.today"), today),
         Section(t("today.coming"), coming),
-        _news(t, briefing.news, room),
+        news.section(t, briefing.news, room),
         Section(None, _footer(t, briefing, room)),
-        controls(_buttons(t, briefing.news, room)),
+        controls(_buttons(t, briefing, room)),
     ]
     return Document(t("briefing.title", day=overview.day), sections, "warning" if overview.gaps else "plain")
 
@@ -100,31 +93,6 @@ def _coming(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
     later, events = briefing.overview.duties.later, day.unmoved(briefing.overview.later_events)
     rows = day.coming_rows(t, later[: room.coming + 1], events[: room.coming + 1])[: room.coming + 1]
     return day.capped(t, rows, room.coming, len(later) + len(events))
-
-
-def _news(t: Texts, news: News, room: _Room) -> Section:
-    top = news.new[:NEW]
-    with_buttons = room.mark_buttons or len(top) == 1
-    new = [
-        Row(t("candidates.name", candidate=each), tuple(candidates.mark_buttons(t, each)) if with_buttons else ())
-        for each in top
-    ]
-    if top and not with_buttons:
-        choices = tuple(Choice(each.title, str(each.id)) for each in top)
-        new.append(Row(None, (Menu(t.plain("briefing.pick_new"), "candidate", (), choices),)))
-    watched = [each for each in news.changed if each.candidate.status == "watch"][: room.changed]
-    changed = [
-        Row(t("briefing.change", candidate=each.candidate, changes=each.changes), quiet=room.terse) for each in watched
-    ]
-    counts = {
-        "more_new": len(news.new) - len(top),
-        "more_changed": len(news.changed) - len(changed),
-        "unchanged": news.no_change if room.old_news else 0,
-        "applied": news.applied if room.old_news else 0,
-    }
-    tally = t.series(t(f"briefing.count.{name}", count=count) for name, count in counts.items() if count)
-    rest = [Row(tally if new or changed else t("briefing.no_news", tally=tally), quiet=True)] if tally else []
-    return Section(t("briefing.new") if new else None, new + changed + rest)
 
 
 def _footer(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
@@ -165,12 +133,10 @@ def _ticket_rows(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
     return [Row(t("briefing.tickets", counts=t.series(parts)), quiet=True)] if parts else []
 
 
-def _buttons(t: Texts, news: News, room: _Room) -> list[Button]:
-    watched = sum(each.candidate.status == "watch" for each in news.changed)
-    has_more = len(news.new) > NEW or len(news.changed) > min(watched, room.changed)
+def _buttons(t: Texts, briefing: Briefing, room: _Room) -> list[Button]:
     return [
         Button(t.plain("briefing.whole_day"), "today"),
-        *([Button(t.plain("dashboard.to.candidates"), "candidates")] if has_more else []),
+        *news.buttons(t, briefing.news, room),
         navigation.home(t),
         Button(t.plain("briefing.ask", terse=room.terse), "ask.about", ("briefing",)),
     ]
