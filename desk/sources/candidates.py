@@ -38,9 +38,16 @@ class News(Struct, frozen=True):
     """What to record once this has reached the recipient."""
 
 
+class Origins(dict[str, str]):
+    """Each source's first name, by its present one. Aliases and the keys of ticked rows are hashed from it."""
+
+    def of(self, source: str) -> str:
+        return self.get(source, source)
+
+
 async def take_in(desk: Desk, sql: Sql, source: Source, findings: Sequence[Finding]) -> None:
     """Store a source's findings as candidates. `findings` must be all that the source lists now."""
-    identified = rules.identify(source.name, findings)
+    identified = rules.identify(desk.kept(Origins).of(source.name), findings)
     ids = await find_or_add(desk, sql, identified, source.name, source.priority, source.audience)
     stored = await candidates.by_id(sql, source.audience, ids)
     seen_before = await candidates.sightings(sql, source.name, ids)

@@ -15,6 +15,7 @@ from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When, day_end, day_start
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
+from dawnpost.desk.sources.candidates import Origins
 from dawnpost.desk.tickets import tickets as ticket_cases
 from dawnpost.state import snapshots, snoozes, tickets
 from dawnpost.state.snapshots import Sourced
@@ -221,17 +222,18 @@ def _ticket_of(key: str) -> int | None:
     return int(key[1:]) if key.startswith("t") and key[1:].isdecimal() else None
 
 
-def _key(source: str, identity: object) -> str:
-    return "d" + hashlib.blake2b(f"{source}\n{identity}".encode(), digest_size=8).hexdigest()
+def _key(desk: Desk, source: str, identity: object) -> str:
+    origin = desk.kept(Origins).of(source)
+    return "d" + hashlib.blake2b(f"{origin}\n{identity}".encode(), digest_size=8).hexdigest()
 
 
 async def _tasks(desk: Desk, viewer: int) -> list[Duty]:
-    return [_of_task(each) for each in await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))]
+    return [_of_task(desk, each) for each in await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))]
 
 
-def _of_task(task: Sourced[Task]) -> Duty:
+def _of_task(desk: Desk, task: Sourced[Task]) -> Duty:
     fact = task.fact
-    key = _key(task.source, fact.key)
+    key = _key(desk, task.source, fact.key)
     return Duty(
         key=key, title=fact.title, due=None, task=fact.kind, url=fact.url, source=task.source, audience=task.audience
     )
@@ -257,7 +259,7 @@ def _of_tickets(desk: Desk, listed: Iterable[Ticket | Heading]) -> list[Duty]:
 def _of_deadline(desk: Desk, deadline: Sourced[Deadline]) -> Duty:
     fact = deadline.fact
     return Duty(
-        key=_key(deadline.source, fact.key or (fact.title, fact.due.iso())),
+        key=_key(desk, deadline.source, fact.key or (fact.title, fact.due.iso())),
         title=fact.title,
         due=fact.due,
         overdue=fact.due.end(desk.zone) <= desk.now(),
