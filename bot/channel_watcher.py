@@ -28,7 +28,7 @@ COUNT_IN_COMPANY = timedelta(hours=6)
 
 @dataclass
 class _Connection:
-    """What has been learned since the gateway last sent the whole server."""
+    """The state of one connection: what has been learned since the gateway last sent the whole server."""
 
     guild: discord.Guild
     members: int | None
@@ -38,7 +38,10 @@ class _Connection:
 
 
 class ChannelWatcher:
-    """There is one for a desk: `desk.kept(ChannelWatcher)`. The bot gives it its client."""
+    """Tracks who can read the desk's channels.
+
+    Each desk has one, `desk.kept(ChannelWatcher)`, given the bot's client.
+    """
 
     def __init__(self) -> None:
         self.client: discord.Client | None = None
@@ -47,7 +50,7 @@ class ChannelWatcher:
         self._visitor: int | None = None
 
     def note(self, desk: Desk, person: discord.User | discord.Member, guild: int | None) -> bool:
-        """Takes a sign of someone else in the server, since Discord's count may lag. Gives whether that is news."""
+        """Records that someone else is in the server, since Discord's count may lag. Returns whether that is news."""
         settings = desk.settings.discord
         if self._visitor or person.bot or guild != settings.guild or settings.sole_user in (None, person.id):
             return False
@@ -55,7 +58,10 @@ class ChannelWatcher:
         return True
 
     async def look(self, desk: Desk, *, afresh: bool = False) -> bool:
-        """False while the gateway is away, when nothing can be confirmed. `afresh` is for just before a post."""
+        """Updates who can read the channels.
+
+        False while the gateway is away, when nothing can be confirmed. `afresh` is for just before a post.
+        """
         async with self._turn:
             client = self.client
             if not (client and client.is_ready() and client.ws and client.ws.open and client.user):

@@ -24,7 +24,10 @@ _QUOTED = str.maketrans({"%": "%25", ":": "%3A", "|": "%7C"})
 
 
 def pack_custom_id(action: str, args: Iterable[str | int] = (), repeat: int = 0) -> str:
-    """`repeat` tells apart controls of one message that do the same, which Discord would refuse."""
+    """Encodes an action and its arguments as a `custom_id`.
+
+    `repeat` tells apart controls of one message that do the same, which Discord would refuse.
+    """
     text = ":".join((VERSION, action, *(str(arg).translate(_QUOTED) for arg in args))) + (
         f"|{repeat}" if repeat else ""
     )
@@ -34,7 +37,7 @@ def pack_custom_id(action: str, args: Iterable[str | int] = (), repeat: int = 0)
 
 
 def unpack_custom_id(custom_id: str) -> tuple[str, tuple[str, ...]] | None:
-    """None for an id of another version or another program."""
+    """The action and the arguments in a `custom_id`. None for an id of another version or another program."""
     version, *parts = custom_id.partition("|")[0].split(":")
     return (parts[0], tuple(map(unquote, parts[1:]))) if version == VERSION and parts else None
 
@@ -56,7 +59,7 @@ _STYLES = {
 
 @dataclass(slots=True)
 class _Block:
-    """Text, text with a button beside it, one line of controls, or a file."""
+    """A piece of a message: text, text with a button beside it, one line of controls, or a file."""
 
     text: str = ""
     controls: tuple[Control, ...] = ()
@@ -84,7 +87,7 @@ class _Part:
     characters: int = 0
 
     def add(self, block: _Block) -> bool:
-        """Whether it fitted. Text that follows text joins it, which saves a component."""
+        """Adds the block if it fits, and returns whether it did. Text joins the text before it, to save a component."""
         rule = self.ruled and block.parted and bool(self.blocks)
         joins = bool(self.blocks) and block.is_text and self.blocks[-1].is_text and not rule
         gap = "\n\n" if block.parted else "\n"
@@ -115,7 +118,7 @@ class View(ui.LayoutView):
 
 
 def views(document: Document) -> list[View]:
-    """As many messages as it takes; nothing is left out."""
+    """Lays a document out as Discord messages, as many as it takes to leave nothing out."""
     blocks = list(_blocks(document))
     parts = _fit(blocks, ruled=True)
     if len(parts) > 1:
@@ -171,7 +174,10 @@ def _row(row: Row) -> list[_Block]:
 
 
 def _texts(text: Markup, prefix: str) -> list[str]:
-    """A prefix styles one line, so a text that has one is put on one line."""
+    """Splits text into Markdown pieces that each fit.
+
+    A prefix styles one line, so a text that has one is put on one line.
+    """
     texts, run = [], ""
     for piece in markdown.pieces(text):
         if not _fits(prefix + run + piece):

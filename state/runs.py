@@ -34,7 +34,7 @@ async def save_job_state(sql: Sql, state: JobState) -> None:
 
 
 async def count_failures(sql: Sql, job: str, *, failed: bool) -> int:
-    """Adds one, or starts again from none. Gives the count."""
+    """Adds one to a job's consecutive failures, or resets them. Returns the count."""
     query = "UPDATE job_states SET failures = iif(?, failures + 1, 0) WHERE name = ? RETURNING failures"
     return int(await sql.value(query, failed, job) or 0)
 
@@ -42,7 +42,7 @@ async def count_failures(sql: Sql, job: str, *, failed: bool) -> int:
 async def queue(
     sql: Sql, job: str, audience: int, due_at: datetime, slot: datetime | None = None, until: datetime | None = None
 ) -> int | None:
-    """Gives the run's id, or None when that slot already has one."""
+    """Queues a run and returns its id, or None when that slot already has one."""
     query = """INSERT OR IGNORE INTO runs (job, slot, status, due_at, expires_at, audience)
         VALUES (?, ?, 'queued', ?, ?, ?) RETURNING id"""
     run_id: int | None = await sql.value(query, job, slot, due_at, until, audience)
@@ -56,13 +56,16 @@ async def record_missed(sql: Sql, job: str, audience: int, slots: Iterable[datet
 
 
 async def reopen_slot(sql: Sql, job: str, slot: datetime, *, even_if_run: bool) -> None:
-    """For a slot that a wrong clock came to before its time."""
+    """Frees a slot that a wrong clock reached before its time, so that it can run."""
     query = f"DELETE FROM runs WHERE job = ? AND slot = ? AND NOT {_WAITING} AND (status = 'missed' OR ?)"
     await sql.rows(query, job, slot, even_if_run)
 
 
 async def forget_missed_after(sql: Sql, job: str, moment: datetime) -> None:
-    """Those that ran stay: it may be the clock of this moment that is wrong."""
+    """Deletes the missed runs after that moment.
+
+    Those that ran stay: it may be the clock of this moment that is wrong.
+    """
     await sql.rows("DELETE FROM runs WHERE job = ? AND slot > ? AND status = 'missed'", job, moment)
 
 
@@ -71,7 +74,7 @@ async def ended_after(sql: Sql, job: str, moment: datetime) -> bool:
 
 
 async def forget_job(sql: Sql, job: str) -> None:
-    """Its state, its runs and its messages, but for one that is being sent."""
+    """Deletes a job's state, runs and messages, except a message that is being sent."""
     messages = "DELETE FROM outbox WHERE (status != 'pending' OR first_tried_at IS NULL)"
     await sql.rows(f"{messages} AND run IN (SELECT id FROM runs WHERE job = ?)", job)
     await sql.rows("DELETE FROM runs WHERE job = ?", job)
@@ -88,14 +91,17 @@ async def is_waiting(sql: Sql, job: str, now: datetime) -> bool:
 
 
 async def ready(sql: Sql, now: datetime, holder: str) -> list[Run]:
-    """In slot order: those queued, those whose lease ran out, and those that an earlier `holder` left unfinished."""
+    """The runs to work on, in slot order: queued, out of lease, or left unfinished by an earlier `holder`."""
     query = f"""{_RUNS} WHERE {_WAITING} AND (due_at <= ? OR (status = 'running' AND holder = ?)
         OR (status = 'queued' AND slot IS NULL AND attempts = 0)) ORDER BY coalesce(slot, due_at), id"""
     return await sql.all(Run, query, now, holder)
 
 
 async def claim(sql: Sql, run: Run, holder: str, lease_until: datetime, audience: int) -> Run | None:
-    """Only one claimant finds the attempt count unchanged. While it runs, `due_at` is the end of the lease."""
+    """Takes the lease on a run, or returns None.
+
+    Only one claimant finds the attempt count unchanged. While it runs, `due_at` is the end of the lease.
+    """
     query = f"""UPDATE runs SET status = 'running', attempts = attempts + 1, holder = ?, due_at = ?, audience = ?
         WHERE id = ? AND attempts = ? AND {_WAITING} RETURNING *"""
     return await sql.one(Run, query, holder, lease_until, audience, run.id, run.attempts)
@@ -107,7 +113,7 @@ async def put_back(sql: Sql, run: Run, due_at: datetime, error: Phrase | None) -
 
 
 async def is_held(sql: Sql, run: Run) -> bool:
-    """False when the lease was lost to another holder, or the job was deleted."""
+    """Whether this attempt still holds the run: not if the lease was lost or the job was deleted."""
     return bool(
         await sql.value(f"SELECT 1 FROM runs WHERE id = ? AND attempts = ? AND {_WAITING}", run.id, run.attempts)
     )
@@ -118,7 +124,7 @@ async def set_fingerprint(sql: Sql, run: Run, fingerprint: str) -> None:
 
 
 async def last_fingerprint(sql: Sql, job: str) -> str | None:
-    """Of the last run whose message arrived or is on its way."""
+    """The fingerprint of the last run whose message arrived or is on its way."""
     query = """SELECT fingerprint FROM runs JOIN outbox ON run = runs.id
         WHERE job = ? AND outbox.status IN ('held', 'pending', 'sent') ORDER BY runs.id DESC LIMIT 1"""
     fingerprint: str | None = await sql.value(query, job)
@@ -128,7 +134,7 @@ async def last_fingerprint(sql: Sql, job: str) -> str | None:
 async def finish(
     sql: Sql, run: Run, status: RunStatus, now: datetime, text: str = "", error: Phrase | None = None
 ) -> bool:
-    """False when the lease was lost and another holder has the run."""
+    """Records a run's result. False when the lease was lost and another holder has the run."""
     query = f"""UPDATE runs SET status = ?, finished_at = ?, text = ?, error = ?
         WHERE id = ? AND attempts = ? AND {_WAITING} RETURNING id"""
     return bool(await sql.value(query, status, now, text, error, run.id, run.attempts))
