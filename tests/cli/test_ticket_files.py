@@ -1,10 +1,12 @@
 import asyncio
+import json
 import zipfile
 from functools import partial
 
 import pytest
 
 from dawnpost.desk.tickets import artifacts, tickets
+from dawnpost.desk.tickets.files import exporting, workbooks
 from tests.support.desks import THE_OWNER
 
 
@@ -46,3 +48,16 @@ def test_a_backup_overwrites_another_file_only_by_force(cli, tmp_path):
     (path := tmp_path / "notes.txt").write_text("Mine")
     assert [cli("backup", path, *flags).exit_code for flags in ([], ["--force"])] == [1, 0]
     assert cli("backup", tmp_path / "data" / "dawnpost.db", "--force").exit_code == 1
+
+
+@pytest.mark.parametrize("ending", ["csv", "json"])
+@pytest.mark.parametrize("columns", [26, 27])
+def test_an_export_from_before_a_field_was_added_is_replaced(cli, tmp_path, monkeypatch, ending, columns):
+    names = list(exporting.EXPORTED)[:columns]
+    text = ",".join(names) + "\r\n" if ending == "csv" else json.dumps([dict.fromkeys(names, "")], indent=2)
+    (path := tmp_path / f"tickets.{ending}").write_text(text)
+    monkeypatch.setitem(exporting.EXPORTED, "estimate", "")
+    assert exporting.is_export(path.read_bytes()) and exporting.is_export(workbooks.write([names]))
+    assert not exporting.is_export(workbooks.write([[*names, "My remarks"]]))
+    monkeypatch.delitem(exporting.EXPORTED, "estimate")
+    assert cli("ticket", "export", path).exit_code == 0

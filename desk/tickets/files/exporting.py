@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 
@@ -29,6 +30,12 @@ _ORDER = (
 TRACKED = tuple(dict.fromkeys([*_ORDER, *FIELDS]))
 """The fields whose digests are in a `ref`."""
 _DIGEST = 4
+_ALWAYS_EXPORTED = (
+    *("id", "title", "status", "priority", "due", "assignee", "labels", "details", "criteria", "ticked", "no_touch"),
+    *("checks", "commit", "skill", "surface", "blocked_reason", "blocked_by", "decisions", "notes", "report"),
+    *("unverified", "override_reason", "private", "opened_by", "opened_at", "closed_at"),
+)
+"""The columns that every version has exported. A new field is not added here."""
 
 
 def digest(*parts: object, length: int = 16) -> str:
@@ -105,15 +112,22 @@ def as_file(desk: Desk, listed: list[dict[str, object]], form: Format) -> File:
 
 
 def is_export(data: bytes) -> bool:
-    """Whether a desk wrote this file, with or without tickets in it."""
+    """Whether a desk of any version wrote this file, with or without tickets in it."""
     head = data[:4096].removeprefix(codecs.BOM_UTF8)
     with suppress(BadInput):
         if data.startswith(b"PK"):
             sheet = [rows for _, rows in workbooks.read(data)]
-            return len(sheet) == 1 and sheet[0][0] == list(EXPORTED)
+            return len(sheet) == 1 and bool(sheet[0]) and _are_exported(sheet[0][0])
         if re.match(rb'\[\s*\{\s*"id":', head):
-            return all(f'"{name}":'.encode() in data for name in EXPORTED if name != "ref")
-    return head.strip() == b"[]" or head.startswith(",".join(EXPORTED).removesuffix(",ref").encode())
+            return all(f'"{name}":'.encode() in data for name in _ALWAYS_EXPORTED)
+    return head.strip() == b"[]" or _are_exported(head.decode(errors="replace").partition("\n")[0].strip().split(","))
+
+
+def _are_exported(headings: Sequence[str]) -> bool:
+    """Whether these are an export's headings. A column that the user added makes the file their own."""
+    return tuple(name for name in headings if name in _ALWAYS_EXPORTED) == _ALWAYS_EXPORTED and all(
+        name in EXPORTED for name in headings
+    )
 
 
 def cell(zone: tzinfo, column: str, value: object) -> str:
