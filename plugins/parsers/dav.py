@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
@@ -51,7 +52,7 @@ def resources(data: bytes) -> list[Resource]:
         holds = {part.get("name", "").upper() for part in _within(response, "comp")}
         is_calendar = response.find(".//{*}resourcetype//{*}calendar") is not None
         return Resource(
-            href=next(iter(_texts(response, "href")), ""),
+            href=_href(response),
             name=next(iter(_texts(response, "displayname")), ""),
             has_events=is_calendar and (not holds or "VEVENT" in holds),
             homes=_texts(response, "calendar-home-set", "href"),
@@ -61,19 +62,36 @@ def resources(data: bytes) -> list[Resource]:
     return [read(response) for response in _responses(data)]
 
 
+def _href(response: Element) -> str:
+    return next(iter(_texts(response, "href")), "")
+
+
+def _is_cut(response: Element) -> bool:
+    """Whether the server says here that there is more than it listed."""
+    return any(" 507" in status for status in _texts(response, "status"))
+
+
+def links_only(report: bytes) -> list[str]:
+    """The addresses of the events that a report lists without their data."""
+    bare = (_href(each) for each in _responses(report) if not (_texts(each, "calendar-data") or _is_cut(each)))
+    return list(dict.fromkeys(href for href in bare if href and not href.endswith("/")))
+
+
 def events(reports: Sequence[bytes], first_day: str, last_day: str, zone: str) -> Harvest:
     from dawnpost.plugins.parsers.ics.parser import parse
 
-    calendars: list[str] = []
-    skipped, cut = 0, False
+    found: dict[tuple[str, str], str] = {}
+    unread, cut = set(), False
     for response in (each for report in reports for each in _responses(report)):
         text = "".join(_texts(response, "calendar-data"))
+        path = unquote(re.sub(r"^https?://[^/]*", "", _href(response)))
         if "BEGIN:VCALENDAR" in text.upper():
-            calendars.append(text)
-        elif any(" 507" in status for status in _texts(response, "status")):  # How a server says that there is more.
+            found[path, text] = text
+        elif _is_cut(response):
             cut = True
-        elif not next(iter(_texts(response, "href")), "").endswith("/"):  # Some list the calendar itself.
-            skipped += 1
+        elif not path.endswith("/"):  # Some list the calendar itself.
+            unread.add((path, text))
+    calendars, skipped = list(found.values()), len(unread - {(path, "") for path, _ in found})
     harvest = parse(Payload("\r\n".join(calendars).encode()), first_day, last_day, zone) if calendars else Harvest()
     problems = [Phrase.of("caldav.cut_short")] * cut
     problems += [Phrase.of("sources.bad_records", count=skipped, first="")] * bool(skipped)

@@ -1,11 +1,13 @@
-"""The `caldav` source: an account's calendars, found by discovery and read with one REPORT each."""
+"""The `caldav` source: an account's calendars, found by discovery and read by REPORT."""
 
+import re
 from base64 import b64encode
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import sha256
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
+from xml.sax.saxutils import escape
 
 from msgspec.structs import replace
 
@@ -14,12 +16,13 @@ from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.protocols import SourceKind, SourceRequest
-from dawnpost.plugins.web import Reply, is_web_address, same_site
+from dawnpost.plugins.web import Reply, check_size, is_web_address, same_site
 
 if TYPE_CHECKING:
     from dawnpost.plugins.parsers.dav import Resource
 
 MOST_CALENDARS = 30
+EVENTS_AT_ONCE = 100
 _MARGIN = timedelta(days=2)
 """The server reads whole days and floating times in a zone of its own."""
 _SPACES = 'xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
@@ -29,6 +32,8 @@ _QUERY = f"""<c:calendar-query {_SPACES}><d:prop><c:calendar-data/></d:prop><c:f
 <c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT">
 <c:time-range start="{{:%Y%m%d}}T000000Z" end="{{:%Y%m%d}}T000000Z"/>
 </c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"""
+_MULTIGET = f"<c:calendar-multiget {_SPACES}><d:prop><d:getetag/><c:calendar-data/></d:prop>{{}}</c:calendar-multiget>"
+_RESPONSE = re.compile(rb"<(?:[\w.-]+:)?response[\s>]")
 
 
 class CalDavOptions(Options, kw_only=True):
@@ -106,6 +111,23 @@ class _Account:
             raise SourceError("caldav.too_many", limit=MOST_CALENDARS)
         return chosen
 
+    async def reports(self, calendar: str, query: str) -> list[bytes]:
+        """A calendar's answer to the query, then the events for which it gave only links, as Naver's does."""
+        listed = (await self.ask("REPORT", calendar, 1, query)).data
+        reports = [listed]
+        if len(_RESPONSE.findall(listed)) > listed.count(b"BEGIN:VCALENDAR"):  # Else no parser need start.
+            links = await self._web.children.call("dawnpost.plugins.parsers.dav:links_only", listed, returns=list[str])
+            for start in range(0, len(links), EVENTS_AT_ONCE):
+                hrefs = "".join(f"<d:href>{escape(link)}</d:href>" for link in links[start : start + EVENTS_AT_ONCE])
+                try:
+                    reports.append((await self.ask("REPORT", calendar, 1, _MULTIGET.format(hrefs))).data)
+                except SourceError:
+                    if b"BEGIN:VCALENDAR" not in listed:
+                        raise
+                    break  # The query gave the other events, and these count as skipped.
+                check_size(sum(map(len, reports)))
+        return reports
+
 
 def _may_sign_in(url: str, target: str) -> bool:
     """Whether the login for `url` may be sent to `target`.
@@ -120,7 +142,7 @@ async def read(options: CalDavOptions, request: SourceRequest) -> Harvest | None
     account, known = _Account(options, request), request.memo if request.conditional else {}
     calendars = known.get("calendars") or await account.calendars()
     query = _QUERY.format(request.first_day - _MARGIN, request.last_day + _MARGIN)
-    reports = [(await account.ask("REPORT", calendar, 1, query)).data for calendar in calendars]
+    reports = [report for calendar in calendars for report in await account.reports(calendar, query)]
     digest = sha256(b"\0".join(reports)).hexdigest()
     if digest == known.get("digest"):
         return None

@@ -2,7 +2,10 @@
 
 import threading
 from functools import partial
+from urllib.parse import unquote
 from wsgiref.simple_server import WSGIRequestHandler, make_server
+from xml.etree.ElementTree import fromstring
+from xml.sax.saxutils import escape
 
 import httpx
 import pytest
@@ -159,3 +162,32 @@ async def test_the_password_goes_to_no_other_server(site, read_source):
         with fails_saying("another site"):
             await read_source(plugin, url=site.serve("/", multistatus(home)), username="user", password=PASSWORD)
         assert other.visits == []
+
+
+def links_only(count, multiget=None):
+    """Answers as Naver does: a query with links, and only a multiget with events."""
+
+    def answer(visit):
+        asked = fromstring(visit.body)
+        if asked.tag.endswith("calendar-query"):
+            return multistatus(*(f"<D:href>/cal/a&amp;b%40{n}.ics</D:href><C:calendar-data/>" for n in range(count)))
+        return multiget or multistatus(
+            *(
+                f"<D:href>{escape(unquote(href.text))}</D:href><C:calendar-data>"
+                f"{calendar(event('DTSTART:20260311T090000Z', uid=escape(href.text)))}</C:calendar-data>"
+                for href in asked.iterfind("{DAV:}href")
+            )
+        )
+
+    return answer
+
+
+async def test_events_that_are_listed_as_links_are_fetched_in_batches(site, scripted):
+    harvest = await scripted(links_only(130))
+    assert (len(harvest.events), harvest.problems) == (130, [])
+    assert [visit.method for visit in site.visits] == ["PROPFIND", "REPORT", "REPORT", "REPORT"]
+
+
+async def test_links_that_cannot_be_followed_are_not_an_empty_calendar(scripted):
+    with fails_saying("HTTP 500"):
+        await scripted(links_only(2, Answer(status=500)))
