@@ -96,6 +96,8 @@ def is_entry_for(event: Event, deadline: Deadline, zone: tzinfo) -> bool:
 
     An event with a length is an appointment, such as the exam itself, unless its id or its title says otherwise.
     """
+    if deadline.review:
+        return False
     if event.private or (event.end and not (_ASSIGNMENT.match(event.key) or _DUE.search(_split(event.title)[0]))):
         return False
     ours, theirs = (_ASSIGNMENT.search(f"{each.key} {each.url}") for each in (event, deadline))

@@ -40,6 +40,11 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     summary: str = ""
     tracked: dict[str, str] = {}
     """Besides the title, the fields whose change is news, such as `version`. Never counts or push dates."""
+    published: datetime | None = None
+    """When its source says that it appeared."""
+    stars: int | None = None
+    followed: bool = False
+    """The user asked for this very thing, as for a repository's releases, so its changes are named without a Watch."""
 
 
 class Deadline(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -53,6 +58,8 @@ class Deadline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str = ""
     settled: bool = False
     """Nothing more is wanted although it was not submitted: it is excused, graded or ticked off at its source."""
+    review: bool = False
+    """It is a peer review of someone else's work on the assignment that `title` names."""
 
     @property
     def is_open(self) -> bool:

@@ -52,6 +52,7 @@ def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
         templates=overrides.read(top.templates),
         discord_token=settings_file.read_token(variables.get("DISCORD_TOKEN", "")),
         model_key=Secret(variables.get("ANTHROPIC_API_KEY", "").strip()) or None,
+        github_token=Secret(variables.get("GITHUB_TOKEN", "").strip()) or None,
         environ=environ,
         secrets=(),
     )

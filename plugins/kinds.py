@@ -77,7 +77,9 @@ def read_entry(table: Mapping[str, Any], record: type[EntryT], kinds: Kinds[Any]
         meant = _ALSO_CALLED.get(str(kind).lower())
         guess = meant if meant in names else nearest(str(kind), names)
         raise BadInput("settings.unknown_kind", name=kind, where=where, nearest=guess, known=", ".join(names))
-    own = {key: value for key, value in table.items() if key not in common and kinds.find(kind)}
+    # A plugin's kind may have a key of its own with a common one's name, such as `user_agent`. Both get the value.
+    only_common = set(common).difference(kinds[kind].options.__struct_fields__)
+    own = {key: value for key, value in table.items() if key not in only_common and kinds.find(kind)}
     options = read_table(own, kinds[kind].options, where=where, base=base, siblings=common)
     entry = read_table({key: table[key] for key in common if key in table}, record, where=where, base=base)
     return replace(entry, options=options)

@@ -6,11 +6,9 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -18,10 +16,11 @@ from dawnpost.core.errors import BadInput, Phrase, SourceError
 from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
+from dawnpost.plugins.limits import http_date
 from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.redaction import public_base, public_page, without_keys
-from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address, same_site
+from dawnpost.plugins.web import SIZE_LIMIT, Reply, check_size, is_web_address, same_site, with_login
 
 MOST_PAGES = 20
 
@@ -37,7 +36,7 @@ class Located(Options, kw_only=True):
     def __post_init__(self) -> None:
         if (self.path is None) == (self.url is None):
             raise BadInput("web.path_or_url")
-        if self.url is not None and not is_web_address(_address(self.url)):
+        if self.url is not None and not is_web_address(web_address(self.url)):
             raise BadInput("web.url_setting", name="url")
 
 
@@ -50,29 +49,35 @@ async def read_located(
     payload has the document's time, and a new time alone is a change. With `paged`, it has the next pages that the
     server names in its `Link` header.
     """
-    known = request.memo if request.conditional else {}
-    validators: dict[str, str] = {}
-    addresses: list[str] = []
     if options.url is None:
         assert options.path
         data, written = await asyncio.to_thread(_read_file, options.path)
-        payload = Payload(data, modified=written if dated else None)
-    else:
-        conditions = {header: known[name] for name, header in _VALIDATORS if name in known}
-        reply = await request.web.request("GET", _address(options.url), headers=conditions)
-        if reply.status == 304 and conditions:
-            return None
-        modified = _time_of(reply) if dated else None
-        following, cut = await _next_pages(reply.check(), request) if paged else ((), None)
-        base, page = public_base(reply.url), public_page(reply.url)
-        payload = Payload(reply.check().data, base, modified, page, following, cut)
-        if not (following or cut):  # An unchanged first page says nothing of the others.
-            validators = {
-                name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()
-            }
-        addresses = [_address(options.url), reply.url]
+        return await read_payload(Payload(data, modified=written if dated else None), request, parser, *args)
+    url = web_address(options.url)
+    reply = await fetch(url, request)
+    return reply and await read_reply(url, reply, request, parser, *args, dated=dated, paged=paged)
+
+
+async def fetch(url: str, request: SourceRequest) -> Reply | None:
+    """Fetches a document, or returns None if the server says that it is as it was last time."""
+    known = request.memo if request.conditional else {}
+    conditions = {header: known[name] for name, header in _VALIDATORS if name in known}
+    reply = await request.web.request("GET", url, headers=conditions)
+    return None if reply.status == 304 and conditions else reply.check()
+
+
+async def read_reply(
+    url: str, reply: Reply, request: SourceRequest, parser: str, *args: object, dated: bool = False, paged: bool = False
+) -> Harvest | None:
+    """Parses what `fetch` gave for `url`, as `read_located` does."""
+    modified = http_date(reply.headers.get("last-modified", "")) if dated else None
+    following, cut = await _next_pages(reply, request) if paged else ((), None)
+    payload = Payload(reply.data, public_base(reply.url), modified, public_page(reply.url), following, cut)
+    validators: dict[str, str] = {}
+    if not (following or cut):  # An unchanged first page says nothing of the others.
+        validators = {name: value for name, _ in _VALIDATORS if (value := reply.headers.get(name)) and value.isascii()}
     harvest = await read_payload(payload, request, parser, *args)
-    return harvest and replace(without_keys(harvest, addresses), memo=harvest.memo | validators)
+    return harvest and replace(without_keys(harvest, [url, reply.url]), memo=harvest.memo | validators)
 
 
 async def read_payload(payload: Payload, request: SourceRequest, parser: str, *args: object) -> Harvest | None:
@@ -93,8 +98,7 @@ async def _next_pages(first: Reply, request: SourceRequest) -> tuple[tuple[Paylo
         while url:
             if not same_site(first.url, url):
                 raise SourceError("web.moved_away")
-            if login := urlsplit(first.url).netloc.rpartition("@")[0]:
-                url = urlsplit(url)._replace(netloc=f"{login}@{urlsplit(url).netloc.rpartition('@')[2]}").geturl()
+            url = with_login(url, first.url)
             if url in seen:
                 break
             if len(pages) + 1 >= MOST_PAGES:
@@ -122,7 +126,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise SourceError("web.unreadable_file", name=path.name) from None
 
 
-def _address(url: Secret) -> str:
+def web_address(url: Secret) -> str:
     return re.sub("(?i)^webcals?://", "https://", url.reveal())
 
 
@@ -132,11 +136,3 @@ def _read_file(path: Path) -> tuple[bytes, datetime]:
         data = file.read(SIZE_LIMIT + 1)
     check_size(len(data))
     return data, modified
-
-
-def _time_of(reply: Reply) -> datetime | None:
-    try:
-        moment = parsedate_to_datetime(reply.headers.get("last-modified", ""))
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC)

@@ -9,7 +9,10 @@ import ssl
 import zlib
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, Self
 from urllib.parse import urlencode, urljoin, urlsplit
 
@@ -19,11 +22,15 @@ import msgspec
 from dawnpost.core.errors import SourceError
 from dawnpost.core.text import decode_text
 from dawnpost.plugins.addresses import public_addresses
+from dawnpost.plugins.limits import Gate, host_key
 from dawnpost.plugins.processes.child import Children
 
 DEADLINE = 20.0
 SIZE_LIMIT = 25 << 20
 MOST_REDIRECTS = 10
+USER_AGENT = "Mozilla/5.0 (compatible; dawnpost/0.1)"
+BROWSER_AGENT = "Mozilla/5.0 (Linux) Chrome/139"
+"""Outlook answers a published calendar with an error page unless a browser asks for it."""
 
 Params = Mapping[str, str | int | list[str]]
 
@@ -59,6 +66,12 @@ class Reply:
             raise SourceError("web.not_json") from None
 
 
+@dataclass
+class _Connections:
+    client: httpx.AsyncClient | None = None
+    making: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
 class Web:
     """What the sources of one refresh share: connections, and the `children` that parse what they fetch.
 
@@ -70,12 +83,21 @@ class Web:
         self.children = Children()
         self._public_only = public_only
         self._one_site = one_site
-        self._client: httpx.AsyncClient | None = None
-        self._making_client = asyncio.Lock()
+        self._connections = _Connections()
+        self._user_agent = ""
+        self._gate: Gate | None = None
+
+    def for_source(self, user_agent: str, gate: Gate) -> "Web":
+        """The same connections and children, with one source's agent, and held to its hosts' limits."""
+        view = copy(self)
+        view._user_agent, view._gate = user_agent, gate
+        return view
 
     def twin(self) -> "Web":
         """A new `Web` with the same rules and no connections yet, for another event loop."""
-        return Web(public_only=self._public_only, one_site=self._one_site)
+        twin = Web(public_only=self._public_only, one_site=self._one_site)
+        twin._user_agent, twin._gate = self._user_agent, self._gate
+        return twin
 
     async def __aenter__(self) -> Self:
         return self
@@ -84,8 +106,8 @@ class Web:
         try:
             await self.children.close()
         finally:
-            if self._client:
-                await self._client.aclose()
+            if self._connections.client:
+                await self._connections.client.aclose()
 
     async def request(
         self,
@@ -102,10 +124,13 @@ class Web:
 
         Gives the reply whatever its status; call `check` on it. `params` are added to the URL's own query.
         """
-        async with self._making_client:
-            self._client = self._client or await asyncio.to_thread(_make_client, self._public_only)
-        sent = {"user-agent": "dawnpost", "accept": "*/*", "accept-encoding": "gzip"}
+        shared = self._connections
+        async with shared.making:
+            shared.client = shared.client or await asyncio.to_thread(_make_client, self._public_only)
+        sent = {"accept": "*/*", "accept-encoding": "gzip"}
         sent |= {name.lower(): value for name, value in (headers or {}).items()}
+        if self._user_agent:
+            sent["user-agent"] = self._user_agent
         try:
             async with asyncio.timeout(timeout):
                 return await self._follow(method.upper(), with_params(url, params or {}), sent, body, limit)
@@ -135,13 +160,25 @@ class Web:
         raise SourceError("web.too_many_pages", count=most)
 
     async def _follow(self, method: str, url: str, headers: dict[str, str], body: bytes | None, limit: int) -> Reply:
+        # Cookies last for one fetch, so that one source's never go with another's request.
+        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        cookies = httpx.Cookies(CookieJar(policy))
         for _ in range(MOST_REDIRECTS + 1):
-            response = await self._send(method, url, headers, body)
+            if not is_web_address(url):
+                raise SourceError("web.bad_url")
+            if "/owa/calendar/" in urlsplit(url).path.lower():
+                headers.setdefault("user-agent", BROWSER_AGENT)
+            request = httpx.Request(method, url, headers={"user-agent": USER_AGENT} | headers, content=body)
+            cookies.set_cookie_header(request)
+            send, host = partial(self._send, request), host_key(url, headers.get("authorization", ""))
+            response = await (self._gate.send(host, send) if self._gate else send())
             try:
                 if response.status_code not in _REDIRECTS or "location" not in response.headers:
                     return await _read(response, url, limit)
             finally:
                 await response.aclose()
+            response.request = request
+            cookies.extract_cookies(response)
             target = urljoin(url, response.headers["location"])
             if response.status_code == 303 or (method == "POST" and response.status_code < 303):
                 method, body = "HEAD" if method == "HEAD" else "GET", None
@@ -152,22 +189,21 @@ class Web:
             url = target
         raise SourceError("web.redirect_loop")
 
-    async def _send(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> httpx.Response:
-        assert self._client
-        if not is_web_address(url):
-            raise SourceError("web.bad_url")
-        # Built apart from the client, so that one source's cookies never go with another's request.
-        request = httpx.Request(method, url, headers=headers, content=body)
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        client = self._connections.client
+        assert client
         if self._public_only:
             host = request.url.raw_host.decode()
+            # A copy, since cookies and a second attempt need the host's name.
+            request = httpx.Request(request.method, request.url, headers=request.headers, content=request.content)
             request.extensions["sni_hostname"] = host
             *others, last = await public_addresses(host)
             for address in others:
                 request.url = request.url.copy_with(host=address)
                 with suppress(httpx.ConnectError):
-                    return await self._client.send(request, stream=True)
+                    return await client.send(request, stream=True)
             request.url = request.url.copy_with(host=last)
-        return await self._client.send(request, stream=True)
+        return await client.send(request, stream=True)
 
 
 def is_web_address(url: str) -> bool:
@@ -183,6 +219,14 @@ def with_params(url: str, params: Params) -> str:
         return url
     url = url.partition("#")[0]
     return url + ("&" if "?" in url else "?") + urlencode(params, doseq=True)
+
+
+def with_login(url: str, login_from: str) -> str:
+    """The address with the `user:password@` of another, when that is of the same site."""
+    login, parts = urlsplit(login_from).netloc.rpartition("@")[0], urlsplit(url)
+    if not (login and same_site(login_from, url)):
+        return url
+    return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
 
 
 def same_site(url: str, target: str) -> bool:

@@ -69,6 +69,7 @@ class Settings(Tables, kw_only=True):
     templates: dict[str, str]
     discord_token: Secret | None
     model_key: Secret | None
+    github_token: Secret | None
     environ: Mapping[str, str] | None
     """What they were read with in place of the process's environment, as the demo's are."""
     secrets: tuple[Secret, ...]

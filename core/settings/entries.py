@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
 from dawnpost.core.checks import Attached
@@ -67,6 +67,13 @@ class Source(Entry, kw_only=True):
     private_to: Id | None = None
     owner: Id | None = None
     """Whose coursework it is; or whose calendar, when others see it too."""
+    user_agent: str | UnsetType = UNSET
+    """While it is unset, it is no part of the source's fingerprint."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.user_agent is not UNSET and not re.fullmatch(r"[ -~]{0,500}", self.user_agent):
+            raise BadInput("web.bad_agent")
 
     @property
     def audience(self) -> int:

@@ -52,9 +52,18 @@ async def all_deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Dea
             settled = any(site == address and entry.audience in (DESK, audience) for audience, address in timelines)
             found.append(Sourced(entry.source, replace(deadline, settled=settled), entry.audience))
     within = (
-        each for each in found if (day := each.fact.due.day(zone)) <= last and (day >= first or each.fact.is_open)
+        _named(desk, each)
+        for each in found
+        if (day := each.fact.due.day(zone)) <= last and (day >= first or each.fact.is_open)
     )
     return sorted(within, key=lambda each: each.fact.due.end(zone))
+
+
+def _named(desk: Desk, work: Sourced[Deadline]) -> Sourced[Deadline]:
+    """Says in a peer review's title that it is one, since it has only its assignment's."""
+    if not work.fact.review:
+        return work
+    return replace(work, fact=replace(work.fact, title=desk.texts.plain("school.peer_review", title=work.fact.title)))
 
 
 async def _whole_timelines(desk: Desk, viewer: int) -> set[tuple[int, str]]:

@@ -8,6 +8,7 @@ from msgspec import Struct, ValidationError, convert, to_builtins
 
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.secrets import Secret
+from dawnpost.plugins.limits import Paused
 from dawnpost.plugins.records import Records
 from dawnpost.plugins.web import Params, Reply, Web, with_params
 
@@ -66,9 +67,18 @@ class GitHub:
         known = self._known.get(purpose + path)
         if known and known.etag:
             headers["if-none-match"] = known.etag
-        reply = await self._web.request("GET", self._root + path, headers=headers, timeout=self._timeout)
+        try:
+            reply = await self._web.request("GET", self._root + path, headers=headers, timeout=self._timeout)
+        except Paused as pause:
+            raise Paused("github.rate_limit", **pause.phrase.values, signed_in=bool(self._token)) from None
         page = known if known and reply.status == 304 else self._page(reply, keep)
         self.pages[purpose + path] = page
+        return page
+
+    def remembered(self, path: str) -> Page | None:
+        """The earlier client's page, which is kept without asking whether it changed."""
+        if page := self._known.get(path):
+            self.pages[path] = page
         return page
 
     async def search(self, what: str, query: Params, shape: type[T], limit: int) -> tuple[list[T], list[Phrase]]:

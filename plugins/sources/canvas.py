@@ -17,12 +17,14 @@ from dawnpost.plugins.web import Reply
 
 PAGE_SIZE = 100
 _NOT_WORK = ("announcement", "calendar_event", "planner_note")
+_REVIEW_STATES: dict[str, Submission] = {"assigned": "not_submitted", "completed": "submitted"}
 
 
 class _Work(Struct):
     title: str | None = None
     assignment_id: int | None = None
     due_at: datetime | None = None
+    workflow_state: str | None = None
 
 
 class _Status(Struct):
@@ -108,6 +110,8 @@ def _deadline(options: SchoolOptions, item: _Item) -> Deadline | None:
     if not (due and title):
         raise ValueError("no title or date")
     submission, waived = _state(item.submissions) if isinstance(item.submissions, _Status) else ("unknown", False)
+    if review := item.plannable_type == "assessment_request":
+        submission = _REVIEW_STATES.get(item.plannable.workflow_state or "", "unknown")
     ticked = bool(item.planner_override and item.planner_override.marked_complete)
     assignment = item.plannable_id if item.plannable_type == "assignment" else item.plannable.assignment_id
     return Deadline(
@@ -115,7 +119,10 @@ def _deadline(options: SchoolOptions, item: _Item) -> Deadline | None:
         due=When(due),
         submission=submission,
         settled=waived or ticked,
-        key=f"/assignments/{assignment}" if assignment else f"{item.plannable_type}:{item.plannable_id or title}",
+        key=f"/assignments/{assignment}"
+        if assignment and not review
+        else f"{item.plannable_type}:{item.plannable_id or title}",
+        review=review,
         course=one_line(item.context_name),
         url=options.address(item.html_url) if item.html_url else "",
     )

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase, SourceError
@@ -23,6 +24,7 @@ from dawnpost.plugins.web import is_web_address
 AT_ONCE = 4
 SUMMARY_LENGTH = 300
 
+_TOKEN_REFUSED = ("github.bad_token", "web.denied")
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-]+/(?!\.{1,2}(?:/|\Z))[\w.-]+?)(?:\.git)?(?:/releases)?/?", re.ASCII)
 
 
@@ -47,11 +49,16 @@ class GitHubOptions(Options, kw_only=True):
             repository_name(name)
 
 
+class PublicOptions(GitHubOptions, kw_only=True):
+    """For repositories that a user added. The token is the desk's: it raises the limit, and opens nothing private."""
+
+
 class _Repository(Struct):
     id: int
     full_name: str
     html_url: str
     description: str | None = None
+    stargazers_count: int | None = None
 
 
 class _Release(Struct):
@@ -64,6 +71,8 @@ class _Memo(Struct):
     parts: dict[str, Harvest] = {}
     """What stands in for a part that cannot be read next time."""
     whole: bool = False
+    behind: list[str] = []
+    """The order of the next read after one that missed parts, so that a rate limit does not always hit the same."""
 
 
 def repository_name(text: str) -> str:
@@ -75,7 +84,10 @@ def repository_name(text: str) -> str:
 
 def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaitable[Harvest]]]:
     """The reads that the options ask for, each under the name by which its failure is reported."""
-    parts = {name: partial(_latest_release, api, name) for name in map(repository_name, options.releases)}
+    release = (
+        partial(_public_release, signed_in=bool(options.token)) if isinstance(options, PublicOptions) else _release
+    )
+    parts = {name: partial(release, api, name) for name in map(repository_name, options.releases)}
     parts |= {f"CI {name}": partial(work.ci, api, name) for name in map(repository_name, options.ci)}
     if options.search.strip():
         parts["search"] = partial(_search, api, options)
@@ -87,6 +99,16 @@ def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaita
 
 
 async def read(options: GitHubOptions, request: SourceRequest) -> Harvest | None:
+    try:
+        return await _read(options, request)
+    except SourceError as error:
+        # What is public needs no token, so one that has expired or that an organization bars must not stop it.
+        if isinstance(options, PublicOptions) and options.token and error.phrase.key in _TOKEN_REFUSED:
+            return await _read(replace(options, token=None), request)
+        raise
+
+
+async def _read(options: GitHubOptions, request: SourceRequest) -> Harvest | None:
     last = codec.convert(request.memo, _Memo)
     api = GitHub(request.web, options.token, options.api_url, last.pages if request.conditional else None)
     parts = _parts(api, options)
@@ -101,13 +123,16 @@ async def read(options: GitHubOptions, request: SourceRequest) -> Harvest | None
                 failures[name] = error.phrase
                 return last.parts.get(name, Harvest())
 
-    found = dict(zip(parts, await asyncio.gather(*map(attempt, parts)), strict=True))
+    order = [name for name in dict.fromkeys([*last.behind, *parts]) if name in parts]
+    results = dict(zip(order, await asyncio.gather(*map(attempt, order)), strict=True))
+    found = {name: results[name] for name in parts}
     problems = [problem for name, part in found.items() if name not in failures for problem in part.problems]
     problems += _grouped({name: failures[name] for name in parts if name in failures})
     if len(failures) == len(parts):
         first = failures[next(iter(parts))]
         raise SourceError(problems[0] if first.key == "github.not_found" else first)
-    memo = _Memo(api.pages, found, whole=not problems)
+    behind = sorted(order, key=lambda name: name not in failures) if failures else []
+    memo = _Memo(api.pages, found, whole=not problems, behind=behind)
     if request.conditional and memo.whole and memo == last:
         return None
     return Harvest(
@@ -150,8 +175,31 @@ def _summary(text: str | None) -> str:
     return shorten(one_line(text or ""), SUMMARY_LENGTH)
 
 
-async def _latest_release(api: GitHub, name: str) -> Harvest:
-    repository = _Repository(**(await api.get(f"/repos/{name}", partial(_only, _Repository))).value)
+def _if_public(record: dict[str, Any]) -> Any:
+    if record.get("private") or record.get("visibility", "public") != "public":
+        raise NotFound("github.not_found")
+    return _only(_Repository, record)
+
+
+async def _public_release(api: GitHub, name: str, *, signed_in: bool) -> Harvest:
+    """The latest release of a public repository. A private one cannot be told from one that does not exist.
+
+    Without a token every request counts and nothing private can be seen, so the repository is looked up once a day.
+    """
+    path = f"/repos/{name}"
+    try:
+        page = (None if signed_in else api.remembered(path)) or await api.get(path, _if_public)
+    except NotFound:
+        raise SourceError("github.not_public") from None
+    return await _latest_release(api, name, _Repository(**page.value))
+
+
+async def _release(api: GitHub, name: str) -> Harvest:
+    page = await api.get(f"/repos/{name}", partial(_only, _Repository))
+    return await _latest_release(api, name, _Repository(**page.value))
+
+
+async def _latest_release(api: GitHub, name: str, repository: _Repository) -> Harvest:
     try:
         release = _Release(**(await api.get(f"/repos/{name}/releases/latest", partial(_only, _Release))).value)
     except NotFound:
@@ -163,6 +211,7 @@ async def _latest_release(api: GitHub, name: str) -> Harvest:
         provider_id=f"github:release:{repository.id}",
         summary=_summary(release.name if release.name and release.name != release.tag_name else repository.description),
         tracked={"version": one_line(release.tag_name)},
+        followed=True,
     )
     return Harvest(findings=[finding])
 
@@ -175,6 +224,7 @@ async def _search(api: GitHub, options: GitHubOptions) -> Harvest:
             url=repository.html_url,
             provider_id=f"github:repository:{repository.id}",
             summary=_summary(repository.description),
+            stars=repository.stargazers_count,
         )
         for repository in repositories
     ]

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from dawnpost.core import codec
 from dawnpost.core.errors import BadInput, Phrase, SourceError
@@ -44,7 +45,7 @@ async def test_stars_and_pushes_change_nothing(site, read):
     busier = repository(1, "a/b", stargazers_count=9, pushed_at="2026-03-09T00:00:00Z")
     site.serve(SEARCH, Answer({"items": [repository(1, "a/b")]}), Answer({"items": [busier]}))
     first, second = await read(search="topic:x"), await read(search="topic:x")
-    assert first.findings == second.findings
+    assert [replace(each, stars=9) for each in first.findings] == second.findings
     assert first.findings[0].provider_id == "github:repository:1"
     assert site.visits[0].query["q"] == "topic:x"
     assert "Authorization" not in site.visits[0].headers

@@ -4,11 +4,13 @@ import logging
 import socket
 import traceback
 import zlib
+from datetime import UTC, datetime
 
 import pytest
 
 from dawnpost.core.errors import SourceError
 from dawnpost.plugins import addresses
+from dawnpost.plugins.limits import pause_asked
 from dawnpost.plugins.web import Web, same_site
 from dawnpost.templates.texts import Texts
 from tests.standins.site import Answer, Site, redirect
@@ -133,3 +135,46 @@ async def test_public_only_connects_to_what_it_checked_and_checks_each_hop(site,
         assert (await failure(web, f"http://localhost:{site.port}/a")).key == "web.not_public"
     assert asked == ["localhost", "localhost"]
     assert [(visit.path, visit.headers["Host"]) for visit in site.visits] == [("/a", f"localhost:{site.port}")]
+
+
+@pytest.mark.parametrize("public_only", [False, True])
+async def test_cookies_last_through_one_fetch_and_stay_with_their_host(site, public, monkeypatch, public_only):
+    async def loopback(_host):
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr("dawnpost.plugins.web.public_addresses", loopback)
+    home = f"http://{'feeds.example' if public_only else '127.0.0.1'}:{site.port}"
+    away = f"http://{'cdn.feeds.example' if public_only else 'localhost'}:{site.port}/away"
+    admit = Answer(status=302, headers={"Location": away, "Set-Cookie": "seen=1; Path=/"})
+    site.serve("/feed", lambda visit: Answer("news") if "Cookie" in visit.headers else admit)
+    site.serve("/away", redirect(f"{home}/feed"))
+    async with Web(public_only=public_only) as web:
+        assert [(await web.request("GET", f"{home}/feed")).data for _ in range(2)] == [b"news"] * 2
+    assert [visit.headers.get("Cookie") for visit in site.visits] == [None, None, "seen=1"] * 2
+
+
+async def test_only_outlooks_published_calendars_are_asked_as_a_browser(site, web):
+    published = site.serve("/owa/calendar/a@example.org/b/calendar.ics", redirect("/moved"))
+    await web.request("GET", site.serve("/short", redirect(published)))
+    first, *others = (visit.headers["User-Agent"] for visit in site.visits)
+    assert first.startswith("Mozilla/5.0 (compatible; dawnpost/") and others == ["Mozilla/5.0 (Linux) Chrome/139"] * 2
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "seconds"),
+    [
+        (429, {"retry-after": "120"}, 120),
+        (503, {"retry-after": "Mon, 09 Mar 2026 00:10:00 GMT"}, 600),
+        (429, {"retry-after": "Mon, 09 Mar 2026 00:10:00 GMT", "date": "Mon, 09 Mar 2026 00:08:00 GMT"}, 120),
+        (429, {"retry-after": "9" * 25}, 86400),
+        (429, {"retry-after": "-1"}, 60),
+        (429, {}, 60),
+        (200, {"x-ratelimit-remaining": "0.0", "x-ratelimit-reset": "35"}, 35),
+        (403, {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1773018000"}, 3600),
+        (200, {"x-ratelimit-remaining": "59", "x-ratelimit-reset": "1773018000"}, 0),
+        (200, {"retry-after": "120", "x-ratelimit-remaining": "4999"}, None),
+        (503, {}, None),
+    ],
+)
+def test_the_pause_that_an_answer_asks_for(status, headers, seconds):
+    assert pause_asked(status, headers, datetime(2026, 3, 9, tzinfo=UTC)) == seconds
