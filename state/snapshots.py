@@ -29,6 +29,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     status: Literal["ok", "partial", "failed"]
     problems: list[Phrase] = []
     checked_at: datetime
+    """When its latest read began."""
     as_of: datetime | None = None
     """When the stored facts were true; None when it has never been read."""
     dated: bool = False

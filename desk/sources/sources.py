@@ -3,9 +3,10 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -19,8 +20,10 @@ from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Source
 from dawnpost.core.settings.entries import AddedSource
 from dawnpost.core.tables import nearest
+from dawnpost.desk import background
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates
+from dawnpost.desk.sources.sharing import Reads
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.web import Web
 from dawnpost.state import added_sources, snapshots
@@ -84,10 +87,31 @@ async def states(desk: Desk, sources: Sequence[Source]) -> list[Snapshot]:
 
 
 async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
-    """Read the sources and store the results. A source's failure is stored as its status, never raised."""
-    async with Web() as web, Web(public_only=True) as public, asyncio.TaskGroup() as group:
-        for source, before in zip(sources, await states(desk, sources), strict=True):
-            group.create_task(_refresh(desk, public if isinstance(source, AddedSource) else web, source, before))
+    """Read the sources and store the results. A source's failure is stored as its status, never raised.
+
+    Callers who ask at the same moment share one read of each source.
+    """
+    await _side_by_side(_shared_refresh(desk.common, source) for source in sources)
+
+
+async def _side_by_side(work: Iterable[Awaitable[object]]) -> None:
+    """Let all of it end, and then raise the first error."""
+    for outcome in await asyncio.gather(*work, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+
+
+async def _shared_refresh(desk: Desk, source: Source) -> None:
+    async def read() -> None:
+        async with _web(desk, source) as web:
+            await _refresh(desk, web, source)
+
+    key = source.name, fingerprint(source, desk.settings.zone.key), stored_days(desk)
+    await desk.kept(Reads).share(key, desk.now(), read)
+
+
+def _web(desk: Desk, source: Source) -> AbstractAsyncContextManager[Web]:
+    return desk.kept(Reads).web(public_only=isinstance(source, AddedSource))
 
 
 async def refresh_stale(desk: Desk) -> None:
@@ -101,23 +125,24 @@ async def refresh_stale(desk: Desk) -> None:
         for name, each in stored.items()
         if fresh_from < each.checked_at <= now and desk.day_of(each.checked_at) == desk.today()
     }
-    if stale := [source for source in sources if (source.name, fingerprints[source.name]) not in fresh]:
-        await refresh(desk, stale)
+    await _side_by_side(
+        background.attempt(desk, f"storing the source {source.name}", partial(_shared_refresh, desk, source))
+        for source in sources
+        if (source.name, fingerprints[source.name]) not in fresh
+    )
 
 
 async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[tuple[Snapshot, Harvest]]:
     """Read the sources for any range of days, and store nothing."""
 
     async def read(source: Source) -> tuple[Snapshot, Harvest]:
-        result = await _read(
-            desk, public if isinstance(source, AddedSource) else web, source, days, {}, conditional=False
-        )
+        async with _web(desk, source) as web:
+            result = await _read(desk, web, source, days, {}, conditional=False)
         if isinstance(result, Phrase):
             return _failed(desk, source, result), Harvest()
         return _harvested(desk, source, days, result or Harvest()), result or Harvest()
 
-    async with Web() as web, Web(public_only=True) as public:
-        return await asyncio.gather(*map(read, sources))
+    return await asyncio.gather(*map(read, sources))
 
 
 async def store(
@@ -136,8 +161,9 @@ async def forget(sql: Sql, name: str) -> None:
     await snapshots.forget_listings(sql, name)
 
 
-async def _refresh(desk: Desk, web: Web, source: Source, before: Snapshot) -> None:
-    days = stored_days(desk)
+async def _refresh(desk: Desk, web: Web, source: Source) -> None:
+    began, days = desk.now(), stored_days(desk)
+    [before] = await states(desk, [source])
     current_fingerprint = fingerprint(source, desk.settings.zone.key)
     same_settings = before.fingerprint == current_fingerprint
     desk.kept(_Tried)[source.name] = current_fingerprint
@@ -147,7 +173,10 @@ async def _refresh(desk: Desk, web: Web, source: Source, before: Snapshot) -> No
     far = await _moved_far(desk, web, source, result) if same_settings and isinstance(result, Harvest) else []
     async with desk.db.transaction() as sql:
         # Another process may have stored its own read meanwhile; the row must describe the facts that are there.
-        kept = (await snapshots.of(sql, [source.name])).get(source.name, before)
+        stored = (await snapshots.of(sql, [source.name])).get(source.name)
+        if stored and stored != before and began < stored.checked_at <= desk.now():  # That read is the newer one.
+            return
+        kept = stored or before
         if isinstance(source, AddedSource) and not await added_sources.exists(sql, source.name):
             return
         if kept.audience not in (DESK, source.audience):  # Its name may have passed to another person's source.
@@ -155,15 +184,17 @@ async def _refresh(desk: Desk, web: Web, source: Source, before: Snapshot) -> No
             kept = _failed(desk, source, Phrase.of("sources.not_read_yet"))
         if kept.audience != source.audience:
             await snapshots.make_private(sql, source.name, source.audience)
-        checked = replace(kept, checked_at=desk.now(), audience=source.audience)
+        checked = replace(kept, checked_at=began, audience=source.audience)
         if isinstance(result, Harvest):
             if not same_settings:  # It may be another calendar now, and the old one's events were not cancelled.
                 await snapshots.forget_listings(sql, source.name)
-            await store(desk, sql, source, _harvested(desk, source, days, result), result, far)
+            await store(
+                desk, sql, source, replace(_harvested(desk, source, days, result), checked_at=began), result, far
+            )
         elif isinstance(result, Phrase):
             await snapshots.save(sql, replace(checked, status="failed", problems=[result]))
         else:
-            await snapshots.save(sql, checked if kept.dated else replace(checked, as_of=checked.checked_at))
+            await snapshots.save(sql, checked if kept.dated else replace(checked, as_of=desk.now()))
     if isinstance(result, Phrase) and [result] != before.problems:
         log.warning("source %s failed: %s", source.name, desk.texts.plain(result.key, **result.values))
     elif isinstance(result, Harvest) and before.status == "failed" and before.as_of:

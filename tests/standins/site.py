@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -24,6 +25,8 @@ class Answer:
     """Send a byte now and then, for ever."""
     cut: bool = False
     """Drop the connection halfway through the body."""
+    after: Callable[[], Awaitable] | None = None
+    """Awaited before it answers."""
 
 
 @dataclass
@@ -69,6 +72,8 @@ class Site:
         answer = script.pop(0) if len(script) > 1 else script[0]
         if callable(answer):
             answer = answer(visit)
+        if answer.after:
+            await answer.after()
         headers = answer.headers | ({"ETag": answer.etag} if answer.etag else {})
         if answer.etag and request.headers.get("If-None-Match") == answer.etag:
             return web.Response(status=304, headers=headers)
