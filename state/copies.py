@@ -1,4 +1,4 @@
-"""Whole copies of a database: making one while the bot runs, amending one, and dumping every table."""
+"""Whole copies of a database: making one while the bot runs, checking one, and amending one."""
 
 import asyncio
 import shutil
@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import aiosqlite
-import msgspec
 
 from dawnpost.core.errors import Refused
 from dawnpost.state.disk import explained, replacing
@@ -27,7 +26,7 @@ def _uri(path: Path, mode: str) -> str:
     return f"{path.absolute().as_uri()}?mode={mode}"
 
 
-def _open(path: Path, mode: str) -> "closing[sqlite3.Connection]":
+def connect(path: Path, mode: str) -> "closing[sqlite3.Connection]":
     return closing(sqlite3.connect(_uri(path, mode), uri=True, timeout=15))
 
 
@@ -35,7 +34,7 @@ def write(source: Path, target: Path) -> None:
     """Copies a database. `target` appears whole or not at all, as one file that only this user can read."""
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(target) as draft, _open(source, "ro") as original, _open(draft, "rw") as copy:
+        with replacing(target) as draft, connect(source, "ro") as original, connect(draft, "rw") as copy:
             original.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
     except (OSError, sqlite3.Error) as error:
@@ -45,7 +44,7 @@ def write(source: Path, target: Path) -> None:
 def is_sound(path: Path) -> bool:
     """Whether it is an undamaged dawnpost database, of any version."""
     try:
-        with _open(path, "ro") as connection:
+        with connect(path, "ro") as connection:
             ours = connection.execute("SELECT count(*) FROM sqlite_master WHERE name IN ('tickets', 'outbox', 'told')")
             return list(ours) == [(3,)] and list(connection.execute("PRAGMA integrity_check(1)")) == [("ok",)]
     except sqlite3.Error:
@@ -58,7 +57,7 @@ def overwrite(source: Path, live: Path) -> None:
     """
     try:
         live.touch(mode=0o600)
-        with _open(source, "ro") as original, _open(live, "rw") as target:
+        with connect(source, "ro") as original, connect(live, "rw") as target:
             original.backup(target)
             target.execute("PRAGMA journal_mode = WAL")
     except (OSError, sqlite3.Error) as error:
@@ -105,26 +104,3 @@ async def amending(path: Path, live: Sql) -> AsyncIterator[Sql]:
             await sql.rows("BEGIN")
             yield sql
             await sql.rows("COMMIT")
-
-
-_RAW = {("artifact_copies", "bytes")}
-"""The BLOBs that hold a file and not JSON."""
-
-
-async def dump(sql: Sql) -> dict[str, object]:
-    """Every table as plain values, for taking the data elsewhere.
-
-    What is derived is left out. Call it in a transaction, for one consistent moment.
-    """
-    query = """SELECT name FROM sqlite_master WHERE type = 'table'
-        AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '*search*' AND name != 'status_counts' ORDER BY name"""
-    tables = {name: await _rows(sql, name) for (name,) in await sql.rows(query)}
-    return {"format": await sql.value("PRAGMA user_version"), "tables": tables}
-
-
-async def _rows(sql: Sql, table: str) -> list[dict[str, object]]:
-    def plain(column: str, value: object) -> object:
-        return msgspec.json.decode(value) if isinstance(value, bytes) and (table, column) not in _RAW else value
-
-    rows = await sql.rows(f"SELECT * FROM {table}")
-    return [{column: plain(column, value) for column, value in zip(row.keys(), row, strict=True)} for row in rows]

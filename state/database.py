@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ from dawnpost.state.sql import Sql
 FILE_NAME = "dawnpost.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 15
+POLL_SECONDS = 0.01
+"""How often a writer asks for another process's lock. SQLite's own waits grow to 0.1 s, and miss a short gap."""
 OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
 
@@ -45,7 +48,7 @@ class Database:
             writer = self._writer = self._writer or await self._open_writer()
             sql = Sql(writer, self.path)
             try:
-                await sql.rows("BEGIN IMMEDIATE")
+                await _when_free(sql, "BEGIN IMMEDIATE")
                 await self.format(sql)  # A newer dawnpost may have migrated it under a running bot.
                 yield sql
                 await sql.rows("COMMIT")
@@ -57,6 +60,10 @@ class Database:
         for listener in self.on_commit:
             listener()
 
+    async def give_way(self) -> None:
+        """Pauses long work between two of its transactions, so that a writer in another process gets its turn."""
+        await asyncio.sleep(3 * POLL_SECONDS)
+
     async def responds(self) -> None:
         """Returns once no transaction of this process is in the way and a read has been answered."""
         async with self._lock:
@@ -66,6 +73,7 @@ class Database:
         with explained(self.path):
             writer = await self._exits.enter_async_context(_connect(self.path))
             await writer.execute_fetchall("PRAGMA foreign_keys = ON")
+            await writer.execute_fetchall("PRAGMA busy_timeout = 0")  # `_when_free` does the waiting.
             # What a user has had forgotten must not stay in the file's free pages.
             await writer.execute_fetchall("PRAGMA secure_delete = ON")
         return writer
@@ -121,7 +129,8 @@ async def _migrate(database: Database) -> None:
     if version:
         copy = database.path.parent / copies.FOLDER / f"before-format-{len(scripts)}.db"
         await asyncio.to_thread(copies.write, database.path, copy)
-    await _use_wal(database.read)
+    # SQLite does not wait for a lock when it changes journal mode, and two first commands may start at once.
+    await _when_free(database.read, "PRAGMA journal_mode = WAL")
     async with database.transaction() as sql:
         # Read again under the lock: another process may have migrated meanwhile.
         for script in scripts[await sql.value("PRAGMA user_version") :]:
@@ -130,19 +139,17 @@ async def _migrate(database: Database) -> None:
         await sql.rows(f"PRAGMA user_version = {len(scripts)}")
 
 
-async def _use_wal(sql: Sql) -> None:
-    """Switches to write-ahead logging, retrying while busy.
-
-    SQLite does not wait for a lock when it changes journal mode, and two first commands may start at once.
-    """
-    for tries_left in reversed(range(BUSY_SECONDS * 20)):
+async def _when_free(sql: Sql, statement: str) -> None:
+    """Runs a statement that needs the database's lock, trying again while another process has it."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
         try:
-            await sql.rows("PRAGMA journal_mode = WAL")
+            await sql.rows(statement)
             return
         except Refused as refused:
-            if not (tries_left and refused.phrase.key == "state.busy"):
+            if refused.phrase.key != "state.busy" or time.monotonic() > deadline:
                 raise
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(POLL_SECONDS)
 
 
 def _statements(script: str) -> Iterator[str]:

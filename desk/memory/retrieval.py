@@ -21,6 +21,8 @@ async def index_events(desk: Desk) -> None:
     while await items.events_wait(desk.db.read):
         async with desk.db.transaction() as sql:
             await items.add_waiting_events(sql)
+        if await items.events_wait(desk.db.read):
+            await desk.db.give_way()
 
 
 async def search_history(desk: Desk, user: int, viewer: int, query: str, limit: int = 10) -> list[SessionEvent]:

@@ -1,11 +1,11 @@
 """Backups of the whole desk: making them, restoring one, erasing from them. Also the export of all its data."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
 
-from dawnpost.core import codec
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure
 from dawnpost.core.people import Actor
@@ -15,6 +15,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import scrubbing
 from dawnpost.state import copies, erasure, forgotten, restoring
 from dawnpost.state.database import FILE_NAME, create_folder
+from dawnpost.state.export import pieces
 
 NIGHTLY_FROM = time(3)
 
@@ -109,9 +110,12 @@ async def erase_forgotten(desk: Desk) -> None:
         raise Refused("backups.not_erased", names=list(failures), damaged=damaged)
 
 
-async def export(desk: Desk, actor: Actor) -> str:
-    """Everyone's data as JSON, less tokens and sources' URLs."""
+async def export(desk: Desk, actor: Actor, write: Callable[[str], object]) -> None:
+    """Write everyone's data as JSON, piece by piece, less tokens and sources' URLs."""
     people.require_owner(actor)
-    async with desk.db.transaction() as sql:
-        content = await copies.dump(sql)
-    return redact(codec.encode(content).decode(), desk.settings.secrets)
+
+    def write_all() -> None:
+        for piece in pieces(desk.db.path):
+            write(redact(piece, desk.settings.secrets))
+
+    await asyncio.to_thread(write_all)

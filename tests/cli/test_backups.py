@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import sqlite3
@@ -130,6 +131,7 @@ async def test_export_holds_no_address_of_a_private_source(make_desk, user):
     async with (await make_desk()).db.transaction() as sql:
         await added_sources.add(sql, added_sources.Added("mine", keys, user, user))
 
-    exported = await backups.export(await make_desk(), THE_OWNER)
+    await backups.export(await make_desk(), THE_OWNER, (output := io.StringIO()).write)
+    exported = output.getvalue()
 
     assert "mine" in exported and "0123456789abcdef" not in exported

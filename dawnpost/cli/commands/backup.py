@@ -1,10 +1,10 @@
 """`backup`, `restore` and `export`."""
 
 import asyncio
+import sys
 from pathlib import Path
 
 import click
-import msgspec
 
 from dawnpost.cli.running import FORCE, Output, as_option, json_option, load_settings, on_desk, worded_errors
 from dawnpost.core import codec
@@ -53,5 +53,6 @@ async def export_command(desk: Desk, actor: Actor) -> Output:
     """Print all of the desk's data as JSON. Every user's private data is included."""
     from dawnpost.desk.transfer import backups
 
-    content = await backups.export(desk, actor)
-    return Output(msgspec.Raw(content), lambda: Document.saying(desk.texts("common.verbatim", text=content)))
+    await backups.export(desk, actor, lambda piece: sys.stdout.buffer.write(piece.encode()))
+    click.echo(b"")
+    raise click.exceptions.Exit
