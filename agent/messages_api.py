@@ -15,6 +15,7 @@ from anthropic.lib.streaming import AsyncMessageStream
 from anthropic.types import Message
 
 from dawnpost.core import markup
+from dawnpost.core.assistant.traces import token_count
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.errors import Refused
 from dawnpost.core.secrets import redact
@@ -25,11 +26,14 @@ ANTHROPIC = "https://api.anthropic.com"
 _CONNECT_SECONDS = 10
 _LONGEST_TEXT = 400_000
 """A server that ignores `max_tokens` is cut off here."""
+_DEEPEST = 50
+"""Levels of nesting in a tool call."""
+_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
 @dataclass(frozen=True)
 class ToolCall:
-    id: str
+    id: str | None
     name: str
     arguments: object
 
@@ -81,6 +85,7 @@ class Response:
         self._connection = connection
         self._body = body
         self._message: Message | None = None
+        self._calls: list[ToolCall] = []
         self.text = ""
 
     async def read(self, on_text: Callable[[str], None], seconds: float) -> None:
@@ -105,6 +110,7 @@ class Response:
                 raise Refused("model.malformed") from None
         if self.stop_reason is None:
             raise Refused("model.cut" if self.started else "model.malformed")
+        self._calls = self._checked_calls()
 
     async def _streamed(self, stream: AsyncMessageStream[None]) -> AsyncIterator[str]:
         async for event in stream:
@@ -135,19 +141,16 @@ class Response:
 
     def tokens(self) -> tuple[int, int, int, int]:
         """Token counts: fresh input, input written to the cache, input read from it, and output."""
-        usage = self._message and self._message.usage
-        if not usage:
-            return 0, 0, 0, 0
-        written, read = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
-        return usage.input_tokens or 0, written, read, usage.output_tokens or 0
+        usage = getattr(self._message, "usage", None)
+        fresh, written, read, output = (token_count(getattr(usage, name, 0)) for name in _COUNTS)
+        return fresh, written, read, output
 
     def calls(self) -> list[ToolCall]:
         """The reply's tool calls.
 
         Empty unless the model stopped for them, since a call that was cut short looks like any other.
         """
-        blocks = self._message.content if self._message and self.stop_reason == "tool_use" else []
-        return [ToolCall(block.id, block.name, block.input) for block in blocks if block.type == "tool_use"]
+        return self._calls
 
     def content(self) -> list[object]:
         """The reply's blocks, to send back with the tools' results.
@@ -155,7 +158,22 @@ class Response:
         Thinking goes back as it came; blank text would be refused.
         """
         blocks = self._message.content if self._message else []
-        return [block for block in blocks if block.type != "text" or block.text.strip()]
+        return [block for block in blocks if block.type != "text" or str(block.text or "").strip()]
+
+    def _checked_calls(self) -> list[ToolCall]:
+        """Read the tool calls through JSON, so that none is run or stored unless it can be read back."""
+        blocks = self._message.content if self._message and self.stop_reason == "tool_use" else []
+        try:
+            sent = [
+                {"id": each.id, "name": each.name, "arguments": each.input}
+                for each in blocks
+                if each.type == "tool_use"
+            ]
+            if _is_deeper(sent, _DEEPEST):
+                raise Refused("model.malformed")
+            return msgspec.json.decode(msgspec.json.encode(sent), type=list[ToolCall])
+        except (msgspec.DecodeError, ValueError, TypeError, AttributeError):
+            raise Refused("model.malformed") from None
 
     def _refusal(self, error: anthropic.APIStatusError) -> Refused:
         status = error.status_code
@@ -169,6 +187,11 @@ class Response:
         detail = markup.one_line(str(inner.get("message", ""))[:2000]) if isinstance(inner, dict) else ""
         detail = redact_secrets(redact(detail, self._connection.settings.secrets))
         return Refused("model.rejected", status=status, detail=markup.shorten(detail, 200))
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_is_deeper(each, levels - 1) for each in inner)
 
 
 def _bad_key(model: Model) -> Refused:

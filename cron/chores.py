@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 
 from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.agent.tasks import ticket_work
@@ -18,7 +19,7 @@ from dawnpost.core.dates.quiet import notice_time
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.limits import Pauses
-from dawnpost.desk import people, quiet
+from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.memory import meaning, retrieval
@@ -92,10 +93,11 @@ async def send_notices(desk: Desk) -> None:
     """Tells each user who asked for it, by DM, that something of theirs is soon due."""
     for own in (await preferences.everyone(desk.db.read)).values():
         if own.notice_minutes and await people.is_member(desk, own.user):
-            await _notify(people.reader_desk(desk, own), own)
+            await background.attempt(desk, f"the notices of user {own.user}", partial(_notify, desk, own))
 
 
 async def _notify(desk: Desk, own: Preferences) -> None:
+    desk = people.reader_desk(desk, own)
     now, hours = desk.now(), quiet.hours_of(desk, own)
     if hours and hours.around(now, desk.zone):
         return
@@ -181,8 +183,16 @@ async def refresh_sources(desk: Desk) -> None:
 
 async def work_on_tickets(desk: Desk) -> None:
     """Carries on the assistant's work on tickets, a step at a time and the oldest first."""
-    while waiting := await ledger.oldest_work(desk.db.read):
-        await ticket_work.take_step(desk, waiting)
+    while await _take_step(desk):
+        pass
+
+
+async def _take_step(desk: Desk) -> bool:
+    for work in await ledger.waiting_work(desk.db.read):
+        step = partial(ticket_work.take_step, desk, work)
+        if await background.attempt(desk, f"the work on ticket {work.ticket}", step):
+            return True
+    return False
 
 
 async def learn_from_turns(desk: Desk) -> None:

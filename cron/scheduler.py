@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from dawnpost.core.dates.runs import Run, due_slots
 from dawnpost.core.settings import Job
 from dawnpost.cron import runner
 from dawnpost.cron.worker import Worker
+from dawnpost.desk import background
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.jobs.kind import LATE_AFTER, kind_of
@@ -32,21 +33,22 @@ async def plan_slots(desk: Desk) -> list[Job]:
     states = await runs.job_states(desk.db.read)
     listed = await jobs.listed(desk, None)
     for job in listed:
-        state, fresh = states.get(job.name), jobs.first_state(desk, job)
-        clock_was_wrong = state is not None and await _is_ahead(desk, job, state)
-        if state is None or state.schedule != fresh.schedule or clock_was_wrong:
-            state = replace(fresh, paused=state is not None and state.paused)
-            async with desk.db.transaction() as sql:
-                await runs.forget_missed_after(sql, job.name, desk.now())
-                await runs.save_job_state(sql, state)
-                if clock_was_wrong:
-                    await outbox.supersede(sql, job.name, desk.now())
-        if not state.paused:
-            try:
-                await _queue_due(desk, job, state)
-            except Exception:  # Such as a plugin's `worth_until`, which must not stop the other jobs.
-                log.exception("the job %s could not be planned", job.name)
+        await background.attempt(desk, f"planning the job {job.name}", partial(_plan, desk, job, states.get(job.name)))
     return listed
+
+
+async def _plan(desk: Desk, job: Job, state: JobState | None) -> None:
+    fresh = jobs.first_state(desk, job)
+    clock_was_wrong = state is not None and await _is_ahead(desk, job, state)
+    if state is None or state.schedule != fresh.schedule or clock_was_wrong:
+        state = replace(fresh, paused=state is not None and state.paused)
+        async with desk.db.transaction() as sql:
+            await runs.forget_missed_after(sql, job.name, desk.now())
+            await runs.save_job_state(sql, state)
+            if clock_was_wrong:
+                await outbox.supersede(sql, job.name, desk.now())
+    if not state.paused:
+        await _queue_due(desk, job, state)
 
 
 async def _is_ahead(desk: Desk, job: Job, state: JobState) -> bool:
@@ -64,7 +66,7 @@ async def _queue_due(desk: Desk, job: Job, state: JobState) -> None:
     audience = await jobs.audience_of(desk, job)
     until = kind_of(desk, job).worth_until(slots.latest, job.zone(desk.zone))
     async with desk.db.transaction() as sql:
-        if (await runs.job_states(sql)).get(job.name) != state:  # It was paused or deleted just now.
+        if await runs.job_state(sql, job.name) != state:  # It was paused or deleted just now.
             return
         # A clock that walks up to a slot is believed. One that leaps onto it may only be back from the past.
         walked = not slots.passed_over and now - slots.latest <= LATE_AFTER
@@ -111,17 +113,16 @@ class Scheduler(Worker):
             # Until it is known whether its last news arrived, a job can neither repeat that news nor leave it out.
             if run.job not in self._running and not await outbox.news_in_doubt(desk.db.read, run.job):
                 ready.setdefault(run.job, []).append(run)
-        earlier: list[asyncio.Task[None]] = []
+        before: asyncio.Task[None] | None = None  # It waits in its turn for the one before it.
         for name, own in sorted(ready.items(), key=lambda each: each[1][-1].slot or desk.now()):
             slot = own[-1].slot
             late = slot is not None and desk.now() - slot > LATE_AFTER
-            work = self._run(listed.get(name), own, tuple(earlier) if late else ())
-            self._running[name] = asyncio.create_task(work, name=f"job {name}")
-            earlier.append(self._running[name])
+            work = self._run(listed.get(name), own, before if late else None)
+            before = self._running[name] = asyncio.create_task(work, name=f"job {name}")
 
-    async def _run(self, job: Job | None, ready: list[Run], after: Sequence[asyncio.Task[None]]) -> None:
+    async def _run(self, job: Job | None, ready: list[Run], after: asyncio.Task[None] | None) -> None:
         if after:
-            await asyncio.wait(after, timeout=HEAD_START)
+            await asyncio.wait([after], timeout=HEAD_START)
         try:
             await runner.work(self._desk, job, ready)
         except Exception:

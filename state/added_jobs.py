@@ -40,7 +40,7 @@ async def make_private(sql: Sql, job: AddedJob, user: int) -> None:
 async def saved(sql: Sql, viewer: int | None) -> list[AddedJob]:
     """The saved jobs that the viewer may see. With no viewer, everyone's: that is for the scheduler alone."""
     query = "SELECT * FROM added_jobs WHERE saved AND (?1 IS NULL OR audience IN (0, ?1)) ORDER BY id"
-    return await sql.all(AddedJob, query, viewer)
+    return await sql.readable(AddedJob, query, viewer)
 
 
 async def delete(sql: Sql, job: AddedJob) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from dawnpost.core.assistant.sessions import Image, Session, SessionEvent
 from dawnpost.core.assistant.traces import Trace
 from dawnpost.core.memory.compaction import Compaction
+from dawnpost.state import traces
 from dawnpost.state.sql import Sql
 
 
@@ -31,7 +32,7 @@ async def waiting(sql: Sql, since: datetime) -> list[Waiting]:
             (SELECT closed_at FROM tickets WHERE id = s.ticket) AS ticket_closed_at
         FROM sessions s INDEXED BY sessions_recent LEFT JOIN compactions d ON d.session = s.id
         WHERE last_at > ? AND place NOT LIKE 'import:%' AND last_event > coalesce(min(compacted, extracted), 0)"""
-    return await sql.all(Waiting, query, since)
+    return await sql.readable(Waiting, query, since)
 
 
 async def events(sql: Sql, session: int, after: int, limit: int) -> list[SessionEvent]:
@@ -54,8 +55,8 @@ async def delete_images(sql: Sql, session: int, through: int) -> None:
 
 
 async def traces_between(sql: Sql, session: int, start: datetime, end: datetime) -> list[Trace]:
-    return await sql.all(Trace, "SELECT * FROM traces WHERE session = ? AND at BETWEEN ? AND ?", session, start, end)
+    return await traces.where(sql, "session = ? AND at BETWEEN ? AND ?", session, start, end)
 
 
 async def traces_after(sql: Sql, last: int, limit: int) -> list[Trace]:
-    return await sql.all(Trace, "SELECT * FROM traces WHERE id > ? ORDER BY id LIMIT ?", last, limit)
+    return await traces.where(sql, "id > ? ORDER BY id LIMIT ?", last, limit)

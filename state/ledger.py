@@ -43,7 +43,7 @@ async def closing(sql: Sql, ticket: Ticket) -> Closing | None:
 
 
 async def due_closings(sql: Sql, now: datetime) -> list[Closing]:
-    return await sql.all(Closing, "SELECT * FROM closings WHERE next_at <= ? ORDER BY next_at", now)
+    return await sql.readable(Closing, "SELECT * FROM closings WHERE next_at <= ? ORDER BY next_at", now)
 
 
 async def save_closing(sql: Sql, request: Closing) -> None:
@@ -117,8 +117,9 @@ async def work(sql: Sql, ticket: Ticket) -> Work | None:
     return await sql.one(Work, "SELECT * FROM ticket_work WHERE ticket = ?", ticket.id)
 
 
-async def oldest_work(sql: Sql) -> Work | None:
-    return await sql.one(Work, "SELECT * FROM ticket_work ORDER BY id LIMIT 1")
+async def waiting_work(sql: Sql) -> list[Work]:
+    """The assistant's unfinished work on tickets, the oldest first."""
+    return await sql.readable(Work, "SELECT * FROM ticket_work ORDER BY id")
 
 
 async def save_work(sql: Sql, under_way: Work) -> None:

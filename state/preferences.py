@@ -31,7 +31,7 @@ async def get(sql: Sql, user: int) -> Preferences:
 
 
 async def everyone(sql: Sql) -> dict[int, Preferences]:
-    return {each.user: each for each in await sql.all(Preferences, f"{_PREFERENCES} GROUP BY user")}
+    return {each.user: each for each in await sql.readable(Preferences, f"{_PREFERENCES} GROUP BY user")}
 
 
 async def save_hours(sql: Sql, own: Preferences) -> None:

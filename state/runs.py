@@ -26,7 +26,11 @@ class JobState(Struct, frozen=True):
 
 
 async def job_states(sql: Sql) -> dict[str, JobState]:
-    return {state.name: state for state in await sql.all(JobState, "SELECT * FROM job_states")}
+    return {state.name: state for state in await sql.readable(JobState, "SELECT * FROM job_states")}
+
+
+async def job_state(sql: Sql, job: str) -> JobState | None:
+    return await sql.one(JobState, "SELECT * FROM job_states WHERE name = ?", job)
 
 
 async def save_job_state(sql: Sql, state: JobState) -> None:
@@ -94,7 +98,7 @@ async def ready(sql: Sql, now: datetime, holder: str) -> list[Run]:
     """The runs to work on, in slot order: queued, out of lease, or left unfinished by an earlier `holder`."""
     query = f"""{_RUNS} WHERE {_WAITING} AND (due_at <= ? OR (status = 'running' AND holder = ?)
         OR (status = 'queued' AND slot IS NULL AND attempts = 0)) ORDER BY coalesce(slot, due_at), id"""
-    return await sql.all(Run, query, now, holder)
+    return await sql.readable(Run, query, now, holder)
 
 
 async def claim(sql: Sql, run: Run, holder: str, lease_until: datetime, audience: int) -> Run | None:

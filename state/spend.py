@@ -5,8 +5,10 @@ from datetime import date
 from dawnpost.core.assistant.traces import Usage
 from dawnpost.state.sql import Sql
 
-_SUMS = """sum(calls) AS calls, sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,
-    sum(output_tokens) AS output_tokens, sum(usd) AS usd"""
+_SUMS = """sum(calls) AS calls, CAST(total(input_tokens) AS INTEGER) AS input_tokens,
+    CAST(total(cached_tokens) AS INTEGER) AS cached_tokens, CAST(total(output_tokens) AS INTEGER) AS output_tokens,
+    sum(usd) AS usd"""
+"""A database of format 8 may hold a count with a fraction, as the model's server sent it."""
 
 
 class Day(Usage, frozen=True, kw_only=True):

@@ -1,7 +1,8 @@
 """Runs SQL on one connection, taking and giving records."""
 
+import logging
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +15,11 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.time import When
 from dawnpost.state.disk import explained
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
+Mend = Callable[[dict[str, Any]], None]
+"""Changes a row's plain values before they become a record."""
 
 _LARGEST = 2**63 - 1
 
@@ -46,6 +51,7 @@ class Sql:
     def __init__(self, connection: aiosqlite.Connection, path: Path) -> None:
         self._connection = connection
         self._path = path
+        self._unreadable: set[str] = set()
 
     def decode(self, value: bytes, kind: Any = Any) -> Any:
         """Decodes a column that holds JSON, as a record or as plain values."""
@@ -63,7 +69,22 @@ class Sql:
             return list(await self._connection.execute_fetchall(query, values))
 
     async def all(self, kind: type[T], query: str, *values: object) -> list[T]:
-        if not (rows := await self.rows(query, *values)):
+        return self._records(kind, await self.rows(query, *values))
+
+    async def readable(self, kind: type[T], query: str, *values: object, mend: Mend | None = None) -> list[T]:
+        """Like `all`, but leaves out a row that cannot be read, and logs it once. For lists of work to do."""
+        records: list[T] = []
+        for row in await self.rows(query, *values):
+            try:
+                records += self._records(kind, [row], mend)
+            except (msgspec.ValidationError, Refused, LookupError, TypeError, AttributeError) as error:
+                if (name := f"{kind.__name__} {row[0]}") not in self._unreadable:
+                    self._unreadable.add(name)
+                    log.error("the stored %s cannot be read, and is passed over: %s", name, error)
+        return records
+
+    def _records(self, kind: type[T], rows: list[sqlite3.Row], mend: Mend | None = None) -> list[T]:
+        if not rows:
             return []
         names = rows[0].keys()
         plain = [dict(zip(names, row, strict=True)) for row in rows]
@@ -71,6 +92,8 @@ class Sql:
             for name, value in each.items():
                 if type(value) is bytes:
                     each[name] = self.decode(value)
+            if mend:
+                mend(each)
         return codec.convert(plain, list[kind])  # type: ignore[valid-type]
 
     async def one(self, kind: type[T], query: str, *values: object) -> T | None:

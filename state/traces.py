@@ -1,10 +1,11 @@
 """The assistant's turns. A trace is added when its turn starts, so one that was killed is seen as unfinished."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.assistant.traces import Proposal, Status, Trace
+from dawnpost.core.assistant.traces import Proposal, Status, Trace, token_count
 from dawnpost.state.sql import Sql, among
 
 
@@ -32,11 +33,28 @@ async def claim_sharing(sql: Sql, trace: Trace) -> bool:
 
 
 async def get(sql: Sql, viewer: int, trace: int) -> Trace | None:
-    return await sql.one(Trace, "SELECT * FROM traces WHERE id = ? AND audience IN (0, ?)", trace, viewer)
+    return next(iter(await where(sql, "id = ? AND audience IN (0, ?)", trace, viewer)), None)
 
 
 async def latest(sql: Sql, viewer: int, limit: int) -> list[Trace]:
-    return await sql.all(Trace, "SELECT * FROM traces WHERE audience IN (0, ?) ORDER BY id DESC LIMIT ?", viewer, limit)
+    return await where(sql, "audience IN (0, ?) ORDER BY id DESC LIMIT ?", viewer, limit)
+
+
+async def where(sql: Sql, condition: str, *values: object) -> list[Trace]:
+    """The traces that meet a condition, which comes from code. One that cannot be read is left out."""
+    return await sql.readable(Trace, f"SELECT * FROM traces WHERE {condition}", *values, mend=_mend)
+
+
+def _mend(row: dict[str, Any]) -> None:
+    """Give tools' names and counts of tokens their types. A database of format 8 holds them as the model sent them."""
+    turns = [row["turn"]]
+    for turn in turns:
+        turns += turn.get("consulted", ())
+        for use in turn.get("tools", ()):
+            use["name"] = use["name"] if isinstance(use["name"], str) else "?"
+        turn["usage"] = {
+            name: (count or 0) if name == "usd" else token_count(count) for name, count in turn.get("usage", {}).items()
+        }
 
 
 # Proposed changes. A change of status is a conditional update, so that of two clicks one wins.

@@ -10,6 +10,7 @@ from dawnpost.agent.memory.extraction import extract
 from dawnpost.core.errors import Problem
 from dawnpost.core.limits import Pauses
 from dawnpost.core.memory.compaction import IDLE
+from dawnpost.desk import background
 from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.state import compactions, key_values, memories
@@ -27,13 +28,22 @@ _USE_KEY = "memory.noted_trace"
 async def process_turns(desk: Desk) -> None:
     if not spending.has_model(desk):
         return
-    await _note_use(desk)
-    pauses = desk.kept(Pauses)
+    await background.attempt(desk, "noting the use of memories", partial(_note_use, desk))
     for session in await compactions.waiting(desk.db.read, desk.now() - _LOOK_BACK):
-        # Each try at a quiet conversation comes three times as long after its last message as the one before.
-        name, length = f"upload:{session.id}", max(RETRY_AFTER, (desk.now() - session.last_at) * 2 / 3)
-        if not (pauses.holds(name, desk.now(), length) or await catch_up(desk, session)):
-            pauses.begin(name, desk.now())
+        await background.attempt(desk, f"the work after session {session.id}", partial(_process, desk, session))
+
+
+async def _process(desk: Desk, session: Waiting) -> None:
+    # Each try at a quiet conversation comes three times as long after its last message as the one before.
+    name, length = f"upload:{session.id}", max(RETRY_AFTER, (desk.now() - session.last_at) * 2 / 3)
+    pauses = desk.kept(Pauses)
+    if not pauses.holds(name, desk.now(), length):
+        succeeded = False
+        try:
+            succeeded = await catch_up(desk, session)
+        finally:  # A try that crashed may have paid for a model's answer too.
+            if not succeeded:
+                pauses.begin(name, desk.now())
 
 
 async def catch_up(desk: Desk, session: Waiting) -> bool:

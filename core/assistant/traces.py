@@ -1,6 +1,7 @@
 """What one turn of the assistant was told, did, proposed, said and cost."""
 
 from datetime import datetime
+from math import ceil
 from typing import Any, Literal
 
 from markupsafe import Markup
@@ -27,6 +28,14 @@ class Usage(Struct, frozen=True, kw_only=True):
     def __add__(self, other: "Usage") -> "Usage":
         sums = (mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True))
         return Usage(**dict(zip(Usage.__struct_fields__, sums, strict=True)))
+
+
+_MOST_TOKENS = 100_000_000
+
+
+def token_count(reported: object) -> int:
+    """A count as a model's server gave it, rounded up. What cannot be a count is 0, as if none was given."""
+    return ceil(reported) if isinstance(reported, int | float) and 0 < reported <= _MOST_TOKENS else 0
 
 
 Outcome = Literal["unfinished", "answered", "no_model", "stopped", "failed"]

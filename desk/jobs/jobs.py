@@ -1,5 +1,6 @@
 """Which jobs there are, and what a user can do with one: look, ask for a run, pause it."""
 
+import logging
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
@@ -21,6 +22,8 @@ from dawnpost.plugins.kinds import read_entry
 from dawnpost.state import added_jobs, preferences, runs
 from dawnpost.state.preferences import Preferences
 from dawnpost.state.runs import JobState
+
+log = logging.getLogger(__name__)
 
 DEFAULT_JOBS = {"dreaming": "0 4 * * *"}
 """By kind. Each runs unless the settings have an entry of that kind or name."""
@@ -53,6 +56,21 @@ def _default(desk: Desk, kind: str) -> Job:
     return known[kind]
 
 
+class _Invalid(set[str]):
+    """The added jobs that the log has already named as invalid."""
+
+
+def _added(desk: Desk, name: str, entry: dict[str, Any]) -> Job | None:
+    """None when its kind is gone or no longer takes its table, which must not stop the other jobs."""
+    try:
+        return read(desk, name, entry) if entry["kind"] in desk.plugins.jobs else None
+    except BadInput as problem:
+        if name not in (logged := desk.kept(_Invalid)):
+            logged.add(name)
+            log.warning("the added job %s is no longer valid: %s", name, desk.texts.plain_phrase(problem.phrase))
+        return None
+
+
 def personalised(job: Job, own: Preferences | None) -> Job:
     """The job with its user's zone and language, where it sets none of its own."""
     return replace(job, timezone=job.timezone or own.timezone, language=job.language or own.language) if own else job
@@ -65,11 +83,7 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
     tables = {added.name: added.entry for added in await added_jobs.saved(desk.db.read, viewer)}
     jobs = [job for job in written if job.enabled]
     jobs += (_default(desk, kind) for kind in DEFAULT_JOBS if kind not in taken and kind not in tables)
-    jobs += (
-        read(desk, name, entry)
-        for name, entry in tables.items()
-        if name not in taken and entry["kind"] in desk.plugins.jobs
-    )
+    jobs += filter(None, (_added(desk, name, entry) for name, entry in tables.items() if name not in taken))
     if viewer is not None:
         audiences = await _audiences(desk, jobs)
         jobs = [job for job in jobs if audiences[job.name] in (DESK, viewer)]

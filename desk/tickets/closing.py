@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from dawnpost.core.checks import CheckResult, all_passed
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import OPERATOR, Actor
 from dawnpost.core.tickets import Closing, Ticket, TicketEvent
-from dawnpost.desk import people
+from dawnpost.desk import background, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, proof
 from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
@@ -102,18 +103,22 @@ async def stop_waiting(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
 async def continue_closings(desk: Desk) -> None:
     """Resume pending closes: "close when green", and any whose process died while the checks ran."""
     for request in await ledger.due_closings(desk.db.read, desk.now()):
-        try:
-            actor = replace(await people.admit_by_id(desk, request.actor), agent=request.agent)
-            if request.override:
-                people.require_owner(actor)
-        except Refused:
-            async with desk.db.transaction() as sql:
-                await ledger.drop_closing(sql, request.ticket)
-            continue
-        with suppress(Busy, _Overtaken), check_lock(desk.settings.data_dir, request.ticket):
-            ticket = await get(desk, actor, request.ticket)
-            if await ledger.closing(desk.db.read, ticket) == request:
-                await _settle(desk, actor, ticket, await _run(desk, ticket, None), attended=False)
+        await background.attempt(desk, f"closing ticket {request.ticket}", partial(_continue, desk, request))
+
+
+async def _continue(desk: Desk, request: Closing) -> None:
+    try:
+        actor = replace(await people.admit_by_id(desk, request.actor), agent=request.agent)
+        if request.override:
+            people.require_owner(actor)
+    except Refused:
+        async with desk.db.transaction() as sql:
+            await ledger.drop_closing(sql, request.ticket)
+        return
+    with suppress(Busy, _Overtaken), check_lock(desk.settings.data_dir, request.ticket):
+        ticket = await get(desk, actor, request.ticket)
+        if await ledger.closing(desk.db.read, ticket) == request:
+            await _settle(desk, actor, ticket, await _run(desk, ticket, None), attended=False)
 
 
 def is_vouched_for(desk: Desk, ticket: Ticket, history: Sequence[TicketEvent]) -> bool:

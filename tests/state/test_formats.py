@@ -158,7 +158,7 @@ async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
         "event_images": await compactions.images(sql, asked),
         "compactions": (await compactions.get(sql, asked.session)).state,
         "wanted_threads": await ledger.wanted_threads(sql),
-        "ticket_work": await ledger.oldest_work(sql),
+        "ticket_work": await ledger.waiting_work(sql),
         "ticket_search": await ticket_search.search(sql, OWNER, "certificate", 9),
         "dreams": await dreams.since(sql, OWNER, long_ago),
         "dream_questions": await dreams.asked_since(sql, DESK, long_ago),
@@ -175,7 +175,8 @@ async def test_export_gives_every_row_but_the_indexes(tmp_path, make_desk):
     path = unpack(STORED[-1], tmp_path / "data")
     counts = {table: count for table, count in read(path, row_counts).items() if not table.startswith(derived)}
 
-    tables = json.loads(await backups.export(await make_desk(), Scene.OWNER))["tables"]
+    await backups.export(await make_desk(), Scene.OWNER, (pieces := []).append)
+    tables = json.loads("".join(pieces))["tables"]
 
     assert {table: len(rows) for table, rows in tables.items()} == counts
     assert tables["tickets"][0]["title"] == "Renew the TLS certificate"
