@@ -12,23 +12,25 @@ import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 
-from dawnpost.bot import command_list, failures
+from dawnpost.bot import calls, command_list, failures, posting, undelivered, upkeep
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.delivery import Courier
 from dawnpost.bot.interactions import Interactions
 from dawnpost.bot.pinned import PinnedDashboard
 from dawnpost.bot.talk.messages import Messages
-from dawnpost.bot.upkeep import UPKEEP
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Discord
 from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
+from dawnpost.state import ledger
 
 log = logging.getLogger(__name__)
 
 CLOSING_SECONDS = 2
+WARN_AFTER = 5
+"""After so many failures in a row, even one that should pass by itself is shown in Health."""
 
 
 def use_addresses(settings: Discord) -> None:
@@ -37,16 +39,16 @@ def use_addresses(settings: Discord) -> None:
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.gateway_url or "wss://gateway.discord.gg/")
 
 
-class Bot(discord.Client):
+class Bot(calls.Client):
     """It starts no background work of its own: it calls `wake` when there may be some."""
 
     def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         listens = bool(desk.settings.assistant.chat_channels or desk.settings.assistant.listen_channels)
         super().__init__(
+            desk.now,
             intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=listens),
             allowed_mentions=discord.AllowedMentions.none(),
-            max_messages=None,
+            max_messages=posting.LATEST,
             guild_ready_timeout=0.05,
         )
         self._desk = desk
@@ -60,8 +62,10 @@ class Bot(discord.Client):
         self._watcher = desk.kept(ChannelWatcher)
         self._watcher.client = self
         self._logged_in = False
+        self._was_ready = False
         self._commands_synced = False
-        self._held_back: dict[str, tuple[int, datetime]] = {}
+        self._held_back: dict[tuple[str, int | None], tuple[int, datetime, Phrase | None]] = {}
+        """For a topic and its subject: how often it has failed, when to try again, and why."""
 
     @property
     def connected(self) -> bool:
@@ -79,7 +83,7 @@ class Bot(discord.Client):
         while not self.is_closed():
             try:
                 if not self._logged_in:
-                    await asyncio.wait_for(self.login(token), failures.CALL_SECONDS)
+                    await self.login(token)
                 await self.connect()
             except discord.LoginFailure:
                 raise BadInput("discord.bad_token") from None
@@ -96,9 +100,10 @@ class Bot(discord.Client):
                     raise
                 if not self._logged_in:
                     await self.http.close()
-                    self.http.connector = discord.utils.MISSING
-                delay = min(failures.sort(error).delay(attempts).total_seconds(), 60)
-                log.warning("Discord cannot be reached; trying again in %d s", delay)
+                failure = failures.sort(error)
+                delay = min(failure.delay(attempts).total_seconds(), 60)
+                why = self._desk.texts.plain_phrase(failure.why)
+                log.warning("Discord cannot be reached; trying again in %d s. %s", delay, why)
                 if attempts == 0:
                     await self._note(Phrase.of("assistant.gateway.unreachable"))
                 attempts += 1
@@ -139,12 +144,14 @@ class Bot(discord.Client):
     async def on_ready(self) -> None:
         """Also comes after a reconnect, in which events may have been lost."""
         log.info("connected to Discord as %s", self.user)
+        if self._was_ready:
+            self._commands_synced = False
+        self._was_ready = True
         self._dashboard.doubt()
         self._wake()
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         if guild.id == self._desk.settings.discord.guild:
-            await command_list.forget(self._desk)
             self._commands_synced = False
             self._held_back.clear()
             self._wake()
@@ -191,13 +198,22 @@ class Bot(discord.Client):
             await self._courier.flush()
 
     async def keep_up(self) -> None:
-        """Brings the commands, the pinned dashboard and the rest of `bot.upkeep` up to date."""
-        if self._logged_in:
-            await self._sync_commands()
-            await self.check_readers()
-            for name, step in UPKEEP:
-                await self._try(name, partial(step, self._desk, self))
-            await self._try("dashboard", self._dashboard.sync, self._dashboard.channel)
+        """Brings the commands, the tickets' threads and the pinned dashboard up to date."""
+        if not self._logged_in:
+            return
+        desk, shown_in = self._desk, self._dashboard.channel
+        await self._sync_commands()
+        await self.check_readers()
+        await upkeep.warn_of_privacy(desk)
+        wanted = await ledger.wanted_threads(desk.db.read)
+        current = {("threads", each.ticket) for each in wanted} | {("dashboard", shown_in)}
+        self._held_back = {key: held for key, held in self._held_back.items() if key[1] is None or key in current}
+        if not wanted:
+            await health.set_warning(desk, "threads", None)
+        for each in wanted:
+            making = partial(upkeep.make_thread, desk, self, each)
+            await self._try("threads", making, desk.settings.discord.channel, subject=each.ticket)
+        await self._try("dashboard", self._dashboard.sync, shown_in, subject=shown_in)
 
     async def _sync_commands(self) -> None:
         if not self._commands_synced:
@@ -205,22 +221,28 @@ class Bot(discord.Client):
                 "commands", lambda: command_list.sync(self._desk, self, command_list.ROUTES)
             )
 
-    async def _try(self, topic: str, work: Callable[[], Awaitable[object]], channel: int | None = None) -> bool:
-        """Whether it worked. After a failure it holds back for a while, and warns if the operator must act."""
-        now = self._desk.now()
-        attempts, not_before = self._held_back.get(topic, (0, now))
-        if failures.must_wait(not_before, now):
+    async def _try(
+        self, topic: str, work: Callable[[], Awaitable[object]], channel: int | None = None, subject: int | None = None
+    ) -> bool:
+        """Whether it worked. After a failure that subject is held back for a while, and one that lasts is shown."""
+        desk, key = self._desk, (topic, subject)
+        attempts, not_before, why = self._held_back.get(key, (0, desk.now(), None))
+        if why and failures.must_wait(not_before, desk.now(), why):
             return False
         try:
-            await asyncio.wait_for(work(), failures.CALL_SECONDS)
+            with calls.in_background():
+                await work()
         except failures.CALL_ERRORS as error:
             failure = failures.sort(error, channel)
-            self._held_back[topic] = (attempts + 1, now + failure.delay(attempts))
+            self._held_back[key] = (attempts + 1, desk.now() + failure.delay(attempts), failure.why)
             if attempts == 0:
-                log.warning("%s: %s", topic, self._desk.texts.plain_phrase(failure.why))
-            if failure.needs_operator:
-                await health.set_warning(self._desk, topic, failure.why)
+                log.warning("%s: %s", topic, desk.texts.plain_phrase(failure.why))
+            if failure.needs_operator or attempts + 1 >= WARN_AFTER:
+                await health.set_warning(desk, topic, failure.why)
+            if topic == "dashboard" and attempts == 0 and (closed := failures.closed_channel(failure.why)):
+                async with desk.db.transaction() as sql:  # The warning is on the dashboard, which nobody can see.
+                    await undelivered.tell_of_closed_channel(desk, sql, closed, failure.why)
             return False
-        self._held_back.pop(topic, None)
-        await health.set_warning(self._desk, topic, None)
+        self._held_back.pop(key, None)
+        await health.set_warning(desk, topic, None)
         return True

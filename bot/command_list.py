@@ -93,17 +93,17 @@ def payload(routes: Sequence[Routes]) -> list[dict[str, Any]]:
 
 
 async def sync(desk: Desk, client: discord.Client, routes: Sequence[Routes]) -> None:
-    """Discord allows 200 command creations a day, which a restart loop would use up."""
+    """Sends the commands if they have changed or Discord has lost them, as it does when the bot is kicked.
+
+    Discord allows 200 command creations a day, which a restart loop would use up.
+    """
     application, guild = client.application_id or 0, desk.settings.discord.guild or 0
     commands: list[Any] = payload(routes)
     digest = hashlib.sha256(codec.encode((application, guild, commands))).hexdigest()
-    if await key_values.get(desk.db.read, _KEY, str) != digest:
-        await client.http.bulk_upsert_guild_commands(application, guild, commands)
-        async with desk.db.transaction() as sql:
-            await key_values.put(sql, _KEY, digest)
-
-
-async def forget(desk: Desk) -> None:
-    """Discord drops a bot's commands when it leaves the server, so the next `sync` must send them."""
+    if await key_values.get(desk.db.read, _KEY, str) == digest:
+        registered = await client.http.get_guild_commands(application, guild)
+        if {each["name"] for each in registered} == {each["name"] for each in commands}:
+            return
+    await client.http.bulk_upsert_guild_commands(application, guild, commands)
     async with desk.db.transaction() as sql:
-        await key_values.put(sql, _KEY, "")
+        await key_values.put(sql, _KEY, digest)

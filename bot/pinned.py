@@ -73,7 +73,7 @@ class PinnedDashboard:
             posted = None
         if posted and posted.message is None:
             channel = self._client.get_partial_messageable(posted.channel)
-            found = await posting.find(self._client, channel, posted.nonce, posted.tried_at)
+            found = await posting.find(desk, self._client, channel, posted.nonce, posted.tried_at)
             posted = await self._save(replace(posted, message=found)) if found else posted
         if posted and posted.message:
             posted = await self._update(posted, document, digest)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import discord
 
-from dawnpost.bot import failures, readers
+from dawnpost.bot import calls, failures, readers
 from dawnpost.bot.client import use_addresses
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.secrets import Secret
@@ -89,9 +89,8 @@ async def fetch(settings: Discord, token: Secret, *, channels: Iterable[int] = (
     if not re.fullmatch("[!-~]+", token.reveal()):
         raise BadInput("discord.bad_token")
     use_addresses(settings)
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     try:
-        async with discord.Client(intents=discord.Intents.none()) as client, asyncio.timeout(SURVEY_SECONDS + wait):
+        async with calls.Client(intents=discord.Intents.none()) as client, asyncio.timeout(SURVEY_SECONDS + wait):
             application = await _log_in(client, token)
             servers = await _servers(client, settings.guild, wait)
             if settings.guild is None or settings.guild not in servers:

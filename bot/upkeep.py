@@ -1,15 +1,12 @@
-"""What the bot keeps in place in Discord. Each step of `UPKEEP` is called on every wake-up.
+"""What the bot keeps in place in Discord beside the dashboard: tickets' threads, and a warning about privacy."""
 
-It must find out cheaply that there is nothing to do. When a call to Discord fails, it is tried again later.
-"""
-
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import timedelta
 from typing import Final
 
 import discord
 
-from dawnpost.bot import layout, posting
+from dawnpost.bot import failures, layout, posting
 from dawnpost.bot.markdown import clip
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
@@ -17,11 +14,11 @@ from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import threads
 from dawnpost.desk.today import health
-from dawnpost.state import ledger, tickets
+from dawnpost.state import tickets
 from dawnpost.state.ledger import WantedThread
 
 
-async def warn_of_privacy(desk: Desk, client: discord.Client) -> None:
+async def warn_of_privacy(desk: Desk) -> None:
     """Says, on the dashboard and in Health, that a desk of one leaves its private rows out of a channel."""
     settings = desk.settings.discord
     shown_in = (settings.dashboard_channel, settings.channel) if settings.sole_user else ()
@@ -31,14 +28,23 @@ async def warn_of_privacy(desk: Desk, client: discord.Client) -> None:
 
 _HAS_A_THREAD = 160004
 _A_WEEK: Final = 10080
+_TRIED_FOR = timedelta(hours=1)
 
 
-async def make_threads(desk: Desk, client: discord.Client) -> None:
-    """Makes the threads that were asked for, each once, whatever dies in between."""
-    for wanted in await ledger.wanted_threads(desk.db.read):
-        if ticket := await tickets.get(desk.db.read, DESK, wanted.ticket):
-            thread = await _existing(client, ticket) or await _create(desk, client, ticket, wanted)
-            await threads.record(desk, ticket.id, thread)
+async def make_thread(desk: Desk, client: discord.Client, wanted: WantedThread) -> None:
+    """Makes a thread that was asked for, once, whatever dies in between. If Discord will not, the ticket says so."""
+    if not (ticket := await tickets.get(desk.db.read, DESK, wanted.ticket)):
+        return
+    try:
+        thread = await _existing(client, ticket) or await _create(desk, client, ticket, wanted)
+    except discord.HTTPException as error:
+        failure = failures.sort(error, desk.settings.discord.channel)
+        refused = failure.final and not failures.closed_channel(failure.why)
+        if not (refused or (failure.why == failures.SERVER_ERROR and desk.now() - wanted.since > _TRIED_FOR)):
+            raise
+        await threads.give_up(desk, ticket.id, Phrase.of("discord.no_thread", status=error.status, code=error.code))
+    else:
+        await threads.record(desk, ticket.id, thread)
 
 
 async def _existing(client: discord.Client, ticket: Ticket) -> int | None:
@@ -53,7 +59,7 @@ async def _create(desk: Desk, client: discord.Client, ticket: Ticket, wanted: Wa
     """A thread that hangs from a message has that message's id, so finding the message finds the thread."""
     channel = client.get_partial_messageable(desk.settings.discord.channel or 0)
     nonce, document = f"t{ticket.id}-{int(wanted.since.timestamp())}", threads.starter(desk, ticket)
-    message = await posting.find(client, channel, nonce, wanted.since) or await posting.post(
+    message = await posting.find(desk, client, channel, nonce, wanted.since) or await posting.post(
         channel, layout.views(document)[0], nonce, layout.mentions(document)
     )
     name = clip(f"#{ticket.id} {ticket.title}", 100)
@@ -63,9 +69,3 @@ async def _create(desk: Desk, client: discord.Client, ticket: Ticket, wanted: Wa
         if error.code != _HAS_A_THREAD:
             raise
     return message
-
-
-UPKEEP: tuple[tuple[str, Callable[[Desk, discord.Client], Awaitable[None]]], ...] = (
-    ("privacy", warn_of_privacy),
-    ("threads", make_threads),
-)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from dawnpost.bot import failures
+from dawnpost.bot import calls, failures
 from dawnpost.bot.routes import Call
 from dawnpost.core import markup
 from dawnpost.core.documents import File
@@ -28,7 +28,7 @@ async def download(call: Call, option: str, require_size: Callable[[int], None])
     require_size(attachment["size"])
     name = real_name(attachment["filename"], attachment.get("title"))
     try:
-        async with asyncio.timeout(failures.CALL_SECONDS):
+        async with asyncio.timeout(calls.CALL_SECONDS):
             return File(name, await call.interaction.client.http.get_from_cdn(attachment["url"]))
     except failures.CALL_ERRORS:
         raise Refused("ledger.no_download") from None

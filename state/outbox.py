@@ -14,15 +14,28 @@ from dawnpost.state import candidates
 from dawnpost.state.sql import Sql, among
 
 _OWNER = "coalesce(nullif(audience, 0), (SELECT audience FROM runs WHERE runs.id = run), 0)"
-_OUTGOING = f"""SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent, {_OWNER} AS owner
-    FROM outbox"""
+_JOB = "(SELECT job FROM runs WHERE runs.id = run)"
+_OUTGOING = f"""SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent, {_OWNER} AS owner,
+    {_JOB} AS job FROM outbox"""
 
 
-class Outgoing(Struct, frozen=True, kw_only=True):
+class Queued(Struct, frozen=True, kw_only=True):
+    """Where a message is going, without its content."""
+
     id: int
-    nonce: str
     channel: int | None
     """None is the desk's channel or, for a row with an audience, that user's DM."""
+    audience: int
+    """Whose view it shows."""
+    owner: int
+    """Who may know of it: its audience, or else that of its run."""
+    job: str | None
+    error: Phrase | None
+    """Why the last try failed."""
+
+
+class Outgoing(Queued, frozen=True, kw_only=True):
+    nonce: str
     document: Document
     told: DeliveryCursor | None
     expires_at: datetime | None
@@ -31,10 +44,6 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     """Set before the first send. From then on, Discord may hold a part that we have no record of."""
     retry_at: datetime | None
     parts_sent: int
-    audience: int
-    """Whose view it shows."""
-    owner: int
-    """Who may know of it: its audience, or else that of its run."""
 
 
 class Backlog(Struct, frozen=True):
@@ -79,11 +88,10 @@ async def supersede(sql: Sql, job: str, now: datetime) -> None:
 
     One that was tried is first looked for in its channel.
     """
-    for status in ("held", "pending"):
-        query = f"""UPDATE outbox SET expires_at = ?, status = iif(first_tried_at IS NULL, 'expired', status)
-            WHERE status = '{status}' AND told IS NOT NULL
-            AND (SELECT job = ? AND slot IS NOT NULL FROM runs WHERE id = run)"""
-        await sql.rows(query, now, job)
+    query = """UPDATE outbox SET expires_at = ?, status = iif(first_tried_at IS NULL, 'expired', status)
+        WHERE run IN (SELECT id FROM runs WHERE job = ? AND slot IS NOT NULL)
+        AND status IN ('held', 'pending') AND told IS NOT NULL"""
+    await sql.rows(query, now, job)
 
 
 async def news_in_doubt(sql: Sql, job: str) -> bool:
@@ -93,11 +101,24 @@ async def news_in_doubt(sql: Sql, job: str) -> bool:
     return bool(await sql.value(query, job))
 
 
+async def last_was_lost(sql: Sql, job: str) -> bool:
+    """Whether the job's latest message was given up."""
+    query = """SELECT outbox.status IN ('failed', 'expired') FROM runs JOIN outbox ON run = runs.id
+        WHERE job = ? ORDER BY runs.id DESC LIMIT 1"""
+    return bool(await sql.value(query, job))
+
+
+async def queue(sql: Sql) -> list[Queued]:
+    query = f"""SELECT id, channel, audience, error, {_OWNER} AS owner, {_JOB} AS job FROM outbox
+        WHERE status = 'pending' ORDER BY id"""
+    return await sql.all(Queued, query)
+
+
 async def pending(sql: Sql) -> list[Outgoing]:
     return await sql.all(Outgoing, f"{_OUTGOING} WHERE status = 'pending' ORDER BY id")
 
 
-async def if_pending(sql: Sql, message: Outgoing) -> Outgoing | None:
+async def if_pending(sql: Sql, message: Queued) -> Outgoing | None:
     """As it is stored now."""
     return await sql.one(Outgoing, f"{_OUTGOING} WHERE status = 'pending' AND id = ?", message.id)
 
@@ -110,15 +131,16 @@ async def rewrite(sql: Sql, message: Outgoing, document: Document) -> None:
     await sql.update("outbox", message.id, {"document": document})
 
 
-async def redirect(sql: Sql, message: Outgoing, document: Document) -> None:
-    """To its audience's DM, where it begins again."""
+async def redirect(sql: Sql, message: Queued, channel: int | None, audience: int) -> None:
+    """To another destination, where it begins again."""
     await sql.rows("DELETE FROM outbox_parts WHERE outbox = ?", message.id)
-    fresh = {"channel": None, "document": document, "nonce": os.urandom(9).hex(), "first_tried_at": None}
-    await sql.update("outbox", message.id, fresh)
+    fresh = {"nonce": os.urandom(9).hex(), "attempts": 0, **dict.fromkeys(("first_tried_at", "retry_at", "error"))}
+    await sql.update("outbox", message.id, fresh | {"channel": channel, "audience": audience})
 
 
-async def begin(sql: Sql, message: Outgoing, now: datetime) -> None:
-    await sql.update("outbox", message.id, {"first_tried_at": now})
+async def set_first_try(sql: Sql, message: Outgoing, at: datetime | None) -> None:
+    """None says that Discord has nothing of it after all."""
+    await sql.update("outbox", message.id, {"first_tried_at": at})
 
 
 async def record_part(sql: Sql, message: Outgoing, part: int, message_id: int) -> None:
@@ -131,9 +153,9 @@ async def postpone(sql: Sql, message: Outgoing, retry_at: datetime, error: Phras
     await sql.update("outbox", message.id, {"attempts": message.attempts + 1, "retry_at": retry_at, "error": error})
 
 
-async def finish(sql: Sql, message: Outgoing, status: DeliveryStatus, error: Phrase | None = None) -> None:
+async def finish(sql: Sql, message: Queued, status: DeliveryStatus, error: Phrase | None = None) -> None:
     await sql.update("outbox", message.id, {"status": status, "error": error})
-    if status == "sent" and message.told:
+    if status == "sent" and isinstance(message, Outgoing) and message.told:
         await candidates.advance_cursor(sql, message.told)
 
 

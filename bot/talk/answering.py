@@ -64,7 +64,8 @@ class Answering:
         self.desk = await people.desk_for(self.desk, self.question.viewer)
         with self.desk.kept(Turns).stoppable(self.question.actor.id, self.key) as stop:
             if self.by_command or spending.has_model(self.desk):
-                await self.sheet.show(self._draft(Progress()))
+                with suppress(*failures.CALL_ERRORS):  # The answer can still go by the outbox.
+                    await self.sheet.show(self._draft(Progress()))
             await self._deliver(await self._turn(stop))
 
     async def _turn(self, stop: asyncio.Event) -> Trace:
@@ -89,7 +90,7 @@ class Answering:
                 return
             if not self._is_exposed() and (draft := self._draft(progress)) != shown:
                 with suppress(*failures.CALL_ERRORS):
-                    await asyncio.wait_for(self.sheet.show(shown := draft), failures.CALL_SECONDS)
+                    await self.sheet.show(shown := draft)
 
     def _draft(self, progress: Progress) -> Document:
         """As much of the start of the answer as one message holds."""
@@ -126,7 +127,7 @@ class Answering:
             return
         for write, document in zip((self.sheet.show, self.sheet.follow), documents, strict=False):
             try:
-                await asyncio.wait_for(write(document), failures.CALL_SECONDS)
+                await write(document)
             except failures.CALL_ERRORS as error:
                 log.warning("an answer goes to the outbox: %s", type(error).__name__)
                 await self._post(trace, document)

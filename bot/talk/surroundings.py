@@ -9,7 +9,7 @@ import discord
 
 from dawnpost.agent.context import attachments
 from dawnpost.agent.context.question import Said
-from dawnpost.bot import failures, markdown, uploads
+from dawnpost.bot import calls, failures, markdown, uploads
 from dawnpost.bot.talk.places import named_in
 from dawnpost.core.documents import File
 from dawnpost.core.errors import Refused
@@ -54,7 +54,7 @@ async def download(files: Sequence[discord.Attachment]) -> list[File]:
     read = []
     for name, each in named:
         try:
-            read.append(File(name, await asyncio.wait_for(each.read(), failures.CALL_SECONDS)))
+            read.append(File(name, await asyncio.wait_for(each.read(), calls.CALL_SECONDS)))
         except failures.CALL_ERRORS:
             raise Refused("assistant.file.unavailable", name=name) from None
     return read

@@ -16,7 +16,7 @@ from dawnpost.core.tickets import LINE_LIMIT, Ticket
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
 from dawnpost.desk.tickets import checks, tickets
 from dawnpost.desk.tickets.changes import apply, open_button
-from dawnpost.state import key_values
+from dawnpost.state import key_values, outbox
 from dawnpost.state import tickets as ticket_rows
 from dawnpost.state.sql import Sql
 
@@ -58,11 +58,13 @@ async def _record(
     failing = failures >= options.failures or (before.announced and not result.passed)
     now = Watched(failures, (before.since or result.at) if failures else None, failing, ticket.id if ticket else None)
     outcome = None
-    if failing != before.announced:
+    # An alert counts as announced only if it arrives, so one that was given up is made again.
+    changed = failing != before.announced
+    if changed or (failing and await outbox.last_was_lost(sql, request.job.name)):
         words = t(f"report.watch.{'failing' if failing else 'recovered'}", result=result, since=before.since)
-        if ticket:
+        if changed and ticket:
             await apply(desk, sql, actor, ticket, "note", {"text": markup.plain(words)})
-        elif failing and options.open_ticket:
+        elif changed and failing and options.open_ticket:
             ticket = await _open_ticket(options, request, actor, result, sql)
             now = replace(now, ticket=ticket.id)
         output = [Row(t("jobs.output", text=result.output[-OUTPUT_SHOWN:]))] if failing and result.output else []

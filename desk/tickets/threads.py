@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from dawnpost.core.documents import Document, Row, Section
-from dawnpost.core.errors import Refused
+from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets.changes import get, open_button
+from dawnpost.desk.tickets.changes import apply, get, open_button
 from dawnpost.state import ledger, outbox, tickets
 from dawnpost.state.sql import Sql
 
@@ -45,3 +45,14 @@ async def record(desk: Desk, ticket_id: int, thread: int) -> None:
             rows = [Row(t("tickets.deed", event=event, room=150), quiet=True) for event in history]
             opening = Section(None, [Row(t("ledger.thread_opening", ticket=ticket), (open_button(desk, ticket),))])
             await outbox.add(sql, Document(None, [opening, Section(None, rows)]), desk.now(), channel=thread)
+
+
+async def give_up(desk: Desk, ticket_id: int, why: Phrase) -> None:
+    """Say in the ticket's history, and in the desk's channel, why it gets no thread."""
+    t = desk.texts
+    async with desk.db.transaction() as sql:
+        ticket = await get(desk, Actor(DESK), ticket_id, sql)
+        await ledger.drop_wanted_thread(sql, ticket)
+        notice = Document.saying(t("discord.threadless", ticket=ticket, why=why), open_button(desk, ticket), tone="bad")
+        detail = {"text": t.plain_phrase(why)}
+        await apply(desk, sql, Actor(ticket.opened_by), ticket, "no_thread", detail, {"thread": None}, notice=notice)

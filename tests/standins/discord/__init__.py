@@ -52,6 +52,10 @@ followup, edit_response, put_commands…), and `times=1` (None: until `clear()`)
     discord.gateway.send_ready()
     discord.world.overwrite(CHANNEL, BOT, deny=Permission.PIN)    # 50013; 50001 without VIEW
     discord.world.closed_dms.add(MEMBER)                 # 50007
+    discord.world.server_dms_off.add(MEMBER)             # 50278
+    discord.world.blocked_words.add("Darn")              # 200001 for a thread of that name
+    discord.world.kick_and_invite()                      # the server's commands are gone
+    limit = discord.faults.rate_limit(600, CHANNEL)      # by the clock; global with no channel; limit.hits
     discord.world.delete_channel(OTHER_CHANNEL)          # 10003
 
 `payload_problems(payload)` runs our own checks on a bare message, modal, callback or list of commands.

@@ -125,6 +125,8 @@ class Rest:
             raise ApiError(160004)
         if not 1 <= len(request.payload["name"]) <= 100:
             raise InvalidPayload("a thread's name has 1 to 100 characters")
+        if any(word in request.payload["name"] for word in self.world.blocked_words):
+            raise ApiError(200001)
         return self.world.channels[self.world.add_thread(parent, request.payload["name"], id=id, type=kind)]
 
     def send(self, request):
@@ -134,6 +136,8 @@ class Rest:
         check_message(payload, request.files)
         if world.is_dm(id) and int(channel["recipients"][0]["id"]) in world.closed_dms:
             raise ApiError(50007)
+        if world.is_dm(id) and int(channel["recipients"][0]["id"]) in world.server_dms_off:
+            raise ApiError(50278)
         payload["flags"] = (payload.get("flags") or 0) & ~EPHEMERAL
         earlier = world.sent_with(payload.get("nonce")) if payload.get("enforce_nonce") else None
         message = earlier or world.post(id, BOT, payload, request.files)

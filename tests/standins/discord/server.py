@@ -4,17 +4,19 @@ import json
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import ceil
 from traceback import format_exc
 
 from aiohttp import web
 
 from tests.standins.discord.faults import Faults
 from tests.standins.discord.limits import payload_problems
-from tests.standins.discord.messages import V2
+from tests.standins.discord.messages import V2, text_of
 from tests.standins.discord.schema import schema_problems
 from tests.standins.discord.world import ApiError, InvalidPayload
 
 PREFIX = "/api/v10"
+MOST_V2_BYTES = 10_170
 
 
 @dataclass
@@ -46,6 +48,8 @@ def check_message(payload, files, editing=None):
         payload = {key: editing.data[key] for key in ("content", "components", "embeds", "attachments")} | payload
         payload["flags"] = flags
     check(payload)
+    if (payload.get("flags") or 0) & V2 and len(text_of(payload).encode()) > MOST_V2_BYTES:
+        raise ApiError(0)
     if not (files or any(payload.get(key) for key in ("content", "components", "embeds", "attachments"))):
         raise InvalidPayload("Cannot send an empty message")
 
@@ -54,7 +58,7 @@ class Server:
     def __init__(self, world, gateway, routes, token, validate):
         self.log, self.invalid = [], []
         self.routes = {handler.__name__ for _, _, handler in routes}
-        self.faults = Faults(self.routes)
+        self.faults = Faults(self.routes, world.clock)
         self._world, self._token, self._validate = world, token, validate
         app = web.Application(client_max_size=25 << 20)
         app.router.add_get("/gateway", gateway.serve)
@@ -140,5 +144,7 @@ def _response(status, body):
     # discord.py wants no charset in the type, and takes a 429 without Via for a ban by Cloudflare.
     headers = {"Content-Type": "application/json", "Via": "1.1 google"}
     if status == 429:
-        headers["Retry-After"] = str(body["retry_after"])
+        headers["Retry-After"] = str(ceil(body["retry_after"]))
+        headers["X-RateLimit-Scope"] = "global" if body["global"] else "user"
+        headers |= {"X-RateLimit-Global": "true"} if body["global"] else {}
     return web.Response(status=status, body=json.dumps(body).encode(), headers=headers)

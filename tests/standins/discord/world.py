@@ -22,6 +22,7 @@ INVITE_PERMISSIONS = 2252109051448320
 ALL_PERMISSIONS = (1 << 53) - 1
 
 ERRORS = {
+    0: (500, "500: Internal Server Error"),
     10003: (404, "Unknown Channel"),
     10004: (404, "Unknown Guild"),
     10007: (404, "Unknown Member"),
@@ -36,7 +37,9 @@ ERRORS = {
     50013: (403, "Missing Permissions"),
     50024: (400, "Cannot execute action on this channel type"),
     50027: (401, "Invalid Webhook Token"),
+    50278: (403, "Cannot send messages to this user due to having no mutual guilds"),
     160004: (400, "A thread has already been created for this message"),
+    200001: (400, "Title was blocked by automatic moderation"),
 }
 
 
@@ -74,7 +77,7 @@ class World:
         self.in_guild = True
         self.users, self.members, self.roles, self.channels = {}, {}, {}, {}
         self.messages, self.attachments, self.commands = {}, {}, {}
-        self.closed_dms = set()
+        self.closed_dms, self.server_dms_off, self.blocked_words = set(), set(), set()
         self._nonces = {}
         self._last_id = 0
         self._changed = asyncio.Event()
@@ -150,6 +153,10 @@ class World:
         }  # fmt: skip
         self.dispatch("THREAD_CREATE", {**self.channels[id], "newly_created": True})
         return id
+
+    def kick_and_invite(self):
+        """While the bot is not connected. Discord drops the server's commands."""
+        self.commands.pop(GUILD, None)
 
     def delete_channel(self, id):
         channel = self.channels.pop(id)

@@ -1,0 +1,66 @@
+"""Tells a person that a message was not delivered, or that a channel takes none. No notice repeats the content."""
+
+import hashlib
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from dawnpost.bot import failures
+from dawnpost.core import codec
+from dawnpost.core.documents import Document
+from dawnpost.core.errors import Phrase
+from dawnpost.core.people import DESK
+from dawnpost.desk import people, quiet
+from dawnpost.desk.desk import Desk
+from dawnpost.state import key_values, outbox
+from dawnpost.state.outbox import Queued
+from dawnpost.state.sql import Sql
+
+REPEAT_AFTER = timedelta(hours=1)
+"""The same loss is told no more often, which also ends a chain of notices that are themselves lost."""
+
+_CLOSED, _LOST = "delivery.closed", "delivery.lost"
+
+
+async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> None:
+    """Call it before the message is finished."""
+    now = desk.now()
+    if why == failures.DM_CLOSED:
+        if not await outbox.last_dm_failed(sql, message.audience):
+            notice = Document.saying(desk.texts("jobs.dm_closed", user=message.audience))
+            await outbox.add(sql, replace(notice, pings=(message.audience,)), now)
+        return
+    told = await key_values.get(sql, _LOST, dict[str, datetime]) or {}
+    told = {loss: at for loss, at in told.items() if abs(now - at) < REPEAT_AFTER}
+    loss = hashlib.sha256(codec.encode((message.owner, message.job, message.channel, why))).hexdigest()
+    if loss not in told:
+        await key_values.put(sql, _LOST, told | {loss: now})
+        words = Phrase.of("discord.not_delivered", job=message.job, channel=message.channel, why=why)
+        await _tell(desk, sql, message.owner, words)
+
+
+async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase, owner: int = DESK) -> None:
+    """Once, until a message has arrived there again."""
+    told = await key_values.get(sql, _CLOSED, list[int]) or []
+    if channel not in told:
+        await key_values.put(sql, _CLOSED, [*told, channel])
+        words = Phrase.of("discord.channel_closed", why=why)
+        await _tell(desk, sql, DESK, words)
+        if owner not in (DESK, *desk.settings.discord.owners):
+            await _tell(desk, sql, owner, words)
+
+
+async def is_known_closed(sql: Sql, channel: int | None) -> bool:
+    return channel in (await key_values.get(sql, _CLOSED, list[int]) or [])
+
+
+async def note_open_channel(sql: Sql, channel: int) -> None:
+    if channel in (told := await key_values.get(sql, _CLOSED, list[int]) or []):
+        await key_values.put(sql, _CLOSED, [each for each in told if each != channel])
+
+
+async def _tell(desk: Desk, sql: Sql, owner: int, words: Phrase) -> None:
+    """By DM to that user, or to the desk's owners."""
+    for reader in (owner,) if owner != DESK else desk.settings.discord.owners:
+        notice = Document.saying((await people.desk_for(desk, reader)).texts.phrase(words), tone="bad")
+        await outbox.add(sql, notice, desk.now(), audience=reader, held_until=await quiet.held_until(desk, reader))
