@@ -84,7 +84,8 @@ class Courier:
         }
         if not closed:
             return False
-        home, moves = self._desk.settings.discord.channel, []
+        home = self._desk.settings.discord.channel
+        moves: list[tuple[Queued, int | None, int]] = []
         listed = {job.name: job for job in await jobs.listed(self._desk, None)}
         for message in queue:
             old = failures.closed_channel(message.error) or message.channel

@@ -12,7 +12,8 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
-from dawnpost.state import key_values, outbox
+from dawnpost.state import incidents, key_values, outbox
+from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Queued
 from dawnpost.state.sql import Sql
 
@@ -32,7 +33,7 @@ async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> No
         return
     told = await key_values.get(sql, _LOST, dict[str, datetime]) or {}
     told = {loss: at for loss, at in told.items() if abs(now - at) < REPEAT_AFTER}
-    loss = hashlib.sha256(codec.encode((message.owner, message.job, message.channel, why))).hexdigest()
+    loss = _mark(message.owner, message.job, message.channel, why)
     if loss not in told:
         await key_values.put(sql, _LOST, told | {loss: now})
         words = Phrase.of("discord.not_delivered", job=message.job, channel=message.channel, why=why)
@@ -40,23 +41,31 @@ async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> No
 
 
 async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase, owner: int = DESK) -> None:
-    """Once, until a message has arrived there again."""
-    told = await key_values.get(sql, _CLOSED, list[int]) or []
-    if channel not in told:
-        await key_values.put(sql, _CLOSED, [*told, channel])
-        words = Phrase.of("discord.channel_closed", why=why)
-        await _tell(desk, sql, DESK, words)
-        if owner not in (DESK, *desk.settings.discord.owners):
-            await _tell(desk, sql, owner, words)
+    """Once for each owner of a message, until one has arrived there again."""
+    owner = DESK if channel == desk.settings.discord.channel else owner
+    told = await _closed(sql)
+    if (mark := _mark(channel, owner)) not in told:
+        await key_values.put(sql, _CLOSED, told | {mark: channel})
+        await incidents.add(sql, Incident(desk.now(), "delivery", why, owner))
+        await _tell(desk, sql, owner, Phrase.of("discord.channel_closed", why=why))
 
 
 async def is_known_closed(sql: Sql, channel: int | None) -> bool:
-    return channel in (await key_values.get(sql, _CLOSED, list[int]) or [])
+    return channel in (await _closed(sql)).values()
 
 
 async def note_open_channel(sql: Sql, channel: int) -> None:
-    if channel in (told := await key_values.get(sql, _CLOSED, list[int]) or []):
-        await key_values.put(sql, _CLOSED, [each for each in told if each != channel])
+    if channel in (told := await _closed(sql)).values():
+        await key_values.put(sql, _CLOSED, {mark: each for mark, each in told.items() if each != channel})
+
+
+async def _closed(sql: Sql) -> dict[str, int]:
+    return await key_values.get(sql, _CLOSED, dict[str, int]) or {}
+
+
+def _mark(*facts: object) -> str:
+    """Stands for what was told, and names no person or job."""
+    return hashlib.sha256(codec.encode(facts)).hexdigest()
 
 
 async def _tell(desk: Desk, sql: Sql, owner: int, words: Phrase) -> None:

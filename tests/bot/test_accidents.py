@@ -51,7 +51,7 @@ async def test_a_global_rate_limit_is_waited_out_by_every_call(start_bot, discor
 
     await wait(service, clock, seconds=6)
     assert posts(discord)[0] == "first" and dms(discord, MEMBER) == ["by DM"]
-    assert discord.threads() and "Publish" in discord.pins()[0].text
+    assert discord.threads() and "1 open" in discord.pins()[0].text
 
 
 async def test_a_caller_who_gives_up_inside_a_global_wait_stops_nobody(start_bot, discord, caplog):
