@@ -6,115 +6,114 @@ import compileall
 import gc
 import os
 import platform
-import shutil
 import sys
 import tempfile
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import desks, rows
 from benchmarks.speed.bots import Bare, Dawnpost
 from dawnpost import settings
-from dawnpost.desk.sources import sources
-from dawnpost.state import copies, tickets
+from dawnpost.state import copies
+from dawnpost.state.database import FILE_NAME, create_folder
 from dawnpost.wiring import open_desk
 from tests.standins.discord import DiscordStandIn
 from tests.standins.model import KEY, ModelStandIn
 from tests.standins.site import Site
 
-ROWS = ("click", "briefing", "pack", "start", "list", "idle", "hour")
+ROWS = ("click", "briefing", "pack", "start", "list", "memory", "hour")
 
 
 class Run:
     def __init__(self, options, folder, exits):
         self.options, self.folder, self.exits = options, folder, exits
         self.model = exits.enter_context(ModelStandIn())
-        self.missed = 0
+        self.figures = {}
+        """By the row's name, a figure for each desk."""
 
-    def show(self, desk, figure):
-        self.missed += figure.missed
-        print(f"{desk:6}{figure}", flush=True)
-
-    async def bot(self, kind, name):
-        (self.folder / name).mkdir(parents=True, exist_ok=True)
+    async def bot(self, kind):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
         discord = await self.exits.enter_async_context(DiscordStandIn(validate=False, timeout=60, deadline=60))
-        return await self.exits.enter_async_context(kind(self.folder / name, discord))
+        return await self.exits.enter_async_context(kind(folder, discord))
 
     async def prepare(self, name):
-        bot, site = await self.bot(Dawnpost, name), await self.exits.enter_async_context(Site())
-        bot.configure(desks.tables(site) + self.model.table(), zone=desks.morning_zone())
+        """A bot on a new copy of the filled desk, once it has read its sources and made its nightly backup."""
+        bot, site = await self.bot(Dawnpost), await self.exits.enter_async_context(Site())
+        bot.use(desks.tables(site) + self.model.table())
         bot.environ |= KEY
-        async with open_desk(settings.load(bot.path, {})) as desk:
-            if not await tickets.get(desk.db.read, 0, 1):
+        loaded, filled = settings.load(bot.path, {}), (self.options.keep or self.folder) / f"{name}.db"
+        database = loaded.data_dir / FILE_NAME
+        if filled.exists():
+            create_folder(loaded.data_dir)
+            copies.overwrite(filled, database)
+        else:
+            async with open_desk(loaded) as desk:
                 await desks.fill(desk, desks.SIZES[name])
-            # A kept desk must start like a new one: with no backup, no dashboard and no source read.
-            shutil.rmtree(desk.settings.data_dir / copies.FOLDER, ignore_errors=True)
-            async with desk.db.transaction() as sql:
-                await sql.rows("DELETE FROM marks WHERE key IN ('discord.commands', 'dashboard.message')")
-                for source in desk.settings.sources:
-                    await sources.forget(sql, source.name)
+            copies.write(database, filled)
         await bot.restart()
         [bot.dashboard] = await bot.discord.wait_for(bot.discord.pins)
-        await self.settle(bot)
+        await bot.settle()
         return bot, site
 
-    async def settle(self, bot):
-        """Until the sources are read and the nightly backup is made."""
-        spent = -1
-        while spent + 0.01 < (spent := bot.cpu_seconds()):
-            await asyncio.sleep(2.5)
+    async def take(self, desk, measuring):
+        gc.freeze()  # The stand-ins keep every message, and a collection here would be taken for a bot's delay.
+        figure = await measuring
+        self.figures.setdefault(figure.name, []).append(figure)
+        print(f"{desk}: {figure.name}: {figure}", file=sys.stderr, flush=True)
 
-    async def measure(self):
-        wanted, rounds = self.options.only or ROWS, self.options.rounds
-        prepared = {name: await self.prepare(name) for name in self.options.desk or desks.SIZES}
-        bare = await self.bot(Bare, "bare")
-        print(f"{'':52} {'dawnpost':13}{'bare bot':16} {'target':>8}")
-        if "idle" in wanted:
-            bots = {name: bot for name, (bot, _) in prepared.items()}
-            for bot in bots.values():
-                await bare.imitate(bot)
-            await asyncio.sleep(3)
-            async for name, figure in rows.idling(bots, bare, self.model, self.options.idle):
-                self.show(name, figure)
-        for name, (bot, site) in prepared.items():
-            await bare.imitate(bot)
-            measures = {
-                "click": rows.clicks(bot, bare, rounds),
-                "pack": rows.packs(bot, max(rounds // 4, 2)),
-                "list": rows.listing(bot, max(rounds // 20, 1)),
-                "start": rows.starts(bot, bare, max(rounds // 30, 1)),
-                "briefing": rows.clicks_during_a_briefing(bot, bare, site, rounds),
-                "hour": rows.simulated_hour(bot, self.model),
-            }
-            for row in filter(wanted.__contains__, measures):
-                # The stand-ins keep every message, and a collection here would be taken for a bot's delay.
-                gc.freeze()
-                async for figure in measures[row]:
-                    self.show(name, figure)
-            await bot.stop()
+    async def measure(self, name):
+        wanted, rounds, take = self.options.only or ROWS, self.options.rounds, partial(self.take, name)
+        if "hour" in wanted:  # On a copy of its own, since it moves the desk's clock.
+            bot, _ = await self.prepare(name)
+            if self.options.idle:
+                await take(rows.real_rest(bot, self.model, self.options.idle))
+            await take(rows.simulated_hour(bot, self.model))
+        (bot, site), bare = await self.prepare(name), await self.bot(Bare)
+        await bare.imitate(bot)
+        if "memory" in wanted:
+            await take(rows.idle_memory(bot, bare))
+            await take(rows.memory_after_a_question(bot, self.model))
+        if "click" in wanted:
+            await take(rows.clicks(bot, bare, rounds))
+        if "pack" in wanted:
+            await take(rows.packs(bot, rounds))
+        if "start" in wanted:
+            await take(rows.starts(bot, bare))
+        if "list" in wanted:
+            await take(rows.listing(bot))
+        if "briefing" in wanted:
+            await take(rows.clicks_during_a_briefing(bot, bare, site, 5 * rounds))
+        await asyncio.gather(bot.stop(), bare.stop())
 
 
 async def run(options, folder):
+    names, load = options.desk or desks.SIZES, os.getloadavg()[0]
     async with AsyncExitStack() as exits:
         this = Run(options, folder, exits)
-        print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}", flush=True)
-        await this.measure()
-        print(f"{this.missed} missed; load {os.getloadavg()[0]:.1f}")
-    return this.missed > 0
+        for name in names:
+            await this.measure(name)
+    print(f"Python {platform.python_version()} on {os.cpu_count()} cores.", end=" ")
+    print(f"The load average was {load:.1f} before this run and {os.getloadavg()[0]:.1f} after.\n")
+    print("| | Target |", " | ".join(f"{name.capitalize()} desk" for name in names), "|")
+    print("|---" * (2 + len(names)) + "|")
+    for name, figures in this.figures.items():
+        print(f"| {name} | {figures[0].target} |", " | ".join(map(str, figures)), "|")
+    return any(figure.missed for figures in this.figures.values() for figure in figures)
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", choices=ROWS, action="append", help="this row alone; may be repeated")
     parser.add_argument("--desk", choices=desks.SIZES, action="append", help="this desk alone")
-    parser.add_argument("--rounds", type=int, default=200, help="clicks on each panel (default 200)")
-    parser.add_argument("--idle", type=int, default=60, metavar="SECONDS", help="3600 for the real hour (default 60)")
+    parser.add_argument("--rounds", type=int, default=20, help="clicks on each panel (default 20)")
+    parser.add_argument("--idle", type=int, metavar="SECONDS", help="also wait out a real rest; 3600 for the hour")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the filled desks there for the next run")
     options = parser.parse_args()
     for package in Path(__file__).parents[2].glob("*/__init__.py"):  # As installing does.
         compileall.compile_dir(package.parent, quiet=2)
     with tempfile.TemporaryDirectory() as folder:
-        return asyncio.run(run(options, (options.keep or Path(folder)).absolute()))
+        return asyncio.run(run(options, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -7,22 +7,31 @@ import sys
 from pathlib import Path
 from time import clock_gettime, perf_counter
 
+from benchmarks.speed import desks
 from dawnpost.bot import layout
 from dawnpost.desk.panels.navigation import PANELS
 from tests.standins.discord import BOT, CHANNEL
 from tests.support.processes import Processes
 
 CLICKS = ("dashboard", *PANELS)
+ZONE = desks.morning_zone()
 PAUSE = 0.003
 """After an answer, for the bot to read Discord's reply before the other bot is clicked."""
 
 
 class Dawnpost(Processes):
     process = dashboard = None
+    tables = ""
+
+    def use(self, tables):
+        """Writes the settings, with the stand-in's addresses as they are now."""
+        self.tables = tables
+        self.configure(tables, zone=ZONE)
 
     async def restart(self):
         """Gives the seconds until the gateway has sent READY."""
         await self.stop()
+        self.use(self.tables)
         started = perf_counter()
         self.process = await self.run_bot()
         return perf_counter() - started
@@ -43,6 +52,12 @@ class Dawnpost(Processes):
     async def payload(self, panel):
         await self.click(panel)
         return self.discord.requests("callback")[-1].payload
+
+    async def settle(self):
+        """Waits until the process has stopped working."""
+        spent = -1
+        while spent + 0.01 < (spent := self.cpu_seconds()):
+            await asyncio.sleep(2.5)
 
     def resident_mib(self):
         pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])

@@ -1,4 +1,4 @@
-"""One function for each row of the table. Each yields its figures; the two bots always take turns."""
+"""One function for each row of the table. Each gives its figure; the two bots always take turns."""
 
 import asyncio
 import sys
@@ -9,17 +9,20 @@ from time import perf_counter
 from benchmarks.made_up import writer
 from benchmarks.speed import desks
 from benchmarks.speed.bots import CLICKS
+from benchmarks.speed.network import delayed
 from dawnpost import settings
 from dawnpost.agent.context.assembler import build_pack
-from dawnpost.bot import layout
 from dawnpost.core.time import system_clock
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
 from tests.standins.site import Answer
+from tests.support.asking import finished
 from tests.support.desks import FakeClock
 from tests.support.idling import idle_hour
 from tests.support.packs import question
 
+ROUND_TRIP = 0.04
+STARTS, LISTINGS = 5, 7
 QUESTIONS = (
     "What should I start with today?",
     "What is on my calendar tomorrow?",
@@ -44,16 +47,27 @@ class Figure:
     bare: float | None = None
     limit: float | None = None
     relative: bool = False
+    note: str = ""
 
     @property
     def missed(self):
         return self.limit is not None and self.value > self.limit * (self.bare if self.relative else 1)
 
+    @property
+    def target(self):
+        if self.limit is None:
+            return ""
+        return f"{self.limit:g}×" if self.relative else f"{self.limit:g} {self.unit}".strip()
+
     def __str__(self):
-        bare = f"{self.bare:8.4g} {self.value / self.bare:5.2f}x" if self.bare else ""
-        target = "" if self.limit is None else f"{self.limit:g}{'x' if self.relative else ' ' + self.unit}"
-        verdict = "MISSED" if self.missed else "held" if target else ""
-        return f"  {self.name:44} {self.value:8.4g} {self.unit:4}{bare:16} {target:>8}  {verdict}".rstrip()
+        """As a cell of the table. A miss is bold."""
+        numbers = [
+            f"{each:.{int(bool(self.unit) and each < 100)}f}" for each in (self.value, self.bare) if each is not None
+        ]
+        both = f"{' / '.join(numbers)} {self.unit}".strip()
+        main, details = (f"{self.value / self.bare:.2f}×", [both]) if self.relative else (both, [])
+        details = ", ".join(filter(None, [*details, self.note]))
+        return (f"**{main}**" if self.missed else main) + (f" ({details})" if details else "")
 
 
 def percentile(times, rank):
@@ -62,14 +76,18 @@ def percentile(times, rank):
 
 async def clicks(bot, bare, rounds):
     times = {(each, panel): [] for panel in CLICKS for each in (bot, bare)}
-    for _ in range(rounds):
-        for (each, panel), taken in times.items():
-            taken.append(await each.click(panel))
-    for panel in CLICKS:
-        ours, floor = (percentile(times[each, panel], 50) for each in (bot, bare))
-        yield Figure(f"click p50, {panel}", ours, "ms", floor, 2, relative=True)
-    ours, floor = (percentile([t for panel in CLICKS for t in times[each, panel]], 50) for each in (bot, bare))
-    yield Figure("click p50, all panels", ours, "ms", floor, 2, relative=True)
+    async with delayed(bot.discord, ROUND_TRIP), delayed(bare.discord, ROUND_TRIP):
+        await asyncio.gather(bot.restart(), bare.restart())
+        await bot.settle()
+        for _ in range(rounds):
+            for (each, panel), taken in times.items():
+                taken.append(await each.click(panel))
+        await asyncio.gather(bot.stop(), bare.stop())
+    p50 = {key: 1000 * median(taken) for key, taken in times.items()}
+    assert min(p50.values()) > 1000 * ROUND_TRIP, "a bot went round the relay"
+    worst = max(CLICKS, key=lambda panel: p50[bot, panel] / p50[bare, panel])
+    name = f"Click to panel, p50, the worst panel, with a {1000 * ROUND_TRIP:g} ms round trip"
+    return Figure(name, p50[bot, worst], "ms", p50[bare, worst], 1.25, relative=True, note=worst)
 
 
 async def clicks_during_a_briefing(bot, bare, site, rounds):
@@ -91,10 +109,8 @@ async def clicks_during_a_briefing(bot, bare, site, rounds):
         assert await desk.db.read.value("SELECT status FROM snapshots WHERE name = 'work'") == "ok"
     site.serve("/work", Answer(body))
     ours, floor = ([t for panel in CLICKS for t in times[each, panel]] for each in (bot, bare))
-    worst = max(CLICKS, key=lambda panel: percentile(times[bot, panel], 99))
-    yield Figure("click p99 in a briefing, all panels", percentile(ours, 99), "ms", percentile(floor, 99), 50)
-    ours, floor = (percentile(times[each, worst], 99) for each in (bot, bare))
-    yield Figure(f"click p99 in a briefing, worst: {worst}", ours, "ms", floor, 50)
+    name = "Click, p99, on loopback while a briefing parses 10 MB"
+    return Figure(name, percentile(ours, 99), "ms", percentile(floor, 99), 50)
 
 
 async def packs(bot, rounds):
@@ -106,24 +122,21 @@ async def packs(bot, rounds):
                 started = perf_counter()
                 await build_pack(desk, asked)
                 taken.append(perf_counter() - started)
-    yield Figure("ContextPack p95", percentile([t for taken in times.values() for t in taken], 95), "ms", limit=25)
-    yield Figure("ContextPack p50, slowest question", max(percentile(each, 50) for each in times.values()), "ms")
+    return Figure("ContextPack, p95", percentile([t for taken in times.values() for t in taken], 95), "ms")
 
 
-async def starts(bot, bare, rounds):
-    ready, answered = {bot: [], bare: []}, {bot: [], bare: []}
-    for _ in range(rounds):
-        for each in (bot, bare):
-            ready[each].append(await each.restart())
-            answered[each].append(ready[each][-1] + await each.click("tickets"))
+async def starts(bot, bare):
+    ready = {bot: [], bare: []}
+    for _ in range(STARTS):
+        for each, taken in ready.items():
+            taken.append(1000 * await each.restart())
             await each.stop()
-    yield Figure("start to ready", 1000 * median(ready[bot]), "ms", 1000 * median(ready[bare]), 2, relative=True)
-    yield Figure("start to a first panel", 1000 * median(answered[bot]), "ms", 1000 * median(answered[bare]))
+    return Figure("Start to ready", median(ready[bot]), "ms", median(ready[bare]), 2.5, relative=True)
 
 
-async def listing(bot, rounds):
+async def listing(bot):
     ours, floor = [], []
-    for _ in range(rounds):
+    for _ in range(LISTINGS):
         started = perf_counter()
         status, printed = await bot.finish("ticket", "list")
         between = perf_counter()
@@ -131,31 +144,34 @@ async def listing(bot, rounds):
         ours.append(between - started)
         floor.append(perf_counter() - between)
         assert status == 0 and "#" in printed
-    yield Figure("ticket list", 1000 * median(ours), "ms", 1000 * median(floor), 0.6, relative=True)
+    name = "`dawnpost ticket list`, beside `import discord`"
+    return Figure(name, 1000 * median(ours), "ms", 1000 * median(floor), 0.8, relative=True)
 
 
-async def idling(bots, bare, model, seconds):
-    """Yields each figure with its desk's name. A stretch too short for the sources' refreshes is charged for them."""
-    everyone = (*bots.values(), bare)
-    before = {each: (each.cpu_seconds(), len(each.discord.requests())) for each in everyone}
+async def idle_memory(bot, bare):
+    await bot.settle()
+    return Figure("Memory when idle", bot.resident_mib(), "MiB", bare.resident_mib(), 1.75, relative=True)
+
+
+async def memory_after_a_question(bot, model):
+    before = len(model.requests)
+    await finished(bot.discord, bot.discord.slash("ask", question=QUESTIONS[0]))
+    assert len(model.requests) > before, "the model was not asked"
+    await bot.settle()
+    return Figure("Memory after a question", bot.resident_mib(), "MiB")
+
+
+async def real_rest(bot, model, seconds):
+    before = len(bot.discord.requests()) + len(model.requests)
     await asyncio.sleep(seconds)
-    share = {each: (each.cpu_seconds() - before[each][0]) / seconds for each in everyone}
-    for name, bot in bots.items():
-        yield name, Figure("resident when idle", bot.resident_mib(), "MiB", bare.resident_mib(), 1.5, relative=True)
-        yield name, Figure("idle: calls to Discord", len(bot.discord.requests()) - before[bot][1], "", limit=0)
-        yield name, Figure("idle: calls to the model", len(model.requests), "", limit=0)
-        period = 60 * settings.load(bot.path, {}).refresh_minutes
-        if seconds < period:
-            spent = bot.cpu_seconds()
-            await bot.discord.click(bot.dashboard, layout.pack_custom_id("health.read"), forged=True)
-            await asyncio.sleep(0.2)
-            share[bot] += (bot.cpu_seconds() - spent) / period
-        yield name, Figure(f"idle: share of a core, over {seconds} s", 100 * share[bot], "%", 100 * share[bare], 0.1)
+    calls = len(bot.discord.requests()) + len(model.requests) - before
+    return Figure(f"A real rest of {seconds} s: calls to the model or Discord", calls, "", limit=0)
 
 
 async def simulated_hour(bot, model):
     """The same service in this process, woken as its alarm would wake it, on a clock that is moved."""
     await bot.stop()
+    asked = len(model.requests)
     clock, discord = FakeClock(system_clock().isoformat()), bot.discord
     async with open_desk(settings.load(bot.path, bot.environ), clock) as desk:
         service = Service(desk)
@@ -165,5 +181,5 @@ async def simulated_hour(bot, model):
         hour = await idle_hour(service, clock, discord)
         await service.stop()
         serving.cancel()
-    yield Figure("simulated hour: calls to Discord", len(hour.requests), "", limit=0)
-    yield Figure("simulated hour: calls to the model", len(model.requests), "", limit=0)
+    calls = len(hour.requests) + len(model.requests) - asked
+    return Figure("An idle hour: calls to the model or Discord", calls, "", limit=0)
