@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from dawnpost.core.dates.words import LATER, MONTH, WEEKDAY, month_number, trim, weekday_number
 from dawnpost.core.errors import BadInput
 
+YEARS = range(1970, 2200)
 RECENT = timedelta(days=14)
 """A date with no year that passed this recently may be a late entry, so it is not silently moved a year on."""
 
@@ -37,9 +38,12 @@ _WRITTEN = (
 _UNITS = {
     "days?|d|일": (1, 0),
     "weeks?|wks?|w|주일?": (7, 0),
-    "months?|달|개월": (0, 1),
-    "years?|년": (0, 12),
+    "months?|mos?|달|개월": (0, 1),
+    "years?|yrs?|y|년": (0, 12),
 }
+_SPAN_PART = rf"(\d{{1,3}}) ?({'|'.join(_UNITS)})(?![a-z])"
+SPAN = rf"(?:{_SPAN_PART}(?: and(?= \d))? ?)+"
+"""Days, weeks, months and years, such as `3 days` or `1w2d`."""
 
 
 def parse_day(text: str, today: date, *, month_first: bool) -> date | None:
@@ -55,10 +59,31 @@ def parse_day(text: str, today: date, *, month_first: bool) -> date | None:
         raise BadInput("dates.no_such_day")
     fitting = [day for day in days if weekday in (None, day.weekday())]
     if not fitting:
-        raise BadInput("dates.wrong_weekday", days=[day.isoformat() for day in days])
+        raise BadInput("dates.wrong_weekday", words=text, days=[day.isoformat() for day in days])
     if len(fitting) > 1:
-        raise BadInput("dates.which_day", days=[day.isoformat() for day in fitting])
+        raise BadInput("dates.which_day", words=text, days=[day.isoformat() for day in fitting])
+    check_year(fitting[0].year)
     return fitting[0]
+
+
+def after_span(span: str, day: date) -> date:
+    """The day that is a `SPAN` later."""
+    days = months = 0
+    for count, unit in re.findall(_SPAN_PART, span):
+        size = next(size for words, size in _UNITS.items() if re.fullmatch(words, unit))
+        days, months = days + int(count) * size[0], months + int(count) * size[1]
+    check_year(day.year + months // 12)
+    return _months_on(day, months, day.day) + timedelta(days)
+
+
+def check_year(year: int) -> None:
+    if year not in YEARS:
+        raise BadInput("dates.out_of_range", year=year, first=YEARS[0], last=YEARS[-1])
+
+
+def span_from_now(text: str) -> bool:
+    """A bare `3일` is a day of the month, and a bare `26년` is a year."""
+    return bool(re.fullmatch(rf"(?:(?:with)?in |after |\+)?{SPAN}(?:(?<![일년])|{LATER})", text))
 
 
 def split_weekday(text: str) -> tuple[int | None, str]:
@@ -121,12 +146,7 @@ def _in_a_month(text: str, today: date) -> list[date] | None:
 
 
 def _after_a_span(text: str, today: date) -> list[date] | None:
-    for unit, (days, months) in _UNITS.items():
-        # A bare `3일` is a day of the month, and a bare `26년` is a year.
-        if match := re.fullmatch(rf"(?:(?:with)?in |\+)?(\d{{1,3}}) ?(?:{unit})(?:(?<![일년])| ?{LATER})", text):
-            count = int(match[1])
-            return [_months_on(today, count * months, today.day) + timedelta(count * days)]
-    return None
+    return [after_span(text, today)] if span_from_now(text) else None
 
 
 def _written(text: str, today: date) -> list[date] | None:

@@ -1,46 +1,63 @@
-"""Reads a schedule as people type it, in English and Korean, into a crontab expression."""
+"""Reads a schedule as people type it, in English and Korean."""
 
 import re
-import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from dawnpost.core.dates import crontab
+from dawnpost.core.dates.bounds import split_days, split_interval
 from dawnpost.core.dates.days import parse_day
+from dawnpost.core.dates.refusals import explained
+from dawnpost.core.dates.repeat import LONGEST_INTERVAL, Repeat
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.when import parse_when
-from dawnpost.core.dates.words import LENGTH_LIMIT, MONTH, WEEKDAY, normalize, trim, weekday_number
+from dawnpost.core.dates.when import is_month_first, read_when
+from dawnpost.core.dates.words import MONTH, WEEKDAY, month_number, respell, trim, weekday_number
+from dawnpost.core.dates.zoned import one_zone, with_any_zone
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import one_line
+
+LENGTH_LIMIT = 250
+"""Of a schedule's words. A crontab expression has its own limit."""
 
 Days = tuple[str, str, set[int] | str]
 """Crontab's day of the month and month, and the weekdays: a set with 0 for Monday, or the field itself."""
 
-_CRONTAB = r"@[a-z]+|(?:[\d*][\d*,/-]*\s+){2}[\d*l][\w*,/-]*\s+\S+\s+\S+"
+_CRONTAB = r"(?i)\s*(@[a-z]+|(?:[\d*][\d*,/-]*\s+){2}[\d*l][\w*,/-]*\s+\S+\s+\S+)(?!\S)"
 _PLURAL = r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s\b"
 _MARKER = (
     rf"\b(?:every\w*|each|(?:hour|dai|night|week|month|year)ly|weekdays|weekends)\b|{_PLURAL}"
     r"|\b(?:mornings|afternoons|evenings|nights|(?:once|twice) 1 (?:day|week|month))\b"
-    "|매[일주달월년시]|마다|평일|주중(?!에)|격[주일월]"
+    "|매[일주달월년시]|마다|평일|주중(?!에)|격[주일월]|간격|에 1 ?번|fortnightly|biweekly|alternate"
 )
 _SYNONYMS = (
     (_PLURAL, r"\1"),
+    (r"주중", "평일"),
+    (r"^twice (?:1 day|daily)\b", "daily"),
     (r"nightly", "daily night"),
     (r"^(?=(?:morning|afternoon|evening|night)s\b)", "every "),
     (r"\b(morning|afternoon|evening|night)s\b", r"\1"),
     (r"\bonce 1 ", "every "),
     (r"(\d ?시(?: ?\d\d? ?분| ?반)?|:\d\d) ?마다$", r"\1"),
 )
-_UNEVEN = (
-    r"\bevery (?:other|(?:[2-9]|\d\d+) ?(?:day|week|month))|biweekly|fortnight"
-    r"|격[주일월]|(?<![달월] )(?<![달월\d])(?:[2-9]|\d\d) ?(?:[일주달]|개월) ?마다"
-)
 _INTERVAL = (
     r"\b(?:every|each) (?:(?P<count>\d{1,4}) ?)?(?P<unit>min(?:ute)?s?|m|hours?|hrs?|h)\b",
-    r"(?:매 ?)?(?<!시 )(?<![\d시])(?P<count>\d{1,4}) ?(?P<unit>분|시간) ?(?:마다|간격(?:으로)?)",
+    r"(?:매 ?)?(?<!시 )(?<![\d시])(?P<count>\d{1,4}) ?(?P<unit>분|시간) ?마다",
     r"(?P<count>)(?P<unit>\bhourly\b|매 ?시간?(?: ?마다)?(?: 정각)?)",
 )
+_PART = "(?:오전|오후|아침|낮|저녁|밤|새벽) ?"
+_TIME = rf"(?:noon|midnight|정오|자정|(?:{_PART})?\d\d?(?:(?::\d\d)? ?[ap]m?\b|:\d\d| ?시(?!간)(?: ?\d\d? ?분| ?반)?))"
+_TIMES = rf"(?:\bat )?(?<![\d:]){_TIME}(?:(?: and| &|[와과]|이?랑)? (?:at )?{_TIME})+에?"
+_HOURS = (
+    rf"(?:\b(?:from|between) )?(?<![\d:])({_TIME}|\d\d?) ?(?:to|and|until|till|[-~]|부터|에서) ?({_TIME}|\d\d?)"
+    r"(?: ?(?:까지|사이에?))?(?!\S)"
+)
+_PAST_THE_HOUR = r"\bat:([0-5]\d)\b|(?<!\S)([0-5]?\d) ?분(?:에|마다)?(?!\S)"
+_IN_MONTHS = rf"\b(?:only )?in {MONTH}(?: (?:and )?{MONTH})*\b|(?<!\d)(?:(?:1[0-2]|[1-9])월 ?)+에만"
 _WEEK = frozenset(range(7))
+_WEEKDAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _NAMED_DAYS = {
     "(?:every|each)(?: ?(?:1 )?day)?|daily|매일|날마다|1일마다|(?:매일 ?)?마다": _WEEK,
     "(?:(?:every|each) )?(?:week|work|business) ?days?|(?:매주? ?)?평일(?: ?마다)?": _WEEK - {5, 6},
@@ -57,37 +74,26 @@ _MONTHLY = r"(?:\bof )?\b(?:(?:every|each|the) month|monthly)\b|^month\b|매 ?[�
 _YEARLY = r"\b(?:(?:every|each) year|yearly|annually)\b|매년|해마다"
 
 
-def parse_schedule(text: str) -> str:
-    """Turns a schedule in words into a crontab expression.
-
-    Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or not regular.
-    """
-    if len(text) > LENGTH_LIMIT:
-        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
-    if re.fullmatch(_CRONTAB, text.strip().lower()):
-        crontab.check(text)
-        return one_line(text)
-    phrase = normalize(unicodedata.normalize("NFKC", text).replace("주중", "평일"))
-    if re.search(_UNEVEN, phrase):
-        raise BadInput("repeats.uneven")
-    for pattern, replacement in _SYNONYMS:
-        phrase = re.sub(pattern, replacement, phrase)
-    if not (expression := _interval(phrase) or _at_a_time(phrase)):
-        raise BadInput("repeats.unknown", text=one_line(text))
-    return expression
+def parse_schedule(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -> Repeat:
+    """Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or already over."""
+    return explained(lambda typed: _schedule(typed, now, zone, language), text, now, "schedule")
 
 
-def parse_once_or_schedule(text: str, now: datetime, zone: ZoneInfo, language: str) -> datetime | str:
-    """A moment to come, or a crontab expression when the words say that it repeats."""
-    if len(text) > LENGTH_LIMIT or re.search(_MARKER, normalize(text)) or re.fullmatch(_CRONTAB, text.strip().lower()):
-        return parse_schedule(text)
+def parse_once_or_schedule(text: str, now: datetime, zone: ZoneInfo, language: str) -> datetime | Repeat:
+    """A moment to come, or a schedule when the words say that it repeats."""
+    return explained(lambda typed: _once_or_schedule(typed, now, zone, language), text, now, "reminder")
+
+
+def _once_or_schedule(text: str, now: datetime, zone: ZoneInfo, language: str) -> datetime | Repeat:
+    if len(text) > LENGTH_LIMIT or re.search(_MARKER, respell(text)) or re.match(_CRONTAB, text):
+        return _schedule(text, now, zone, language)
     try:
-        when = parse_when(text, now, zone, language)
+        when = read_when(text, now, zone, language, timed=True)
     except BadInput as refusal:
         if refusal.phrase.key != "dates.unknown":
             raise
         try:
-            return parse_schedule(text)
+            return _schedule(text, now, zone, language)
         except BadInput:
             raise refusal from None
     if when.all_day:
@@ -97,33 +103,129 @@ def parse_once_or_schedule(text: str, now: datetime, zone: ZoneInfo, language: s
     return when.start(zone)
 
 
-def _interval(phrase: str) -> str | None:
+def _schedule(text: str, now: datetime, own: ZoneInfo, language: str) -> Repeat:
+    cron = ""
+    if typed := re.match(_CRONTAB, text[: crontab.LENGTH_LIMIT + LENGTH_LIMIT]):
+        crontab.check(typed[1])
+        cron, text = one_line(typed[1]), text[typed.end() :]
+    if len(text) > LENGTH_LIMIT:
+        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
+    starts, until, phrase = split_days(respell(text), now.astimezone(own).date(), is_month_first(text, language))
+    count, unit, phrase = split_interval(phrase)
+    if unit and not 1 <= count <= LONGEST_INTERVAL:
+        raise BadInput("repeats.long_interval", limit=LONGEST_INTERVAL)
+
+    def read(rest: str, named: str) -> Repeat:
+        zone = one_zone(named) if named else own
+        local, first = now.astimezone(zone), starts
+        if cron:
+            expression = None if rest else cron
+        elif unit and not rest:  # A bare `every 3 days` is counted from this moment.
+            first = first or local.date()
+            expression = _in_words(f"{local:%H:%M}", unit, first)
+        else:
+            expression = _in_words(rest, unit, first or local.date())
+        if not expression:
+            raise BadInput("repeats.unknown")
+        crontab.check(expression)
+        repeat = Repeat(expression, starts=starts, until=until, timezone=zone.key if named else "")
+        if count > 1 and (run := next(repeat.runs_after(zone, now), None)):
+            repeat = replace(repeat, interval=f"{count} {unit}s", starts=first or run.astimezone(zone).date())
+        if next(repeat.runs_after(zone, now), None) is None:
+            raise BadInput("repeats.over")
+        return repeat
+
+    if cron and phrase:  # The words after an expression can only be its zone.
+        return with_any_zone(lambda rest, named: read(rest.removeprefix("*"), named), f"* {phrase}")
+    return with_any_zone(read, phrase)
+
+
+def _in_words(phrase: str, unit: str, first: date) -> str | None:
+    """The crontab expression. With the `unit` of an interval, days that are not named are those of `first`."""
+    for pattern, replacement in _SYNONYMS:
+        phrase = re.sub(pattern, replacement, phrase)
+    months = re.search(_IN_MONTHS, phrase)
+    phrase = _without(months) if months else phrase
+    if interval := _interval(phrase):
+        time, rest = interval
+        clocks, rest = [], rest or ("" if unit else "daily")
+    else:
+        time, (clocks, rest) = "", _times_of(phrase)
+    if unit == "month":
+        rest = f"monthly {rest or first.day}"
+    elif unit and not rest:
+        rest = "daily" if unit == "day" else _WEEKDAY_NAMES[first.weekday()]
+    if (days := _days(rest)) is None:
+        return None
+    day, month, weekdays = days
+    if months and month != "*":
+        return None
+    if months:
+        month = _listed(map(month_number, re.findall(rf"\d+|{MONTH}", months[0])))
+    if weekdays != _WEEK and any(clock.days for clock in clocks):  # `fri midnight` is on Saturday.
+        if isinstance(weekdays, str) or len(clocks) > 1:
+            return None
+        weekdays = {(weekday + 1) % 7 for weekday in weekdays}
+    return _expression(time or _at(clocks), (day, month, weekdays))
+
+
+def _without(match: re.Match[str]) -> str:
+    return trim(f"{match.string[: match.start()]} {match.string[match.end() :]}")
+
+
+def _interval(phrase: str) -> tuple[str, str] | None:
+    """Crontab's minute and hour for such as `every 2 hours from 9am to 5pm`, and the rest."""
     match = next((found for pattern in _INTERVAL if (found := re.search(pattern, phrase))), None)
     if not match:
         return None
-    days = _days(trim(phrase.replace(match[0], " ")) or "daily")
-    if days is None:
-        return None
+    rest = _without(match)
     minutes = int(match["count"] or 1) * (1 if match["unit"][0] in "m분" else 60)
     hours, odd = divmod(minutes, 60)
-    if not minutes or (60 % minutes if not hours else odd or 24 % hours or hours == 24):
+    if not minutes or (odd if hours else 60 % minutes) or hours > 23:
         raise BadInput("repeats.uneven")
-    return _expression(f"*/{minutes} *" if not hours else "0 *" if hours == 1 else f"0 */{hours}", days)
+    if between := re.search(_HOURS, rest):
+        return _between(between[1], between[2], minutes), _without(between)
+    if not hours:
+        return f"*/{minutes} *", rest
+    if 24 % hours:
+        raise BadInput("repeats.uneven")
+    hour = "*" if hours == 1 else f"*/{hours}"
+    past = re.search(_PAST_THE_HOUR, rest)
+    return (f"{int(past[1] or past[2])} {hour}", _without(past)) if past else (f"0 {hour}", rest)
 
 
-def _at_a_time(phrase: str) -> str | None:
-    clock, rest = _time_of(phrase)
-    days = _days(rest)
-    if days is None:
-        return None
-    if clock is None:
+def _between(start: str, end: str, minutes: int) -> str:
+    """An interval of minutes fills whole hours, so it stops short of an end that is on the hour."""
+    first, last = ((_time_of(f"daily {words}")[0] or timedelta()) // timedelta(minutes=1) for words in (start, end))
+    last = min(last, 1439)
+    if first >= last or (minutes < 60 and (first % 60 or 0 < last % 60 < 60 - minutes)):
+        raise BadInput("repeats.bad_hours")
+    if minutes < 60:
+        return f"*/{minutes} {first // 60}-{(last - 1) // 60}"
+    hours = range(first // 60, (last - first % 60) // 60 + 1, minutes // 60)
+    return f"{first % 60} {hours[0]}-{hours[-1]}/{hours.step}".removesuffix("/1") if hours[1:] else f"{first % 60} {hours[0]}"
+
+
+def _at(clocks: list[timedelta]) -> str:
+    """Crontab's minute and hour, which run in every combination."""
+    if not clocks:
         raise BadInput("repeats.no_time")
-    day, month, weekdays = days
-    if clock.days:  # `fri midnight` is on Saturday.
-        if isinstance(weekdays, str):
-            return None
-        weekdays = {(weekday + 1) % 7 for weekday in weekdays}
-    return _expression(f"{clock.seconds // 60 % 60} {clock.seconds // 3600}", (day, month, weekdays))
+    times = {divmod(clock.seconds // 60, 60) for clock in clocks}
+    hours, minutes = ({time[field] for time in times} for field in (0, 1))
+    if len(hours) * len(minutes) != len(times):
+        raise BadInput("repeats.mixed_times")
+    return f"{_listed(minutes)} {_listed(hours)}"
+
+
+def _times_of(phrase: str) -> tuple[list[timedelta], str]:
+    if not (several := re.search(_TIMES, phrase)):
+        clock, rest = _time_of(phrase)
+        return [] if clock is None else [clock], rest
+    clocks, part = [], ""
+    for words in re.findall(_TIME, several[0]):
+        clocks.append(_time_of(f"{part} {words}".strip() if re.match(r"\d\d? ?시", words) else words)[0] or timedelta())
+        part = next(iter(re.findall("오후|저녁|밤", words)), "" if re.match(_PART, words) else part)  # `오후 2시, 7시`
+    return clocks, _without(several)
 
 
 def _time_of(phrase: str) -> tuple[timedelta | None, str]:
@@ -176,11 +278,12 @@ def _weekdays(text: str) -> set[int]:
 def _in_each_month(text: str) -> Days | None:
     if re.fullmatch("last day|end|말일?|마지막 ?날", text):
         return "L", "*", "*"
-    if match := re.fullmatch(r"(?:day )?(\d\d?)(?:st|nd|rd|th| ?일)?|first(?: day)?|첫날", text):
-        day = int(match[1] or 1)
-        if not 1 <= day <= 28:
-            raise BadInput("repeats.short_months" if 28 < day <= 31 else "dates.no_such_day")
-        return str(day), "*", "*"
+    one = r"\d\d?(?:st|nd|rd|th| ?일)?"
+    if re.fullmatch(rf"(?:day )?{one}(?:(?: and| &|과)? (?:the )?{one})*|first(?: day)?|첫날", text):
+        days = sorted({int(day) for day in re.findall(r"\d+", text)} or {1})
+        if days[0] < 1 or days[-1] > 28:
+            raise BadInput("repeats.short_months" if 28 < days[-1] <= 31 else "dates.no_such_day")
+        return _listed(days), "*", "*"
     for words, suffix in _NTH.items():
         if match := re.fullmatch(rf"(?:{words}) ?(?:번?째)? ?({WEEKDAY})", text):
             return "*", "*", f"{(weekday_number(match[1]) + 1) % 7}{suffix}"
@@ -195,9 +298,13 @@ def _in_each_year(text: str) -> Days | None:
     return (str(day.day), str(day.month), "*") if day else None
 
 
+def _listed(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, sorted(set(numbers))))
+
+
 def _expression(time: str, days: Days) -> str:
     day, month, weekdays = days
     if not isinstance(weekdays, str):
-        listed = ",".join(str(number) for number in sorted((weekday + 1) % 7 for weekday in weekdays))
+        listed = _listed((weekday + 1) % 7 for weekday in weekdays)
         weekdays = "*" if weekdays == _WEEK else "1-5" if listed == "1,2,3,4,5" else listed
     return f"{time} {day} {month} {weekdays}"

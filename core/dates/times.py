@@ -1,9 +1,11 @@
 """Reads times of day, quiet hours and lengths of notice, as people type them."""
 
 import re
+from contextlib import suppress
 from datetime import timedelta
 
 from dawnpost.core.dates.quiet import QuietHours
+from dawnpost.core.dates.refusals import quoted
 from dawnpost.core.dates.words import LENGTH_LIMIT, WEEKDAY, normalize, trim
 from dawnpost.core.errors import BadInput
 
@@ -20,7 +22,7 @@ _PART = rf"(?:\b(?:in the|at) )?(?<![a-z])({'|'.join(_PARTS)})(?![a-z])에?"
 _HOUR = r"(?<![\d:./-])(?P<hour>\d\d?)"
 _AT = r"(?:\bat |@ ?)"
 _CLOCKS = (
-    rf"{_AT}?{_HOUR}(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>[ap]m)\b",
+    rf"{_AT}?{_HOUR}(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>[ap])m?\b",
     rf"{_AT}?{_HOUR}(?P<colon>:)(?P<minute>\d\d)(?::(?P<second>\d\d))?(?![\d:])",
     rf"{_HOUR} ?시(?!간)(?: ?(?P<minute>\d\d?(?= ?분|$)|반)(?: ?분)?| ?정각)?(?: ?[경쯤])?",
     rf"{_AT}?{_HOUR} ?o['’ ]?clock\b",
@@ -51,11 +53,11 @@ def split_time(text: str) -> tuple[timedelta | None, str]:
             return named, _without(match)
     for pattern in _CLOCKS:
         if match := _at_an_end(pattern, text):
-            return _read_clock(match.groupdict(), hours), _without(match)
+            return _read_clock(match, hours), _without(match)
     # A lone number is an hour only where it cannot be a day of the month: not in `mar 9` or `fri 13`.
     match = _at_an_end(rf"{_HOUR}(?= |$)", text)
     if match and 1 <= int(match["hour"]) <= 12 and re.fullmatch(_DAY_WORD, _without(match)):
-        return _read_clock(match.groupdict(), hours), _without(match)
+        return _read_clock(match, hours), _without(match)
     if hours:
         if 24 not in hours:
             raise BadInput("dates.which_hour")
@@ -73,7 +75,8 @@ def _without(match: re.Match[str]) -> str:
     return trim(f"{match.string[: match.start()]} {match.string[match.end() :]}")
 
 
-def _read_clock(fields: dict[str, str | None], part: range | None) -> timedelta:
+def _read_clock(match: re.Match[str], part: range | None) -> timedelta:
+    fields, words = match.groupdict(), re.sub(f"^{_AT}", "", match[0])
     digits, half = fields["hour"] or "", fields.get("half")
     hour, second = int(digits), int(fields.get("second") or 0)
     minute = 30 if fields.get("minute") == "반" else int(fields.get("minute") or 0)
@@ -82,22 +85,22 @@ def _read_clock(fields: dict[str, str | None], part: range | None) -> timedelta:
 
     if hour > 12 or not (part or half):
         if 1 <= hour <= 12 and not fields.get("colon") and not digits.startswith("0"):
-            raise _either_half(hour, minute)
+            raise _either_half(words, hour, minute)
         readings = [hour]
     else:
         readings = [hour % 12 + shift for shift in ((0, 12, 24) if hour else (0, 24))]
     if half:
-        readings = [reading for reading in readings if (reading % 24 >= 12) == (half == "pm")]
+        readings = [reading for reading in readings if (reading % 24 >= 12) == (half == "p")]
     readings = [reading for reading in readings if reading in part] if part else readings[:1]
     if not readings:
         raise BadInput("dates.no_such_time")
     if len(readings) > 1:
-        raise _either_half(hour, minute)
+        raise _either_half(words, hour, minute)
     return timedelta(hours=readings[0], minutes=minute, seconds=second)
 
 
-def _either_half(hour: int, minute: int) -> BadInput:
-    return BadInput("dates.which_half", early=f"{hour % 12:02}:{minute:02}", late=f"{hour % 12 + 12}:{minute:02}")
+def _either_half(words: str, hour: int, minute: int) -> BadInput:
+    return BadInput("dates.which_half", words=words, early=f"{hour % 12:02}:{minute:02}", late=f"{hour % 12 + 12}:{minute:02}")
 
 
 # Quiet hours and notice times, as people type them.
@@ -113,7 +116,13 @@ _LEAD = rf" *(\d{{1,5}}) ?({'|'.join(_MINUTES)})\b"
 
 def parse_quiet_hours(text: str) -> str:
     """Reads typed quiet hours, and returns them as `22:00-07:00`, or empty for none."""
-    phrase = _normalized(text)
+    if len(text) <= LENGTH_LIMIT:
+        with suppress(BadInput):
+            return _quiet_hours(normalize(text))
+    raise BadInput("dates.bad_quiet_hours", text=quoted(text))
+
+
+def _quiet_hours(phrase: str) -> str:
     if re.fullmatch(_OFF, phrase):
         return ""
     ends = re.split(r"[-~]|\b(?:to|until|till)\b|부터|에서", phrase.removeprefix("from "))
@@ -132,20 +141,17 @@ def parse_quiet_hours(text: str) -> str:
 
 def parse_leads(text: str) -> tuple[int, ...]:
     """Reads notice times such as `1d, 1h` or `하루 전, 30분 전` as minutes, the longest first."""
-    if re.fullmatch(_OFF, _normalized(text)):
+    refusal = BadInput("dates.bad_notices", text=quoted(text), most=MOST_NOTICES)
+    if len(text) > LENGTH_LIMIT:
+        raise refusal
+    if re.fullmatch(_OFF, normalize(text)):
         return ()
     leads = set()
     for part in re.split(r",|\band\b|그리고|[과와]", text):
         phrase = re.sub(r" ?(?:before|ahead|전)$", "", normalize(part))
         if not (match := re.fullmatch(_LEAD, phrase)):  # `1h 30m` could be one notice or two.
-            raise BadInput("schedules.bad_notices", most=MOST_NOTICES)
+            raise refusal
         leads.add(int(match[1]) * next(size for words, size in _MINUTES.items() if re.fullmatch(words, match[2])))
     if len(leads) > MOST_NOTICES or not all(1 <= lead <= LONGEST_LEAD for lead in leads):
-        raise BadInput("schedules.bad_notices", most=MOST_NOTICES)
+        raise refusal
     return tuple(sorted(leads, reverse=True))
-
-
-def _normalized(text: str) -> str:
-    if len(text) > LENGTH_LIMIT:
-        raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
-    return normalize(text)

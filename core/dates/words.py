@@ -51,6 +51,7 @@ _SYNONYMS = (
     (r"[‐-―−]", "-"),
     (r"\s+", " "),
     (r" ?([/:]) ?", r"\1"),
+    (r"(?<![^ @])(1[0-2]|0?[1-9])([0-5]\d)(?=[ap]m?\b| [ap]m\b)", r"\1:\2"),
     (r"\b(?:tmrw?|tmw)\b", "tomorrow"),
     (r"\btonight\b", "today night"),
     (r"\bthis (?=morning|afternoon|evening)", "today "),
@@ -71,6 +72,7 @@ _SYNONYMS = (
     (r"이틀", "2일"),
     (r"사흘", "3일"),
     (r"나흘", "4일"),
+    (r"닷새", "5일"),
     (r"열흘", "10일"),
     (r"보름", "15일"),
     (r"일주일", "1주"),
@@ -84,7 +86,7 @@ def normalize(text: str) -> str:
     text = unicodedata.normalize("NFKC", visible).lower()
     for pattern, replacement in _SYNONYMS:
         text = re.sub(pattern, replacement, text)
-    return trim(re.sub(_NUMBER, lambda match: str(_position(match[0], _NUMBERS) + 1), text))
+    return " ".join(re.sub(_NUMBER, lambda match: str(_position(match[0], _NUMBERS) + 1), text).split())
 
 
 def trim(text: str) -> str:
