@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
+from cronsim import CronSim
+
 from dawnpost.core.dates import crontab
 from dawnpost.core.dates.repeat import Repeat
 
@@ -16,7 +18,7 @@ MOST_LISTED = 6
 
 
 def in_words(t: "Texts", repeat: Repeat) -> str:
-    """Plain text. The rare crontab expression that the words cannot say is kept as it is."""
+    """Words a schedule as plain text. The rare crontab expression that words cannot say is kept as it is."""
     count, unit = repeat.step if repeat.step[0] > 1 else (1, "")
     words = _worded(t, crontab.split_fields(repeat.cron), count, unit) or " ".join(
         [*repeat.cron.split(), *([t.plain(f"repeats.say.{unit}s", count=count, on="")] if unit else [])]
@@ -26,8 +28,6 @@ def in_words(t: "Texts", repeat: Repeat) -> str:
 
 
 def _worded(t: "Texts", fields: list[str], count: int, unit: str) -> str | None:
-    from cronsim import CronSim
-
     parsed = CronSim(" ".join(fields), datetime(2000, 1, 1, tzinfo=UTC))
     minutes, hours, months = sorted(parsed.minutes), sorted(parsed.hours), sorted(parsed.months)
     interval = _interval(t, fields, minutes, hours)

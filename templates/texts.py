@@ -16,9 +16,11 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from dawnpost.core import markup
+from dawnpost.core.dates.repeat import Repeat
 from dawnpost.core.errors import Phrase
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.time import Clock, When
+from dawnpost.templates.repeats import in_words
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "ko")
@@ -127,6 +129,7 @@ class Texts:
             time=self.time,
             when=self.when,
             exact=self.exact,
+            schedule=self.schedule,
         )
         return environment
 
@@ -136,9 +139,21 @@ class Texts:
     def _date(self, key: str, day: date) -> str:
         """Words a day by a date format, which is a `str.format` pattern; a day of another year gets its year."""
         words = catalog(self.language, "time")
-        weekday, month = words["time.weekdays"].split()[day.weekday()], words["time.months"].split()[day.month - 1]
-        text = words[key].format(weekday=weekday, month=month, day=day.day)
+        text = words[key].format(
+            weekday=self.weekday_name(day.weekday()), month=self.month_name(day.month), day=day.day
+        )
         return text if day.year == self._today().year else words["time.with_year"].format(date=text, year=day.year)
+
+    def weekday_name(self, weekday: int) -> str:
+        """The name of a weekday; 0 is Monday."""
+        return catalog(self.language, "time")["time.weekdays"].split()[weekday]
+
+    def month_name(self, month: int) -> str:
+        return catalog(self.language, "time")["time.months"].split()[month - 1]
+
+    def schedule(self, repeat: Repeat) -> str:
+        """A schedule in words that can be typed again, such as "every weekday at 09:15"."""
+        return in_words(self, repeat)
 
     def long_day(self, value: Moment) -> str:
         """A day in full, such as "Monday 9 March"."""
@@ -156,7 +171,7 @@ class Texts:
         if abs(ahead) <= 1:
             return words["time.near"].split()[ahead + 1]
         if 1 < ahead < 7:
-            return words["time.weekdays"].split()[day.weekday()]
+            return self.weekday_name(day.weekday())
         return self.short_day(day)
 
     def time(self, value: Moment) -> str:

@@ -54,7 +54,9 @@ async def _plan_add(asker: Asker, add: Add) -> Plan[Add]:
     """Plan a new job. It always waits for a click, so that its next runs are seen first."""
     table = await _table(asker, add)
     job = await schedules.checked(asker.desk, asker.actor, table)
-    pinned = replace(add, when=job.cron or table["at"])
+    # The words name the zone and the days in full, so they mean the same at a later click.
+    repeat = job.repeat and replace(job.repeat, timezone=table.get("timezone") or "")
+    pinned = replace(add, when=asker.desk.texts.schedule(repeat) if repeat else table["at"])
     return Plan(pinned, await _described(asker, "schedules.change.add", job), job.timezone or "")
 
 

@@ -33,7 +33,7 @@ _NICKNAMES = {
 @lru_cache(maxsize=1024)  # The stored jobs are read, and so checked, at every wake-up.
 def check(expression: str) -> None:
     """Raises BadInput unless this is five crontab fields, or a nickname such as `@daily`, and fires some day."""
-    fields, start = _fields(expression), datetime(2000, 1, 1, tzinfo=UTC)
+    fields, start = split_fields(expression), datetime(2000, 1, 1, tzinfo=UTC)
     for position, (name, field) in enumerate(zip(_FIELDS, fields, strict=True)):
         try:
             CronSim(" ".join(field if other == position else "*" for other in range(5)), start)
@@ -66,7 +66,8 @@ def last_run(expression: str, zone: ZoneInfo, before: datetime) -> datetime | No
     return max(found, default=None)
 
 
-def _fields(expression: str) -> list[str]:
+def split_fields(expression: str) -> list[str]:
+    """The five fields in lower case, with a nickname such as `@daily` written out."""
     if len(expression) > LENGTH_LIMIT:
         raise BadInput("crontab.too_long", limit=LENGTH_LIMIT)
     text = expression.strip().lower()
@@ -89,7 +90,7 @@ def _wall_bounds(instant: datetime, zone: ZoneInfo) -> list[datetime]:
 
 def _matches(expression: str, zone: ZoneInfo, start: datetime, *, reverse: bool) -> Iterator[list[datetime]]:
     """The runs of each matching wall time beyond `start`, for those that have any."""
-    fields = _fields(expression)
+    fields = split_fields(expression)
     fixed = not fields[0].startswith("*") and not fields[1].startswith("*")
     year = start.year
     for wall in CronSim(" ".join(fields), start, reverse=reverse):

@@ -82,7 +82,7 @@ def check_year(year: int) -> None:
 
 
 def span_from_now(text: str) -> bool:
-    """A bare `3일` is a day of the month, and a bare `26년` is a year."""
+    """Whether the text is such as `in 3 days`. A bare `3일` is a day of the month, and a bare `26년` is a year."""
     return bool(re.fullmatch(rf"(?:(?:with)?in |after |\+)?{SPAN}(?:(?<![일년])|{LATER})", text))
 
 

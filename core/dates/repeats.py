@@ -25,7 +25,7 @@ LENGTH_LIMIT = 250
 Days = tuple[str, str, set[int] | str]
 """Crontab's day of the month and month, and the weekdays: a set with 0 for Monday, or the field itself."""
 
-_CRONTAB = r"(?i)\s*(@[a-z]+|(?:[\d*][\d*,/-]*\s+){2}[\d*l][\w*,/-]*\s+\S+\s+\S+)(?!\S)"
+_CRONTAB = r"(?i)\s*(@[a-z]+|(?:[\d*][\d*,/-]*\s+){2}[\d*l][\w*,/-]*\s+\S+\s+\S*[^\s,]),?(?!\S)"
 _PLURAL = r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s\b"
 _MARKER = (
     rf"\b(?:every\w*|each|(?:hour|dai|night|week|month|year)ly|weekdays|weekends)\b|{_PLURAL}"
@@ -75,7 +75,7 @@ _YEARLY = r"\b(?:(?:every|each) year|yearly|annually)\b|매년|해마다"
 
 
 def parse_schedule(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -> Repeat:
-    """Also takes a crontab expression. Raises BadInput for what is unknown, ambiguous or already over."""
+    """Reads a schedule in words, or a crontab expression. Raises BadInput if it is unknown, ambiguous or over."""
     return explained(lambda typed: _schedule(typed, now, zone, language), text, now, "schedule")
 
 
@@ -203,7 +203,8 @@ def _between(start: str, end: str, minutes: int) -> str:
     if minutes < 60:
         return f"*/{minutes} {first // 60}-{(last - 1) // 60}"
     hours = range(first // 60, (last - first % 60) // 60 + 1, minutes // 60)
-    return f"{first % 60} {hours[0]}-{hours[-1]}/{hours.step}".removesuffix("/1") if hours[1:] else f"{first % 60} {hours[0]}"
+    field = f"{hours[0]}-{hours[-1]}/{hours.step}".removesuffix("/1") if hours[1:] else hours[0]
+    return f"{first % 60} {field}"
 
 
 def _at(clocks: list[timedelta]) -> str:

@@ -100,7 +100,9 @@ def _read_clock(match: re.Match[str], part: range | None) -> timedelta:
 
 
 def _either_half(words: str, hour: int, minute: int) -> BadInput:
-    return BadInput("dates.which_half", words=words, early=f"{hour % 12:02}:{minute:02}", late=f"{hour % 12 + 12}:{minute:02}")
+    return BadInput(
+        "dates.which_half", words=words, early=f"{hour % 12:02}:{minute:02}", late=f"{hour % 12 + 12}:{minute:02}"
+    )
 
 
 # Quiet hours and notice times, as people type them.

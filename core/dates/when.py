@@ -29,7 +29,7 @@ _STAMP = r"`?<t:(\d{1,11})(?::[a-z])?>(?: <t:\1(?::[a-z])?>)?`?"
 
 
 def parse_when(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -> When:
-    """A whole day when no time is given. Raises BadInput for what is unknown, impossible or ambiguous.
+    """Reads a typed date or time; a whole day if it has no time. Raises BadInput if unknown, impossible or ambiguous.
 
     Both languages are always read; `language="ko"` only settles that `3/4` has its month first.
     """

@@ -81,7 +81,12 @@ _FILLER = r"^(?:(?:due|by|on|until|till|the)\b ?)+|(?: ?(?:\b(?:by|on)|까지요
 
 
 def normalize(text: str) -> str:
-    """The text as the date parsers expect it: lower case, composed, half-width, single-spaced, numbers as digits."""
+    """The text as the date parsers expect it: respelt and trimmed."""
+    return trim(respell(text))
+
+
+def respell(text: str) -> str:
+    """The text in lower case, composed, half-width and single-spaced, with numbers as digits."""
     visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
     text = unicodedata.normalize("NFKC", visible).lower()
     for pattern, replacement in _SYNONYMS:

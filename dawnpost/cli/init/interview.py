@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from pathlib import Path
@@ -9,7 +10,9 @@ from pathlib import Path
 from dawnpost import settings_file
 from dawnpost.cli.init import first_settings, joining
 from dawnpost.cli.init.questions import Questions
+from dawnpost.core.dates.refusals import quoted
 from dawnpost.core.dates.times import split_time
+from dawnpost.core.dates.words import normalize
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.secrets import Secret
 from dawnpost.core.time import system_clock
@@ -73,10 +76,11 @@ def interview(ask: Questions, path: Path, flags: Flags) -> None:
 
 
 def _read_time(typed: str) -> time:
-    since_midnight, rest = split_time(typed.lower()) if len(typed) <= 40 else (None, typed)
-    if since_midnight is None or rest:
-        raise BadInput("init.bad_time")
-    return (datetime.min.replace(tzinfo=UTC) + since_midnight).time()
+    with suppress(BadInput):
+        since_midnight, rest = split_time(normalize(typed)) if len(typed) <= 40 else (None, typed)
+        if since_midnight is not None and not rest:
+            return (datetime.min.replace(tzinfo=UTC) + since_midnight).time()
+    raise BadInput("dates.bad_time_of_day", text=quoted(typed))
 
 
 def _read_place(typed: str) -> Path | Secret | None:

@@ -51,6 +51,12 @@ MEANINGS = {
     "2026-03-11T15:00": "내일 오후 3시|내일오후3시|내일 15시|내일 오후 세 시|내일 3pm|내일 오후 15시",
     "2026-03-12T12:00": "mar 12 noon|2026/3/12 noon|2026/3/12 12 noon|12 mar 12 noon|thu at 12 noon",
     "2026-03-13T17:30": "fri at 17:30|5:30pm on fri|fri by 5:30 pm|in 3 days at 17:30|금요일 오후 5시 반",
+    "2026-03-10T18:00": "6p|6 p|at 6:00p|600pm|9am UTC|9a gmt|10:00 CET|10am in Berlin|4am UTC-5|5am New York time"
+    "|<t:1773133200>|<t:1773133200:F> (<t:1773133200:R>)|런던 시간으로 오전 9시|오후 6시 KST|2026-03-10 10:00 CET",
+    "2026-03-11T18:00": "tomorrow 9am UTC|9am (UTC) tomorrow|wed 10:00 Europe/Paris|내일 오전 9시 UTC 기준",
+    "2026-03-11T09:30": "1d1h30m|in 1 day, 1 hour and 30 minutes|1d 90m|하루 1시간 반 뒤|1일 1시간 30분 후",
+    "2026-03-10T08:02": "120s|in 1m60s|120초 후",
+    "2026-03-19": "1w2d|in 1 week and 2 days|1주 2일 후|after 9 days",
     "2026-03-14T00:00": "fri midnight|금요일 자정",
     "2026-03-14T09:00": "2026-03-14T09:00|2026-03-14 09:00:00|2026-03-14T00:00:00.000Z|2026-03-13T19:00-05:00"
     "|2026-03-14 09:00 +0900|2026-03-14 00:00 UTC|3/14 9am|2026. 3. 14. 오전 9:00|3월 14일(토) 오전 9시",
@@ -58,12 +64,13 @@ MEANINGS = {
 REFUSALS = {
     "which_day": "3/4|3/4/2026|next fri|다음 금요일|mar 6|next week|다다음 주|주말|end of week|이번 주 월요일",
     "which_half": "tomorrow at 9|tomorrow 9|at 12|9 o'clock|tonight at 5|내일 3시|내일 3시 반|10시 30분",
+    "which_zone": "9am CST|9am IST",
     "which_hour": "tomorrow morning|내일 오후",
     "wrong_weekday": "fri 14 mar|3월 14일(금)|tomorrow fri",
     "no_such_day": "feb 30|2026-02-29|13/13|2026-13-01T09:00|4월 31일|다음 달 31일|32nd",
     "no_such_time": "25:00|9:60|24:01|13am|0pm|오전 15시|tonight 9am|2026-03-14T25:00Z",
     "out_of_range": "0001-01-01|9999-12-31T23:59-12:00|in 999 years",
-    "unknown": "soon|march|fri 13|14h|9.30|1/2/3|5pm PST|9-5pm|2026-03-14 09:00-10:00|every fri|not tomorrow|매일|3월"
+    "unknown": "soon|march|fri 13|14h|9.30|1/2/3|tomorrow PST|<t:soon>|9-5pm|2026-03-14 09:00-10:00|every fri|not tomorrow|매일|3월"
     "|in -3 days|3 days ago|3일 전|오후 3시 10분 전|<b>@everyone</b>",
     "empty": "| |by",
     "too_long": "tomorrow " * 12,
@@ -102,7 +109,7 @@ def test_every_refusal_can_be_worded(language):
     texts = Texts(language, SEOUL, lambda: datetime(2026, 3, 10, tzinfo=SEOUL))
     assert all(texts.phrase(refusal(text)) for text, _ in cases(REFUSALS))
     assert "<code>2026-03-20</code>" in texts.phrase(refusal("next fri"))
-    assert "<code>15:30</code>" in texts.phrase(refusal("내일 3시 반"))
+    assert "<code>내일 15:30</code>" in texts.phrase(refusal("내일 3시 반"))
     assert "-06:00</code>" in texts.phrase(refusal("2026-11-01 01:30", zone=CHICAGO))
     assert "-05:00</code>" in texts.phrase(refusal("2026-03-08 02:30", zone=CHICAGO))
 
@@ -114,7 +121,7 @@ def test_korean_puts_the_month_first():
 
 
 def test_a_date_just_past_offers_both_years_across_new_year():
-    assert refusal("dec 30", now="2027-01-02T09:00").values == {"days": ["2026-12-30", "2027-12-30"]}
+    assert refusal("dec 30", now="2027-01-02T09:00").values["days"] == ["2026-12-30", "2027-12-30"]
 
 
 def test_a_month_after_the_31st_is_the_last_day_of_a_shorter_one():
