@@ -52,13 +52,9 @@ TUESDAYS = Repeat("0 9 * * 2", "2 weeks", date(2026, 3, 10))
 BEYOND_CRONTAB = {
     TUESDAYS: "every other tuesday 9am|격주 화요일 9시|every 2 weeks on tue at 9|biweekly tuesday 9a|2주마다 화요일 9시"
     "|alternate tuesdays 9am|2주에 한 번 화요일 오전 9시|격주로 화요일마다 9시|every 2 weeks 9am starting tomorrow",
-    Repeat(
-        "30 7 * * *", "3 days", date(2026, 3, 9)
-    ): "every 3 days"
+    Repeat("30 7 * * *", "3 days", date(2026, 3, 9)): "every 3 days"
     "|every three days|3일마다|사흘에 한 번|every 72 hours",
-    Repeat(
-        "0 7 * * *", "2 days", date(2026, 3, 10)
-    ): "every other day at 7am"
+    Repeat("0 7 * * *", "2 days", date(2026, 3, 10)): "every other day at 7am"
     "|격일 7시|이틀마다 오전 7시|7시 2일 간격으로",
     Repeat("0 9 15 * *", "3 months", date(2026, 3, 15)): "every 3 months on the 15th 9am|3개월마다 15일 9시",
     Repeat("0 9 * * *", until=date(2027, 1, 15)): "daily 9am until Jan 15|every day until jan 15 at 9am"
