@@ -6,8 +6,7 @@ from datetime import date, timedelta
 from dawnpost.core.dates.days import SPAN, after_span, parse_day
 from dawnpost.core.dates.words import WEEKDAY, trim
 
-_WEEKDAY_RANGE = rf"(?:from )?(?<![^ 주])({WEEKDAY})s? ?(?:to|through|thru|부터) ?({WEEKDAY})"
-    r"(?:s?(?![a-z가-힣])|까지)"
+_WEEKDAY_RANGE = rf"(?:from )?(?<![^ 주])({WEEKDAY})s? ?(?:to|through|thru|부터) ?({WEEKDAY})(?:s?\b|까지)"
 _FIRST = r"\b(?:(?:start|beginn?)(?:s|ing)?(?: from)?|from) ", "부터"
 _LAST = r"\b(?:until|till?|through|thru|to|end(?:s|ing)(?= on| \D)) ", "까지[만요]?"
 _LASTING = rf"\bfor (?:the next )?(?P<english>{SPAN})|(?<!\d)(?P<korean>{SPAN})(?:동안만?|간(?!격))"

@@ -70,8 +70,8 @@ REFUSALS = {
     "no_such_day": "feb 30|2026-02-29|13/13|2026-13-01T09:00|4월 31일|다음 달 31일|32nd",
     "no_such_time": "25:00|9:60|24:01|13am|0pm|오전 15시|tonight 9am|2026-03-14T25:00Z",
     "out_of_range": "0001-01-01|9999-12-31T23:59-12:00|in 999 years",
-    "unknown": "soon|march|fri 13|14h|9.30|1/2/3|tomorrow PST|<t:soon>|9-5pm|2026-03-14 09:00-10:00|every fri|not tomorrow|매일|3월"
-    "|in -3 days|3 days ago|3일 전|오후 3시 10분 전|<b>@everyone</b>",
+    "unknown": "soon|march|fri 13|14h|9.30|1/2/3|9-5pm|2026-03-14 09:00-10:00|every fri|not tomorrow|매일|3월"
+    "|tomorrow PST|<t:soon>|in -3 days|3 days ago|3일 전|오후 3시 10분 전|<b>@everyone</b>",
     "empty": "| |by",
     "too_long": "tomorrow " * 12,
 }
