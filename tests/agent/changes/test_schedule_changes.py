@@ -76,3 +76,14 @@ async def test_the_tool_is_offered_however_the_wish_is_worded(desk, model, said,
     for text in said:
         await ask(desk, model, text, "When?")
     assert tool in [each["name"] for each in model.requests[-1].body["tools"]]
+
+
+async def test_a_proposed_interval_keeps_the_days_that_were_shown(desk, model, clock):
+    call = Calls("job_add", kind="reminder", when="every 3 days until Apr 1", text="Water")
+    trace, [proposal] = await ask(desk, model, "Remind me to water the plants", call)
+    assert "every 3 days at 07:30" in markup.plain(proposal.description)
+
+    clock.advance(minutes=5)
+    await proposals.confirm(desk, A_MEMBER, trace)
+    [job] = await reminders(desk)
+    assert job.repeat.table() == dict(cron="30 7 * * *", interval="3 days", starts="2026-03-09", until="2026-04-01")
