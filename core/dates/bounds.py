@@ -18,6 +18,7 @@ _INTERVAL_SYNONYMS = (
     (rf"\b(?:every other|(?:on )?alternate) (?=(?:{WEEKDAY}|weekend)s?\b)", "every 2 weeks "),
     (r"\b(?:bi-?weekly|fortnightly|every fortnight)\b", "every 2 weeks"),
     (r"격([주일])(?:로|마다)?", r"2\1마다 "),
+    (r"매 ?(\d+ ?(?:일|주일?|달|개월|시간|분))(?= |$)(?! 마다| 간격)", r"\1마다"),
     (r"격월(?:로|마다)?", "2개월마다 "),
     (r"(?<=\d)( ?(?:[일주달분]|주일|개월|시간)) ?(?:에 1 ?번씩?|간격(?:으로)?)", r"\1마다"),
 )

@@ -13,7 +13,7 @@ from dawnpost.core.dates.days import parse_day
 from dawnpost.core.dates.refusals import explained
 from dawnpost.core.dates.repeat import LONGEST_INTERVAL, Repeat
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.when import is_month_first, read_when
+from dawnpost.core.dates.when import STAMP, is_month_first, read_when
 from dawnpost.core.dates.words import MONTH, WEEKDAY, month_number, respell, trim, weekday_number
 from dawnpost.core.dates.zoned import one_zone, with_any_zone
 from dawnpost.core.errors import BadInput
@@ -30,12 +30,12 @@ _PLURAL = r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s\b"
 _MARKER = (
     rf"\b(?:every\w*|each|(?:hour|dai|night|week|month|year)ly|weekdays|weekends)\b|{_PLURAL}"
     r"|\b(?:mornings|afternoons|evenings|nights|(?:once|twice) 1 (?:day|week|month))\b"
-    "|매[일주달월년시]|마다|평일|주중(?!에)|격[주일월]|간격|에 1 ?번|fortnightly|biweekly|alternate"
+    r"|매[일주달월년시]|마다|평일|주중(?!에)|격[주일월]|간격|매 ?\d|에 1 ?번|fortnightly|biweekly|alternate"
 )
 _SYNONYMS = (
     (_PLURAL, r"\1"),
     (r"주중", "평일"),
-    (r"^twice (?:1 day|daily)\b", "daily"),
+    (r"^twice (?:1 day|daily)\b(?=.* and )", "daily"),
     (r"nightly", "daily night"),
     (r"^(?=(?:morning|afternoon|evening|night)s\b)", "every "),
     (r"\b(morning|afternoon|evening|night)s\b", r"\1"),
@@ -110,7 +110,8 @@ def _schedule(text: str, now: datetime, own: ZoneInfo, language: str) -> Repeat:
         cron, text = one_line(typed[1]), text[typed.end() :]
     if len(text) > LENGTH_LIMIT:
         raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
-    starts, until, phrase = split_days(respell(text), now.astimezone(own).date(), is_month_first(text, language))
+    phrase = re.sub(STAMP, lambda stamp: f"{datetime.fromtimestamp(int(stamp[1]), own):%Y-%m-%d}", respell(text))
+    starts, until, phrase = split_days(phrase, now.astimezone(own).date(), is_month_first(text, language))
     count, unit, phrase = split_interval(phrase)
     if unit and not 1 <= count <= LONGEST_INTERVAL:
         raise BadInput("repeats.long_interval", limit=LONGEST_INTERVAL)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from dawnpost.core.dates.days import SPAN, after_span, check_year, parse_day, span_from_now
 from dawnpost.core.dates.refusals import explained
 from dawnpost.core.dates.times import split_time
-from dawnpost.core.dates.words import LATER, LENGTH_LIMIT, normalize
+from dawnpost.core.dates.words import LATER, LENGTH_LIMIT, WEEKDAY, normalize
 from dawnpost.core.dates.zoned import OFFSET, one_zone, with_any_zone
 from dawnpost.core.errors import BadInput
 from dawnpost.core.time import When, day_end
@@ -24,7 +24,7 @@ _ELAPSED = (
     r"(?:(?P<minutes>\d{1,4}) ?(?:minutes?|mins?|m|분)(?: and(?= \d))? ?)?"
     rf"(?:(?P<seconds>\d{{1,4}}) ?(?:seconds?|secs?|s|초))? ?{LATER}?"
 )
-_STAMP = r"`?<t:(\d{1,11})(?::[a-z])?>(?: <t:\1(?::[a-z])?>)?`?"
+STAMP = r"`?<t:(\d{1,11})(?::[a-z])?>(?: <t:\1(?::[a-z])?>)?`?"
 """Discord's timestamp. It is often pasted twice, as a date and as a distance."""
 
 
@@ -37,18 +37,23 @@ def parse_when(text: str, now: datetime, zone: ZoneInfo, language: str = "en") -
 
 
 def read_when(text: str, now: datetime, zone: ZoneInfo, language: str, *, timed: bool = False) -> When:
-    """As `parse_when`, but its refusals are yet to be `explained`. If `timed`, `in 3 days` keeps the time of day."""
+    """As `parse_when`, but its refusals are yet to be `explained`.
+
+    If `timed`, a moment to come is wanted: `in 3 days` keeps the time of day, and `tue 7am` is the next one.
+    """
     if len(text) > LENGTH_LIMIT:
         raise BadInput("dates.too_long", limit=LENGTH_LIMIT)
     phrase, now = normalize(text), now.astimezone(UTC)
     if not phrase:
         raise BadInput("dates.empty")
+    if timed and re.fullmatch(r"\d\d? ?h", phrase):
+        phrase = f"in {phrase}"
     if timed and span_from_now(phrase):
         return When(_days_later(phrase, now, zone))
     if when := _stamp(phrase) or _iso(phrase, zone) or _elapsed(phrase, now, zone):
         return when
     month_first = is_month_first(text, language)
-    return with_any_zone(lambda rest, named: _day_and_time(rest, now, zone, named, month_first), phrase)
+    return with_any_zone(lambda rest, named: _day_and_time(rest, now, zone, named, month_first, timed), phrase)
 
 
 def is_month_first(text: str, language: str) -> bool:
@@ -56,7 +61,7 @@ def is_month_first(text: str, language: str) -> bool:
 
 
 def _stamp(phrase: str) -> When | None:
-    if not (match := re.fullmatch(_STAMP, phrase)):
+    if not (match := re.fullmatch(STAMP, phrase)):
         return None
     moment = datetime.fromtimestamp(int(match[1]), UTC)
     check_year(moment.year)
@@ -97,7 +102,7 @@ def _days_later(span: str, now: datetime, zone: ZoneInfo) -> datetime:
     return datetime.combine(day, local.timetz()).astimezone(UTC)
 
 
-def _day_and_time(phrase: str, now: datetime, own: ZoneInfo, named: str, month_first: bool) -> When:
+def _day_and_time(phrase: str, now: datetime, own: ZoneInfo, named: str, month_first: bool, timed: bool) -> When:
     """A named zone is that of the time. `tomorrow` is still the writer's own."""
     today = now.astimezone(own).date()
     clock, rest = split_time(phrase)
@@ -112,6 +117,8 @@ def _day_and_time(phrase: str, now: datetime, own: ZoneInfo, named: str, month_f
         today = now.astimezone(zone).date()
         day = today if max(_passes(today, clock % _DAY, zone)) > now else today + _DAY
         day -= _DAY * clock.days
+    elif timed and re.fullmatch(WEEKDAY, rest) and max(_passes(day, clock, zone)) <= now:
+        day += 7 * _DAY
     return When(_moment(day, clock, zone))
 
 

@@ -44,7 +44,7 @@ _NUMBERS = (
     "eleven|열 ?한",
     "twelve|열 ?두",
 )
-_NUMBER = rf"(?<![a-z])(?:{'|'.join(reversed(_NUMBERS))})(?![a-z])"
+_NUMBER = rf"(?<![a-z])(?:{'|'.join(reversed(_NUMBERS))})(?![a-z])(?:(?![가-힣])|(?=[시달주번째개분일년]))"
 _SYNONYMS = (
     (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
     (r"(?<=[a-z가-힣])\.|(?<=:\d\d)\.(?!\d)|[,()!]", " "),
@@ -52,6 +52,7 @@ _SYNONYMS = (
     (r"\s+", " "),
     (r" ?([/:]) ?", r"\1"),
     (r"(?<![^ @])(1[0-2]|0?[1-9])([0-5]\d)(?=[ap]m?\b| [ap]m\b)", r"\1:\2"),
+    (r"(?:(?<=:\d\d)|(?<=\d[ap]m))(?=utc|gmt|[a-z]{2,3}t\b)", " "),
     (r"\b(?:tmrw?|tmw)\b", "tomorrow"),
     (r"\btonight\b", "today night"),
     (r"\bthis (?=morning|afternoon|evening)", "today "),

@@ -52,6 +52,7 @@ MEANINGS = {
     "2026-03-12T12:00": "mar 12 noon|2026/3/12 noon|2026/3/12 12 noon|12 mar 12 noon|thu at 12 noon",
     "2026-03-13T17:30": "fri at 17:30|5:30pm on fri|fri by 5:30 pm|in 3 days at 17:30|금요일 오후 5시 반",
     "2026-03-10T18:00": "6p|6 p|at 6:00p|600pm|9am UTC|9a gmt|10:00 CET|10am in Berlin|4am UTC-5|5am New York time"
+    "|9:00UTC|오후 6시(한국시간)|두바이 시간 13:00"
     "|<t:1773133200>|<t:1773133200:F> (<t:1773133200:R>)|런던 시간으로 오전 9시|오후 6시 KST|2026-03-10 10:00 CET",
     "2026-03-11T18:00": "tomorrow 9am UTC|9am (UTC) tomorrow|wed 10:00 Europe/Paris|내일 오전 9시 UTC 기준",
     "2026-03-11T09:30": "1d1h30m|in 1 day, 1 hour and 30 minutes|1d 90m|하루 1시간 반 뒤|1일 1시간 30분 후",

@@ -62,6 +62,7 @@ BEYOND_CRONTAB = {
     Repeat("0 9 * * *", until=date(2026, 3, 13)): "daily 9am until friday|daily 9am for 5 days|5일 동안 매일 9시"
     "|금요일까지 매일 9시",
     Repeat("0 9 * * 2", "2 weeks", date(2026, 4, 1), date(2026, 6, 30)): "every other tue 9am from apr 1 to jun 30"
+    "|매 2주 화요일 9시 4월 1일부터 <t:1782788400:D>까지"
     "|4월 1일부터 6월 말까지 격주 화요일 9시|0 9 * * 2 every 2 weeks starting apr 1 until jun 30",
     Repeat("0 9 * * 1-5", timezone="UTC"): "weekdays 9am UTC|평일 9시 UTC 기준|0 9 * * 1-5 utc",
 }
@@ -132,6 +133,8 @@ def test_any_words_give_a_valid_schedule_or_a_refusal(typed):
         ("in 1 day", NOW + timedelta(days=1)),
         ("in 1 week", NOW + timedelta(days=7)),
         ("3일 후", NOW + timedelta(days=3)),
+        ("2h", NOW + timedelta(hours=2)),
+        ("mon 7am", NOW.replace(day=16, minute=0)),
         ("1d1h", NOW + timedelta(hours=25)),
         ("주중 8시", Repeat("0 8 * * 1-5")),
         ("mornings at 8", Repeat("0 8 * * *")),
