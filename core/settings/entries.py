@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -10,8 +10,8 @@ from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
 from dawnpost.core.checks import Attached
-from dawnpost.core.dates import crontab
 from dawnpost.core.dates.quiet import QuietHours
+from dawnpost.core.dates.repeat import Repeat
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tables import Options, nearest
@@ -102,6 +102,9 @@ class AddedSource(Source, kw_only=True):
 
 class Job(Entry, kw_only=True):
     cron: str = ""
+    interval: str = ""
+    starts: date | None = None
+    until: date | None = None
     at: datetime | None = None
     """In place of `cron`, for a job that runs once. With no offset, it is in the job's zone."""
     channel: Id | None = None
@@ -118,8 +121,10 @@ class Job(Entry, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.cron:
-            crontab.check(self.cron)
+        if self.repeat:
+            self.repeat.check()
+        elif self.at and (self.interval or self.starts or self.until):
+            raise BadInput("repeats.needs_cron")
         if self.enabled and bool(self.cron) == bool(self.at):
             raise BadInput("jobs.cron_or_at")
         if self.at:
@@ -128,6 +133,11 @@ class Job(Entry, kw_only=True):
             raise BadInput("jobs.channel_or_user")
         if self.timezone:
             read_zone(self.timezone)
+
+    @property
+    def repeat(self) -> Repeat | None:
+        """Its schedule, or None for a job that runs once."""
+        return Repeat(self.cron, self.interval, self.starts, self.until) if self.cron else None
 
     def zone(self, default: ZoneInfo) -> ZoneInfo:
         return read_zone(self.timezone) if self.timezone else default
@@ -138,7 +148,7 @@ class Job(Entry, kw_only=True):
     def slots_after(self, moment: datetime, default: ZoneInfo) -> Iterator[datetime]:
         if only := self.only_slot(default):
             return iter([only] if only > moment else [])
-        return crontab.runs_after(self.cron, self.zone(default), moment)
+        return self.repeat.runs_after(self.zone(default), moment) if self.repeat else iter([])
 
 
 class Schedule(Options):
