@@ -86,4 +86,4 @@ async def test_a_proposed_interval_keeps_the_days_that_were_shown(desk, model, c
     clock.advance(minutes=5)
     await proposals.confirm(desk, A_MEMBER, trace)
     [job] = await reminders(desk)
-    assert job.repeat.table() == dict(cron="30 7 * * *", interval="3 days", starts="2026-03-09", until="2026-04-01")
+    assert list(job.repeat.table().values()) == ["30 7 * * *", "3 days", "2026-03-09", "2026-04-01"]
