@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.dates.repeat import Repeat
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
@@ -142,17 +143,17 @@ def next_runs(desk: Desk, job: Job, count: int) -> list[datetime]:
     return list(islice(job.slots_after(desk.now(), desk.settings.zone), count))
 
 
-class _Upcoming(dict[tuple[str, ZoneInfo], tuple[datetime, datetime]]):
-    """A cache of next slots, by crontab line and zone.
+class _Upcoming(dict[tuple[Repeat, ZoneInfo], tuple[datetime, datetime]]):
+    """A cache of next slots, by schedule and zone.
 
     Each entry is a moment and the first slot after it, and holds between the two.
     """
 
 
 def _next_run(desk: Desk, job: Job) -> list[datetime]:
-    if not job.cron:
+    if not job.repeat:
         return next_runs(desk, job, 1)
-    known, key, now = desk.kept(_Upcoming), (job.cron, job.zone(desk.settings.zone)), desk.now()
+    known, key, now = desk.kept(_Upcoming), (job.repeat, job.zone(desk.settings.zone)), desk.now()
     if key not in known or not known[key][0] <= now < known[key][1]:
         if not (slots := next_runs(desk, job, 1)):
             return []
@@ -164,7 +165,8 @@ def first_state(desk: Desk, job: Job) -> JobState:
     """The starting state of a new or rescheduled job. Past slots are not caught up, unless it runs only once."""
     if only := job.only_slot(desk.settings.zone):
         return JobState(job.name, only.isoformat(), only - timedelta(seconds=1))
-    return JobState(job.name, f"{job.cron} {job.zone(desk.settings.zone).key}", desk.now())
+    schedule = " ".join(job.repeat.table().values()) if job.repeat else ""
+    return JobState(job.name, f"{schedule} {job.zone(desk.settings.zone).key}", desk.now())
 
 
 async def standings(desk: Desk, viewer: int) -> list[Standing]:
