@@ -61,7 +61,7 @@ def _worded(t: "Texts", fields: list[str], count: int, unit: str) -> str | None:
         return None
     if said is None:
         return None
-    only = _series(t, map(t.month_name, months)) if len(months) < 12 else ""
+    only = _series(t, map(t.month_name, months)) if 0 < len(months) < 12 else ""
     if interval:
         return t.plain("repeats.say.through_the_day", days=said, interval=interval, months=only)
     return t.plain("repeats.say.at", days=said, times=_series(t, times), months=only)

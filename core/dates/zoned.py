@@ -12,6 +12,7 @@ from dawnpost.core.zones import zones_named
 OFFSET = r"(?:utc|gmt) ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?"
 
 _Read = TypeVar("_Read")
+_NAME = r"(?:[a-z]+/)*[^\W\d][\w +-]*"
 _LONGEST_NAME = 4
 
 
@@ -37,6 +38,6 @@ def _split_zone(phrase: str) -> tuple[str, str] | None:
     for length in range(min(_LONGEST_NAME, len(words) - 1), 0, -1):
         for start in range(len(words) - length + 1):
             name = re.sub(r"^in |(?: ?기준)?(?:으로|(?<=시)로)?$", "", " ".join(words[start : start + length]))
-            if re.fullmatch(OFFSET, name) or (re.fullmatch(r"[^\W\d][\w /+-]*", name) and zones_named(name)):
+            if re.fullmatch(OFFSET, name) or (re.fullmatch(_NAME, name) and zones_named(name)):
                 return trim(" ".join(words[:start] + words[start + length :])), name
     return None

@@ -64,6 +64,7 @@ BEYOND_CRONTAB = {
     Repeat("0 9 * * 2", "2 weeks", date(2026, 4, 1), date(2026, 6, 30)): "every other tue 9am from apr 1 to jun 30"
     "|매 2주 화요일 9시 4월 1일부터 <t:1782788400:D>까지"
     "|4월 1일부터 6월 말까지 격주 화요일 9시|0 9 * * 2 every 2 weeks starting apr 1 until jun 30",
+    Repeat("*/15 * * * *", timezone="America/New_York"): "every 15 minutes America/New_York",
     Repeat("0 9 * * 1-5", timezone="UTC"): "weekdays 9am UTC|평일 9시 UTC 기준|0 9 * * 1-5 utc",
 }
 REFUSALS = {
