@@ -3,6 +3,7 @@
 from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.core.errors import Problem
 from dawnpost.core.zones import suggest_zones
 from dawnpost.desk import people, preferences
 from dawnpost.desk.conversations import channels
@@ -45,7 +46,13 @@ async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
         channel=call.interaction.channel_id if where == "here" else None,
         only_changes=bool(call.values.get("only_changes")),
     )
-    table = await schedules.understand(desk, call.actor, wish)
+    try:
+        table = await schedules.understand(desk, call.actor, wish)
+    except Problem as problem:
+        if not text:
+            raise
+        # Discord has emptied the command's fields, so the refusal is the only copy of what was typed.
+        raise type(problem)("repeats.kept", refusal=problem.phrase, text=text[: schedules.TEXT_LIMIT]) from None
     job, draft = await schedules.checked(desk, call.actor, table), await schedules.draft(desk, call.actor, table)
     buttons = [
         Button(t.plain("schedules.do.save"), "schedule.save", (draft.id,), "good"),

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from dawnpost.core.dates import crontab
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
@@ -47,5 +46,7 @@ def due_slots(job: Job, zone: ZoneInfo, since: datetime, now: datetime) -> Slots
     slots = list(islice(takewhile(lambda slot: slot <= now, upcoming), MISSED_LIMIT))
     if not slots:
         return None
-    latest = slots[-1] if len(slots) < MISSED_LIMIT else crontab.last_run(job.cron, job.zone(zone), now) or slots[-1]
+    latest = slots[-1]
+    if job.repeat and len(slots) == MISSED_LIMIT:
+        latest = job.repeat.last_run(job.zone(zone), now) or latest
     return Slots(latest, [slot for slot in slots if slot < latest])

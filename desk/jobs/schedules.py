@@ -55,13 +55,13 @@ async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
     if wish.kind == "reminder":
         when = parse_once_or_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
     else:
-        when = parse_schedule(wish.when)
+        when = parse_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
     table: Table = {"kind": wish.kind, "author": actor.id, "only_changes": wish.only_changes}
-    table |= {"at": when.isoformat()} if isinstance(when, datetime) else {"cron": when}
     if wish.shared:
         table |= {"channel": wish.channel, "timezone": reader.reader_zone and reader.reader_zone.key}
     else:
         table["user"] = actor.id
+    table |= {"at": when.isoformat()} if isinstance(when, datetime) else when.table()
     viewer = desk.viewer_of(wish.channel) if wish.shared else actor.id
     table |= _options(desk, viewer, wish.kind, markup.printable(wish.text).strip())
     await checked(desk, actor, table)
@@ -106,7 +106,8 @@ async def draft(desk: Desk, actor: Actor, table: Table) -> AddedJob:
         await added_jobs.delete_drafts(sql, now - DRAFT_LIFE)
         for added in await added_jobs.saved(sql, actor.id):
             latest = next(iter(await runs.history(sql, actor.id, added.name, 1)), None)
-            if "at" in added.entry and latest and (latest.finished_at or now) < now - KEPT_AFTER_ITS_RUN:
+            ends = "at" in added.entry or added.entry.get("until", "9999") < f"{now - KEPT_AFTER_ITS_RUN:%Y-%m-%d}"
+            if ends and latest and (latest.finished_at or now) < now - KEPT_AFTER_ITS_RUN:
                 await _forget(sql, added)
         return await added_jobs.draft(sql, table, actor.id, table.get("user", DESK), now)
 
