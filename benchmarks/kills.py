@@ -15,22 +15,31 @@ from pathlib import Path
 
 from dawnpost import settings
 from dawnpost.core.documents import Document, Row, Section
+from dawnpost.desk.tickets import tickets
 from dawnpost.state import outbox, runs
 from dawnpost.wiring import open_desk
-from tests.standins.discord import MEMBER, OTHER_CHANNEL, DiscordStandIn
-from tests.support.desks import entry
+from tests.standins.discord import MEMBER, OTHER_CHANNEL, ROLE_MEMBER, DiscordStandIn
+from tests.support.desks import THE_OWNER, entry
 from tests.support.processes import Processes
 
 ROWS = 9
 """Of a long message, which makes three parts of them."""
+GONE = 1000
+"""No channel has an id from here on."""
 
 
 def misbehave(discord, rng):
-    """About one call in eight fails."""
+    """About one call in eight fails, and some always do."""
 
     def sometimes(share):
         return {"times": None, "when": lambda _: rng.random() < share}
 
+    def is_odd_layout(request):
+        return "Odd-" in json.dumps(request.payload) and not request.files
+
+    discord.faults.status("send", 500, times=None, when=is_odd_layout)
+    discord.world.blocked_words.add("Darn")
+    discord.world.server_dms_off.add(ROLE_MEMBER)
     for route in ("send", "edit", "history", "pin", "fetch", "callback"):
         discord.faults.status(route, 429, **sometimes(0.04))
         discord.faults.status(route, 503, **sometimes(0.02))
@@ -53,10 +62,13 @@ class Trial:
         self.opened, self.closed = {}, {}
         self.lives = self.most_dashboards = self.killed_with_unsent = self.own_exits = 0
         self.start_seconds = None
+        self.accidents = []
 
     async def live_and_die(self):
         self.lives += 1
         await self.queue_work()
+        if self.lives == 1 or self.rng.random() < 0.1:
+            await self.queue_accidents()
         if self.start_seconds and self.rng.random() < 0.1:
             bot = await self.processes.start("run")
             await asyncio.sleep(self.rng.uniform(0.5, 1) * self.start_seconds)
@@ -78,6 +90,36 @@ class Trial:
             await outbox.add(sql, Document(None, [Section(None, rows)]), self.desk.now(), channel=OTHER_CHANNEL)
             await runs.queue(sql, "nudge", 0, self.desk.now())
 
+    async def queue_accidents(self):
+        """Work that Discord refuses, each piece in its own way, and a kick while the bot is down."""
+        desk, life = self.desk, self.lives
+        self.accidents.append(life)
+        self.discord.world.kick_and_invite()
+        for title in ("Darn", "Fine"):
+            await tickets.open_ticket(desk, THE_OWNER, tickets.Draft(title=f"{title}-{life}", thread=True))
+        async with desk.db.transaction() as sql:
+            await outbox.add(sql, Document.saying(f"Odd-{life}"), desk.now(), channel=OTHER_CHANNEL)
+            await outbox.add(sql, Document.saying("Lost"), desk.now(), channel=GONE + life)
+            await outbox.add(sql, Document.saying("Unwanted"), desk.now(), audience=ROLE_MEMBER)
+
+    def judge_accidents(self):
+        discord = self.discord
+
+        def found(pattern, texts):
+            return sorted(int(each) for text in texts for each in re.findall(pattern, text))
+
+        as_text = found(r"Odd-(\d+)", (message.text for message in discord.messages(OTHER_CHANNEL)))
+        told = found(r"channel (\d+) does not exist", (message.text for message in discord.dms()))
+        said = "\n".join(message.text for message in discord.messages())
+        return {
+            "not sent once as text": as_text != self.accidents,
+            "a loss not told once": told != [GONE + life for life in self.accidents],
+            "not one thread each": found(r"Fine-(\d+)", discord.threads().values()) != self.accidents,
+            "a refused thread not told once": said.count("has no thread") != len(self.accidents),
+            "closed DMs not told once": said.count("could not send you a direct message") != 1,
+            "no commands": not discord.commands(),
+        }
+
     async def use_for(self, seconds):
         discord, end = self.discord, time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
@@ -86,7 +128,9 @@ class Trial:
                 discord.gateway.drop()
             elif luck < 0.06 and (shown := dashboards(discord)):
                 discord.delete(shown[0])
-            elif luck < 0.3 and (title := self.closable()):
+            elif luck < 0.12:
+                discord.faults.rate_limit(self.rng.uniform(0.5, 2), self.rng.choice((None, OTHER_CHANNEL)))
+            elif luck < 0.35 and (title := self.closable()):
                 number = int(re.search(r"#(\d+)", self.opened[title].text)[1])
                 self.closed[title] = discord.slash("ticket close", ticket=number)
             else:
@@ -103,6 +147,7 @@ class Trial:
         self.discord.faults.clear()
         bot = await self.processes.run_bot()
         waiting = "SELECT 1 FROM runs WHERE finished_at IS NULL UNION SELECT 1 FROM outbox WHERE status = 'pending'"
+        waiting += " UNION SELECT 1 FROM wanted_threads"
         async with asyncio.timeout(300):
             while await self.desk.db.read.value(waiting) or not self.discord.pins():
                 await asyncio.sleep(0.1)
@@ -110,8 +155,8 @@ class Trial:
 
     async def judge(self):
         sql, discord = self.desk.db.read, self.discord
-        tickets = await sql.rows("SELECT title, status FROM tickets")
-        stored = dict(map(tuple, tickets))
+        tasks = await sql.rows("SELECT title, status FROM tickets WHERE title LIKE 'Task-%'")
+        stored = dict(map(tuple, tasks))
         opened = [title for title, answer in self.opened.items() if is_acknowledged(answer, "Opened")]
         closed = [title for title, answer in self.closed.items() if is_acknowledged(answer, "Closed")]
         rows = [f"Long-{life}-{row}" for life in range(1, self.lives + 1) for row in range(ROWS)]
@@ -131,13 +176,14 @@ class Trial:
         }
         faults = {
             "writes lost": len(set(opened) - stored.keys()) + sum(stored.get(title) != "done" for title in closed),
-            "writes doubled": len(tickets) - len(stored),
+            "writes doubled": len(tasks) - len(stored),
             "messages lost": list(owed - arrived),
             "messages doubled": list(arrived - owed),
             "parts out of order": long != rows,
             "not one dashboard": self.most_dashboards > 1 or len(dashboards(discord)) != 1,
             "exits of its own": self.own_exits,
             "database damaged": await sql.value("PRAGMA integrity_check") != "ok",
+            **self.judge_accidents(),
         }
         return figures, {name: found for name, found in faults.items() if found}
 
