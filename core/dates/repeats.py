@@ -147,9 +147,10 @@ def _in_words(phrase: str, unit: str, first: date) -> str | None:
         phrase = re.sub(pattern, replacement, phrase)
     months = re.search(_IN_MONTHS, phrase)
     phrase = _without(months) if months else phrase
+    clocks: list[timedelta] = []
     if interval := _interval(phrase):
         time, rest = interval
-        clocks, rest = [], rest or ("" if unit else "daily")
+        rest = rest or ("" if unit else "daily")
     else:
         time, (clocks, rest) = "", _times_of(phrase)
     if unit == "month":
@@ -163,7 +164,7 @@ def _in_words(phrase: str, unit: str, first: date) -> str | None:
         return None
     if months:
         month = _listed(map(month_number, re.findall(rf"\d+|{MONTH}", months[0])))
-    if weekdays != _WEEK and any(clock.days for clock in clocks):  # `fri midnight` is on Saturday.
+    if weekdays != set(_WEEK) and any(clock.days for clock in clocks):  # `fri midnight` is on Saturday.
         if isinstance(weekdays, str) or len(clocks) > 1:
             return None
         weekdays = {(weekday + 1) % 7 for weekday in weekdays}
