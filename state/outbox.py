@@ -115,7 +115,7 @@ async def queue(sql: Sql) -> list[Queued]:
 
 
 async def pending(sql: Sql) -> list[Outgoing]:
-    return await sql.all(Outgoing, f"{_OUTGOING} WHERE status = 'pending' ORDER BY id")
+    return await sql.readable(Outgoing, f"{_OUTGOING} WHERE status = 'pending' ORDER BY id")
 
 
 async def if_pending(sql: Sql, message: Queued) -> Outgoing | None:
