@@ -14,8 +14,9 @@ demo: $(VENV)/.has-demo
 test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -q -n auto $(ARGS)
 
+# ARGS narrows the speed rows, and leaves out those of cost.
 bench: $(VENV)/.has-test
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/python -m benchmarks.speed $(ARGS); missed=$$?; $(if $(ARGS),,$(BIN)/python -m benchmarks.cost &&) exit $$missed
 
 # mypy reads the types of the extras' libraries too.
 lint: $(VENV)/.has-test $(VENV)/.has-lint
