@@ -49,6 +49,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     quiet: bool = False
     note: Markup | None = None
     """Lesser facts about the text: a small line under it in Discord, and the rest of its line in plain text."""
+    candidate: int | None = None
+    """The candidate that it shows, which counts as told once the document has arrived."""
 
     def as_text(self, names: Mapping[int, str] | None = None) -> str:
         if self.text and self.note:

@@ -1,20 +1,19 @@
 """Candidates, the aliases that identify them, each source's view of them, and their changes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dawnpost.core.candidates import Candidate, DeliveryCursor, Status
+from dawnpost.core.candidates import Candidate, DeliveryCursor, Sighting, Status
 from dawnpost.state.sql import Sql, among
 
 _VISIBLE = "SELECT * FROM candidates WHERE audience IN (0, ?1)"
 _OPEN = "status IN ('candidate', 'watch')"
-
-
-class Sighting(Struct, frozen=True):
-    candidate: int
-    fields: dict[str, str]
+_UNDECIDED = "status = 'candidate' AND NOT imported"
+WAIT = timedelta(days=7, hours=12)
+"""A week, and enough more that a briefing at the same hour a week later is always within it."""
 
 
 class Revision(Struct, frozen=True):
@@ -96,16 +95,28 @@ async def add_aliases(sql: Sql, audience: int, aliases: Iterable[tuple[str, int]
     await sql.many("REPLACE INTO candidate_aliases VALUES (?, ?, ?)", rows)
 
 
-async def sightings(sql: Sql, source: str, ids: Iterable[int]) -> dict[int, dict[str, str]]:
+async def sightings(sql: Sql, source: str, ids: Iterable[int]) -> dict[int, Sighting]:
     query = "SELECT * FROM sightings WHERE source = ? AND candidate IN (SELECT value FROM json_each(?))"
-    return {each.candidate: each.fields for each in await sql.all(Sighting, query, source, among(ids))}
+    return {each.candidate: each for each in await sql.all(Sighting, query, source, among(ids))}
+
+
+async def listed_by(sql: Sql, source: str) -> list[Sighting]:
+    return await sql.all(Sighting, "SELECT * FROM sightings WHERE source = ? AND listed", source)
+
+
+async def renew(sql: Sql, ids: Iterable[int]) -> None:
+    """Makes new again those that took a pruned candidate's link, but are dated after it was pruned."""
+    query = """UPDATE candidates SET imported = 0 WHERE id IN (SELECT value FROM json_each(?)) AND imported
+        AND published > (SELECT max(day) FROM candidate_aliases JOIN pruned_aliases USING (alias, audience)
+            WHERE candidate = candidates.id)"""
+    await sql.rows(query, among(ids))
 
 
 async def list_only(sql: Sql, source: str, listed: Iterable[Sighting]) -> None:
     """Records what the source lists now. What it listed before is remembered, in case it comes back."""
     await sql.rows("UPDATE sightings SET listed = 0 WHERE source = ? AND listed", source)
-    rows = ((each.candidate, source, each.fields) for each in listed)
-    await sql.many("REPLACE INTO sightings (candidate, source, fields, listed) VALUES (?, ?, ?, 1)", rows)
+    rows = ((each.candidate, source, each.fields, each.published) for each in listed)
+    await sql.many("REPLACE INTO sightings (candidate, source, fields, published, listed) VALUES (?, ?, ?, ?, 1)", rows)
 
 
 async def record_change(sql: Sql, source: str, before: Sighting) -> None:
@@ -122,20 +133,37 @@ async def latest(sql: Sql) -> tuple[int, int]:
 
 
 async def new_between(sql: Sql, viewer: int, since: DeliveryCursor, until: DeliveryCursor) -> list[Candidate]:
-    query = f"{_VISIBLE} AND id > ?2 AND id <= ?3 AND {_OPEN} AND NOT imported"
+    query = f"{_VISIBLE} AND id > ?2 AND id <= ?3 AND {_UNDECIDED}"
     return await sql.all(Candidate, query, viewer, since.candidate, until.candidate)
 
 
+async def private_until(sql: Sql, viewer: int, until: DeliveryCursor) -> list[Candidate]:
+    """The viewer's own undecided candidates, as far as a cursor reaches."""
+    query = f"SELECT * FROM candidates WHERE audience = ?1 AND ?1 != 0 AND id <= ?2 AND {_UNDECIDED}"
+    return await sql.all(Candidate, query, viewer, until.candidate)
+
+
+async def waiting(sql: Sql, viewer: int, delivered: DeliveryCursor, now: datetime) -> list[Candidate]:
+    """The undecided candidates that the recipient's messages of the last week only counted."""
+    query = f"""SELECT candidates.* FROM waiting CROSS JOIN candidates ON id = candidate
+        WHERE recipient = ? AND since > ? AND change IS NULL AND audience IN (0, ?) AND {_UNDECIDED}"""
+    return await sql.all(Candidate, query, delivered.follows or delivered.recipient, now - WAIT, viewer)
+
+
 async def revisions_between(sql: Sql, viewer: int, since: DeliveryCursor, until: DeliveryCursor) -> list[Revision]:
+    """What changed between two cursors, and what earlier messages had no room to name."""
     # With min(), SQLite takes the group's other columns from the row that has the minimum.
     # CROSS JOIN keeps the few changes as the outer loop.
     query = f"""SELECT changes.candidate, fields_before AS before, fields AS after, min(changes.id)
-        FROM candidate_changes AS changes
+        FROM (SELECT * FROM candidate_changes WHERE id > ?1
+            UNION ALL SELECT candidate_changes.* FROM waiting CROSS JOIN candidate_changes USING (candidate)
+            WHERE recipient = ?5 AND id > change) AS changes
         CROSS JOIN sightings ON sightings.candidate = changes.candidate AND sightings.source = changes.source
         CROSS JOIN candidates ON candidates.id = changes.candidate
-        WHERE changes.id > ? AND changes.id <= ? AND changes.candidate <= ? AND {_OPEN} AND audience IN (0, ?)
+        WHERE changes.id <= ?2 AND (changes.candidate <= ?3 OR status = 'watch') AND {_OPEN} AND audience IN (0, ?4)
         GROUP BY changes.candidate, changes.source"""
-    return await sql.all(Revision, query, since.change, until.change, since.candidate, viewer)
+    recipient = since.follows or since.recipient
+    return await sql.all(Revision, query, since.change, until.change, since.candidate, viewer, recipient)
 
 
 async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], delivered: DeliveryCursor) -> set[int]:
@@ -147,7 +175,7 @@ async def still_listed(sql: Sql, viewer: int, sources: Iterable[str], delivered:
     return {row[0] for row in await sql.rows(query, delivered.candidate, viewer, among(sources))}
 
 
-# Delivery cursors: how far each recipient's delivered briefings reach.
+# DeliveryCursor cursors: how far each recipient's delivered briefings reach.
 
 
 async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
@@ -157,7 +185,29 @@ async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
 
 
 async def advance_cursor(sql: Sql, delivered: DeliveryCursor) -> None:
-    """Moves a recipient's delivery cursor forward: never backwards, in whatever order briefings arrive."""
+    """Moves a recipient's delivery cursor forward: never backwards, in whatever order briefings arrive.
+
+    The news that the message left out waits, and what it showed waits no longer.
+    """
+    recipient, at = delivered.recipient, delivered.at
+    own = await cursor(sql, recipient)
+    inherits = bool(delivered.follows) and own.at is None
+    before = await cursor(sql, delivered.follows) if inherits else own
     query = """INSERT INTO told VALUES (?, ?, ?, ?) ON CONFLICT (recipient) DO UPDATE
         SET candidate = max(candidate, excluded.candidate), change = max(change, excluded.change), at = excluded.at"""
-    await sql.rows(query, *astuple(delivered))
+    await sql.rows(query, recipient, delivered.candidate, delivered.change, at)
+    if inherits:
+        query = "REPLACE INTO waiting SELECT ?, candidate, since, change FROM waiting WHERE recipient = ?"
+        await sql.rows(query, recipient, delivered.follows)
+    if at is None:
+        return
+    wait = """INSERT OR IGNORE INTO waiting SELECT ?, id, ?, ? FROM candidates
+        WHERE id IN (SELECT value FROM json_each(?))"""
+    await sql.rows(wait, recipient, at, None, among(each for each in delivered.left_out if each > own.candidate))
+    # One that was watched while it waited now waits with its change.
+    settled = """DELETE FROM waiting WHERE recipient = ?
+        AND (since <= ? OR candidate IN (SELECT value FROM json_each(?))
+        OR change IS NULL AND candidate IN (SELECT value FROM json_each(?)))"""
+    await sql.rows(settled, recipient, at - WAIT, among(delivered.shown), among(delivered.changes_left_out))
+    if delivered.change >= own.change:
+        await sql.rows(wait, recipient, at, before.change, among(delivered.changes_left_out))

@@ -18,7 +18,7 @@ from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import retrieval
 from dawnpost.desk.sources import sources
-from dawnpost.desk.sources.candidates import changes_since
+from dawnpost.desk.sources.news import changes_since
 from dawnpost.desk.today import briefing
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
 from dawnpost.state import candidates, lookups, runs, ticket_search, tickets

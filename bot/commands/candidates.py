@@ -3,9 +3,11 @@
 from dawnpost.bot.commands.tickets import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.candidates import STATUSES, Status
-from dawnpost.core.documents import Document, Form
+from dawnpost.core.documents import Button, Document, Form
 from dawnpost.desk.panels import candidates as panels
-from dawnpost.desk.sources import candidates
+from dawnpost.desk.panels.news import sorting
+from dawnpost.desk.sources import candidates, news
+from dawnpost.desk.today import briefing
 from dawnpost.state import candidates as candidate_rows
 
 routes = Routes("candidates")
@@ -44,6 +46,21 @@ async def mark(call: Call) -> Document:
 @routes.action("candidate.mark")
 async def click_mark(call: Call) -> Document:
     return await _mark(call, call.number(0), call.word(1, STATUSES))
+
+
+@routes.action("sort")
+async def sort(call: Call) -> Document:
+    cursor = await briefing.cursor_of(call.desk, call.text(0))
+    return sorting(call.t, await news.gather(call.desk, call.actor.id, cursor), call.number(1, 0))
+
+
+@routes.action("sort.mark")
+async def sort_one(call: Call) -> Document:
+    marked = await candidates.mark(call.desk, call.actor, call.number(2), call.word(3, STATUSES))
+    if marked.status == "candidate":
+        return await sort(call)
+    undo = Button(call.t.plain("candidates.do.candidate"), "sort.mark", (*call.args[:3], "candidate"))
+    return (await sort(call)).with_notice(call.t("candidates.sort.did", candidate=marked), undo)
 
 
 @routes.action("candidate.add")

@@ -11,7 +11,6 @@ from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.today import briefing
-from dawnpost.state import candidates
 
 EVENING = time(18)
 
@@ -24,7 +23,7 @@ class BriefingOptions(Options):
 async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     desk = request.desk
     await refreshing.refresh(request)
-    last_cursor = await candidates.cursor(desk.db.read, briefing.recipient_of(desk, request.job))
+    last_cursor = await briefing.cursor_of(desk, briefing.recipient_of(desk, request.job))
     await refreshing.stop_if_desk_unchanged(request, last_cursor)
     gathered = await briefing.gather(desk, request.viewer, last_cursor)
     if request.late:
@@ -32,7 +31,7 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     document = draw(desk.texts, gathered)
     if options.where_to_start:
         document = await with_starting_point(desk, request.viewer, document)
-    return Outcome(document, gathered.news.told)
+    return Outcome(document, gathered.news.delivery(document))
 
 
 def until_evening(slot: datetime, zone: ZoneInfo) -> datetime:

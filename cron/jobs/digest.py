@@ -26,11 +26,15 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
         return None
     wanted, gone = digests.remaining(desk, request.viewer, named)
     await refreshing.refresh(request, wanted)
-    digest = await digests.gather(desk, request.viewer, wanted, gone, await refreshing.own_cursor(request))
+    before = await refreshing.own_cursor(request)
+    digest = await digests.gather(desk, request.viewer, wanted, gone, before)
     same = await request.same_as_last_time(digest.tiles, [(gap.source, gap.status) for gap in digest.gaps])
-    if same and not (digest.new or digest.changed or digest.errors):
+    # What waits is a reason to speak once a day, so that an hourly digest does not post a backlog all day long.
+    spoke_today = before.at and desk.day_of(before.at) == desk.today()
+    if same and not ((digest.news.new if spoke_today else digest.news.unseen) or digest.news.changed or digest.errors):
         return None
-    return Outcome(draw_digest(desk.texts, digest, ", ".join(named), options.limit), digest.told)
+    document = draw_digest(desk.texts, digest, ", ".join(named), options.limit)
+    return Outcome(document, digest.news.delivery(document))
 
 
 plugin = JobKind("digest", DigestOptions, run)

@@ -12,7 +12,7 @@ from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels import answer
-from dawnpost.desk.sources import candidates
+from dawnpost.desk.sources import news
 
 
 class PromptOptions(Options):
@@ -24,7 +24,7 @@ async def run(options: PromptOptions, request: JobRequest) -> Outcome:
     desk, viewer, before = request.desk, request.viewer, await refreshing.own_cursor(request)
     await refreshing.refresh(request)
     await refreshing.stop_if_desk_unchanged(request, before, options.prompt)
-    cursor = (await candidates.news(desk, viewer, before)).told
+    cursor = await news.reach(desk, before)
     question = Question(actor=await request.actor(), viewer=viewer, text=options.prompt, place="background")
     how = turn.TurnOptions(attended=False, model=options.model, audience=request.run.audience)
     trace = await turn.run_turn(desk, question, how)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.panels import day, navigation, tickets
+from dawnpost.desk.panels import day, navigation, news, tickets
 from dawnpost.desk.today.digests import Digest
 from dawnpost.desk.today.reports import Bar, Report, WrapUp
 from dawnpost.templates.texts import Texts
@@ -72,20 +72,25 @@ OTHERS = 5
 
 def draw_digest(t: Texts, digest: Digest, sources: str, limit: int) -> Document:
     """A digest as it is posted."""
-    shown = digest.new[: limit + 1]
-    new = [Row(t("candidates.name", candidate=each), note=t("report.digest.about", candidate=each)) for each in shown]
-    changed = [Row(t("briefing.change", candidate=each.candidate, changes=each.changes)) for each in digest.changed]
+    unseen = digest.news.unseen
+    shown = unseen[: limit + (len(unseen) == limit + 1)]
+    new = [news.row(t, digest.news, each, about=90) for each in shown]
+    rest = t.series(news.counts(t, digest.news, shown))
+    changed = [news.change_row(t, each) for each in sorted(digest.news.changed, key=lambda each: not each.is_wanted)]
     errors, tiles = day.error_rows(t, digest.errors, room=120), day.tile_rows(t, digest.tiles)
     choices = tuple(Choice(each.title, str(each.id)) for each in shown[:25])
     nothing = [] if new or changed or errors or tiles or digest.gaps else [Row(t("report.digest.nothing"))]
     sections = [
-        Section(t("briefing.new"), day.capped(t, new, limit, len(digest.new))),
+        Section(t("briefing.new"), new + ([Row(rest, quiet=True)] if rest else [])),
         Section(None, day.capped(t, changed, limit)),
         Section(None, day.capped(t, tiles, OTHERS) + day.capped(t, errors, OTHERS)),
         Section(None, nothing + day.gap_rows(t, digest.gaps, 2)),
         controls(
             [Menu(t.plain("candidates.pick"), "candidate", (), choices)] if choices else [],
-            [Button(t.plain("dashboard.to.candidates"), "candidates")] if new or changed else [],
+            [
+                *([news.sort_button(t, digest.news)] if rest else []),
+                *([Button(t.plain("dashboard.to.candidates"), "candidates")] if new or changed else []),
+            ],
         ),
     ]
     return Document(t("report.digest.title", sources=sources), sections, "warning" if digest.gaps else "plain")

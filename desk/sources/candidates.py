@@ -1,13 +1,12 @@
-"""Taking in findings as candidates, saying what is news, and the user's own marks on them."""
+"""Taking in findings as candidates, and the user's own marks on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import candidates as rules
 from dawnpost.core import markup
-from dawnpost.core.candidates import Candidate, Change, DeliveryCursor, Status
+from dawnpost.core.candidates import Candidate, Identified, Sighting, Status
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.facts import Finding
 from dawnpost.core.people import DESK, Actor
@@ -16,26 +15,9 @@ from dawnpost.core.tickets import LINE_LIMIT, TEXT_LIMIT, Ticket, clean_line
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import tickets
 from dawnpost.state import candidates
-from dawnpost.state.candidates import Sighting
 from dawnpost.state.sql import Sql
 
 URL_LIMIT = 2000
-
-
-class Changed(Struct, frozen=True):
-    candidate: Candidate
-    changes: tuple[Change, ...]
-
-
-class News(Struct, frozen=True):
-    """What is new or changed since one recipient's last delivery. Applied and dismissed candidates are never news."""
-
-    new: list[Candidate]
-    changed: list[Changed]
-    no_change: int
-    applied: int
-    told: DeliveryCursor
-    """What to record once this has reached the recipient."""
 
 
 class Origins(dict[str, str]):
@@ -48,22 +30,56 @@ class Origins(dict[str, str]):
 async def take_in(desk: Desk, sql: Sql, source: Source, findings: Sequence[Finding]) -> None:
     """Store a source's findings as candidates. `findings` must be all that the source lists now."""
     identified = rules.identify(desk.kept(Origins).of(source.name), findings)
-    ids = await find_or_add(desk, sql, identified, source.name, source.priority, source.audience)
+    listed_before = await candidates.listed_by(sql, source.name)
+    known = await candidates.known_aliases(sql, source.audience, (alias for _, own in identified for alias in own))
+    matched = await _recognise(sql, source, identified, known, listed_before)
+    ids = await _add_unknown(desk, sql, identified, matched, known, source.name, source.priority, source.audience)
     stored = await candidates.by_id(sql, source.audience, ids)
     seen_before = await candidates.sightings(sql, source.name, ids)
+    dates = {each.candidate: each.published for each in listed_before}
+    dates |= {found: each.published for found, (each, _) in zip(matched, identified, strict=True) if found in dates}
+    old_before = rules.old_before([date for date in dates.values() if date], desk.now())
     listed = []
-    for candidate_id, (finding, _) in zip(ids, identified, strict=True):
+    for candidate_id, found, (finding, _) in zip(ids, matched, identified, strict=True):
         candidate, fields = stored[candidate_id], rules.fields_of(finding)
-        listed.append(Sighting(candidate_id, fields))
-        wanted = {"priority": max(candidate.priority, source.priority), "url": candidate.url or finding.url}
+        listed.append(Sighting(candidate_id, fields, finding.published))
+        wanted: dict[str, object] = {
+            "priority": max(candidate.priority, source.priority),
+            "url": candidate.url or finding.url,
+            "published": candidate.published or finding.published,
+            "stars": candidate.stars if finding.stars is None else finding.stars,
+            "followed": candidate.followed or finding.followed,
+        }
+        if found is None and finding.published and old_before and finding.published < old_before:
+            wanted["imported"] = True
         if candidate.source == source.name:
             wanted |= {name: value for name, value in _shown(finding).items() if value}
-        if changes := rules.changes_between(seen_before.get(candidate_id, fields), fields):
-            await candidates.record_change(sql, source.name, Sighting(candidate_id, seen_before[candidate_id]))
+        if (seen := seen_before.get(candidate_id)) and (changes := rules.changes_between(seen.fields, fields)):
+            await candidates.record_change(sql, source.name, seen)
             wanted["last_change"] = changes
         if differing := {name: value for name, value in wanted.items() if getattr(candidate, name) != value}:
             await candidates.update(sql, candidate_id, **differing)
     await candidates.list_only(sql, source.name, listed)
+
+
+async def _recognise(
+    sql: Sql, source: Source, identified: Identified, known: Mapping[str, int], listed: Sequence[Sighting]
+) -> list[int | None]:
+    """For each finding of a source, the id of the candidate that it is, or None for a new one."""
+    matched = rules.match([own for _, own in identified], known)
+    seen = await candidates.sightings(sql, source.name, filter(None, matched))
+    reissued = rules.reissued(identified, [seen.get(found or 0) for found in matched], known)
+    # An entry that was stored without its date has no alias that outlasts its link, so it is known by its words.
+    undated = {each.fields["title"]: each for each in listed if not each.published and each.candidate not in seen}
+    stored = await candidates.by_id(sql, source.audience, (each.candidate for each in undated.values()))
+    for index, (finding, _) in enumerate(identified):
+        if index in reissued:
+            matched[index] = None
+        elif matched[index] is None and finding.published and (namesake := undated.pop(finding.title, None)):
+            candidate = stored.get(namesake.candidate)
+            if candidate and finding.published <= candidate.found_at:
+                matched[index] = candidate.id
+    return matched
 
 
 def _shown(finding: Finding) -> dict[str, str]:
@@ -75,46 +91,39 @@ def _shown(finding: Finding) -> dict[str, str]:
 
 
 async def find_or_add(
-    desk: Desk, sql: Sql, identified: Sequence[tuple[Finding, list[str]]], source: str, priority: int, audience: int
+    desk: Desk, sql: Sql, identified: Identified, source: str, priority: int, audience: int
 ) -> list[int]:
-    aliases = [own for _, own in identified]
-    known = await candidates.known_aliases(sql, audience, (alias for own in aliases for alias in own))
-    matched = rules.match(aliases, known)
+    known = await candidates.known_aliases(sql, audience, (alias for _, own in identified for alias in own))
+    matched = rules.match([own for _, own in identified], known)
+    return await _add_unknown(desk, sql, identified, matched, known, source, priority, audience)
+
+
+async def _add_unknown(
+    desk: Desk,
+    sql: Sql,
+    identified: Identified,
+    matched: Sequence[int | None],
+    known: Mapping[str, int],
+    source: str,
+    priority: int,
+    audience: int,
+) -> list[int]:
+    """Store the findings that matched no candidate, and everyone's aliases. Returns each finding's id."""
     blank = Candidate(id=0, title="", source=source, priority=priority, found_at=desk.now(), audience=audience)
     unknown = [finding for (finding, _), found in zip(identified, matched, strict=True) if found is None]
-    added = iter(await candidates.add(sql, [replace(blank, **_shown(finding)) for finding in unknown]))
-    ids = [found or next(added).id for found in matched]
-    pairs = ((alias, owner) for own, owner in zip(aliases, ids, strict=True) for alias in own)
-    await candidates.add_aliases(sql, audience, ((alias, owner) for alias, owner in pairs if known.get(alias) != owner))
+    added = await candidates.add(sql, [replace(blank, published=each.published, **_shown(each)) for each in unknown])
+    in_turn = iter(added)
+    ids = [found or next(in_turn).id for found in matched]
+    seen = await candidates.sightings(sql, source, filter(None, matched))
+    pairs = [
+        (alias, owner)
+        for (finding, own), owner in zip(identified, ids, strict=True)
+        for alias in rules.worth_keeping(finding, own, seen.get(owner), known)
+        if known.get(alias) != owner
+    ]
+    await candidates.add_aliases(sql, audience, pairs)
+    await candidates.renew(sql, (new.id for new, each in zip(added, unknown, strict=True) if rules.has_own_id(each)))
     return ids
-
-
-async def changes_since(
-    desk: Desk, viewer: int, cursor: DeliveryCursor, until: DeliveryCursor | None = None
-) -> dict[int, tuple[Change, ...]]:
-    """The changes to each candidate since a delivery cursor, up to now unless `until` is given."""
-    sql = desk.db.read
-    until = until or DeliveryCursor(cursor.recipient, *await candidates.latest(sql))
-    changes: dict[int, tuple[Change, ...]] = {}
-    for revision in await candidates.revisions_between(sql, viewer, cursor, until):
-        if differences := rules.changes_between(revision.before, revision.after):
-            changes[revision.candidate] = changes.get(revision.candidate, ()) + differences
-    return changes
-
-
-async def news(desk: Desk, viewer: int, cursor: DeliveryCursor) -> News:
-    sql = desk.db.read
-    until = DeliveryCursor(cursor.recipient, *await candidates.latest(sql), at=desk.now())
-    changes = await changes_since(desk, viewer, cursor, until)
-    changed = rules.best_first(list((await candidates.by_id(sql, viewer, changes)).values()))
-    listed = await candidates.still_listed(sql, viewer, [source.name for source in desk.settings.sources], cursor)
-    return News(
-        new=rules.best_first(await candidates.new_between(sql, viewer, cursor, until)),
-        changed=[Changed(candidate, changes[candidate.id]) for candidate in changed],
-        no_change=len(listed - changes.keys()),
-        applied=await candidates.count(sql, viewer, "applied"),
-        told=until,
-    )
 
 
 async def get(desk: Desk, actor: Actor, candidate_id: int, sql: Sql | None = None) -> Candidate:
@@ -143,6 +152,8 @@ async def add(
     async with desk.db.transaction() as sql:
         [candidate_id] = await find_or_add(desk, sql, identified, source, 0, actor.id if private else DESK)
         await candidates.update(sql, candidate_id, by_hand=True)
+        if not actor.agent:  # An agent's suggestion is still news to people.
+            await candidates.update(sql, candidate_id, imported=True)
         return await get(desk, actor, candidate_id, sql)
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.candidates import DeliveryCursor
+from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
 from dawnpost.core.tickets import Status, Ticket
@@ -13,8 +14,8 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import questions
 from dawnpost.desk.memory.questions import Overnight
-from dawnpost.desk.sources import candidates, sources
-from dawnpost.desk.sources.candidates import News
+from dawnpost.desk.sources import news, sources
+from dawnpost.desk.sources.news import News
 from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.overview import Overview
 from dawnpost.desk.today.systems import ErrorGroup
@@ -54,16 +55,21 @@ def recipient_of(desk: Desk, job: Job) -> str:
     return MAIN_RECIPIENT if channel == main_channel else f"channel:{channel}"
 
 
+async def cursor_of(desk: Desk, recipient: str) -> DeliveryCursor:
+    """Where a recipient's last delivery ended. A person who has had none starts from the desk's record."""
+    own = await candidate_rows.cursor(desk.db.read, recipient)
+    if own.at or not recipient.startswith("user:"):
+        return own
+    desks = await candidate_rows.cursor(desk.db.read, MAIN_RECIPIENT)
+    return replace(desks, recipient=recipient, follows=MAIN_RECIPIENT)
+
+
 async def last_cursor(desk: Desk, actor: Actor) -> DeliveryCursor:
     """Where the actor's last briefing ended.
 
     Owners share the desk's cursor, and a member uses it until they have their own.
     """
-    desks = await candidate_rows.cursor(desk.db.read, MAIN_RECIPIENT)
-    if actor.is_owner:
-        return desks
-    own = await candidate_rows.cursor(desk.db.read, f"user:{actor.id}")
-    return own if own.at else replace(desks, recipient=own.recipient)
+    return await cursor_of(desk, MAIN_RECIPIENT if actor.is_owner else f"user:{actor.id}")
 
 
 async def recently(desk: Desk, actor: Actor) -> datetime:
@@ -85,7 +91,7 @@ async def gather(desk: Desk, viewer: int, before: DeliveryCursor) -> Briefing:
     done = [ticket for ticket in await tickets.closed_between(sql, viewer, since, now) if ticket.status == "done"]
     return Briefing(
         overview=await overview.gather(desk, viewer, await last_day(desk, viewer, before.recipient), before.at),
-        news=await candidates.news(desk, viewer, before),
+        news=await news.gather(desk, viewer, before),
         ticket_counts=await tickets.count_active(sql, viewer),
         blocked=next(iter(await tickets.in_view(sql, viewer, "blocked", limit=1)), None),
         closed=len(done),
@@ -111,6 +117,6 @@ async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> dat
     return min(max(least, day), sources.stored_days(desk)[1])
 
 
-async def mark_reported(desk: Desk, briefing: Briefing) -> None:
+async def mark_reported(desk: Desk, briefing: Briefing, document: Document | None = None) -> None:
     async with desk.db.transaction() as sql:
-        await candidate_rows.advance_cursor(sql, briefing.news.told)
+        await candidate_rows.advance_cursor(sql, briefing.news.delivery(document))

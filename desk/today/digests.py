@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from dawnpost.core.candidates import Candidate, DeliveryCursor
+from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.errors import Phrase
 from dawnpost.core.settings import Source
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import candidates, sources
-from dawnpost.desk.sources.candidates import Changed
+from dawnpost.desk.sources import news, sources
+from dawnpost.desk.sources.news import News
 from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.overview import Gap
 from dawnpost.desk.today.systems import ErrorGroup, ShownTile
@@ -18,12 +18,10 @@ from dawnpost.state import candidates as candidate_rows
 
 
 class Digest(Struct, frozen=True):
-    new: list[Candidate]
-    changed: list[Changed]
+    news: News
     errors: list[ErrorGroup]
     tiles: list[ShownTile]
     gaps: list[Gap]
-    told: DeliveryCursor
 
 
 def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Source], list[Gap]]:
@@ -38,16 +36,14 @@ def remaining(desk: Desk, viewer: int, names: Sequence[str]) -> tuple[list[Sourc
 async def gather(
     desk: Desk, viewer: int, wanted: Sequence[Source], gone: Sequence[Gap], before: DeliveryCursor
 ) -> Digest:
-    names, news = [source.name for source in wanted], await candidates.news(desk, viewer, before)
-    ids = [each.id for each in (*news.new, *(change.candidate for change in news.changed))]
+    names, found = [source.name for source in wanted], await news.gather(desk, viewer, before)
+    ids = [each.id for each in (*found.unseen, *(change.candidate for change in found.changed))]
     theirs = await candidate_rows.sighted_by(desk.db.read, names, ids)
     errors = await systems.errors(desk, viewer, before.at or desk.now() - timedelta(days=1))
     states = await sources.states(desk, wanted)
     return Digest(
-        new=[each for each in news.new if each.id in theirs],
-        changed=[each for each in news.changed if each.candidate.id in theirs],
+        news=found.only(theirs),
         errors=[each for each in errors if each.source in names],
         tiles=await systems.tiles(desk, viewer, states),
         gaps=[*gone, *overview.gaps_in(desk, states, desk.today())],
-        told=news.told,
     )

@@ -8,7 +8,7 @@ from dawnpost.core.agenda import Appointment, Shift
 from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.errors import Phrase
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import candidates, sources
+from dawnpost.desk.sources import news, sources
 from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.desk.today.duties import Duties
 from dawnpost.desk.today.systems import ShownTile
@@ -88,9 +88,9 @@ async def comparable(desk: Desk, viewer: int, own_facts: object) -> tuple[object
 
 async def has_news(desk: Desk, viewer: int, since: DeliveryCursor) -> bool:
     """Whether a candidate came or changed, or a log got an error."""
-    news = await candidates.news(desk, viewer, since)
+    found = await news.gather(desk, viewer, since)
     errors = await systems.errors(desk, viewer, since.at or desk.now() - timedelta(days=1))
-    return bool(news.new or news.changed or errors)
+    return bool(found.new or found.changed or errors)
 
 
 def gaps_in(desk: Desk, states: list[Snapshot], day: date) -> list[Gap]:

@@ -2,8 +2,11 @@
 
 import json
 import re
+from calendar import timegm
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from io import BytesIO
 from itertools import chain
 from typing import Any
@@ -54,6 +57,7 @@ class Entry:
     guid: str = ""
     body: str = ""
     labels: list[str] = field(default_factory=list)
+    published: datetime | None = None
 
     @property
     def is_readable(self) -> bool:
@@ -84,6 +88,8 @@ def _finding(entry: Entry) -> Finding:
         guid=entry.guid,
         summary=shorten(entry.body, SUMMARY_LENGTH),
         tracked={"summary": digest(entry.body)},
+        # Some feeds write a missing date as the year 1 or 1970.
+        published=entry.published if entry.published and 1970 < entry.published.year < 9000 else None,
     )
 
 
@@ -128,9 +134,24 @@ def _entry(source: str, feed: Split, base: str) -> Entry:
         guid=guid,
         body=next(filter(None, map(tidy, bodies)), ""),
         labels=[tag["term"] or "" for tag in read.get("tags", [])],
+        published=_xml_date(dict(read)),
     )
     # An entry may hold nothing but a date or an author.
     return entry if entry.is_readable else Entry(title=tidy(from_html(source)))
+
+
+def _xml_date(read: dict[str, Any]) -> datetime | None:
+    parsed = read.get("published_parsed") or read.get("updated_parsed")
+    with suppress(ValueError, OverflowError):
+        return datetime.fromtimestamp(timegm(parsed), UTC) if parsed else None
+    return None
+
+
+def _json_date(item: dict[str, Any]) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        given = datetime.fromisoformat(_string(item, "date_published", "date_modified"))
+        return given.replace(tzinfo=given.tzinfo or UTC, microsecond=0).astimezone(UTC)
+    return None
 
 
 def _plain(detail: dict[str, str] | None) -> str:
@@ -198,4 +219,5 @@ def _json_entry(item: dict[str, Any], base: str) -> Entry:
         guid=guid,
         body=tidy(_string(item, "summary", "content_text") or from_html(_string(item, "content_html"))),
         labels=[str(tag) for tag in tags] if isinstance(tags, list) else [],
+        published=_json_date(item),
     )

@@ -1,4 +1,4 @@
-from tests.support.desks import MORNING
+from tests.support.desks import MORNING, entry
 
 
 async def test_a_briefing_s_button_marks_privately_and_leads_to_a_ticket(start_bot, discord, clock, feed):
@@ -32,3 +32,32 @@ async def test_a_refused_form_comes_back_with_what_was_typed(start_bot, discord)
     added = await discord.submit(await discord.click(refused, "Back to the form"), url="https://example.org")
 
     assert "[A long title](<https://example.org>)" in added.text
+
+
+async def test_what_a_briefing_had_no_room_for_is_sorted_click_by_click(start_bot, discord, clock, feed):
+    service = await start_bot(MORNING + feed.write("Alder", "Birch", "Cedar", "Elm", "Fir").source())
+    clock.advance(days=1)
+    await service.tick()
+
+    panel = await discord.click(await discord.wait_for_message("☀️"), "Sort the rest")
+    assert panel.ephemeral and "Elm" in panel.text and "Alder" not in panel.text
+    panel = await discord.click(panel, "Dismiss", nth=0)
+    assert "Dismissed: Elm" in panel.text and "To sort · 1" in panel.text
+    panel = await discord.click(panel, "Unmark")
+    assert "To sort · 2" in panel.text
+    assert "Nothing is waiting" in (await discord.click(await discord.click(panel, "Watch", nth=0), "Watch")).text
+
+
+async def test_a_digest_tells_what_it_had_no_room_for_on_the_next_day(start_bot, discord, clock, feed):
+    digest = entry("jobs", "reading", "digest", cron="0 * * * *", limit=2)
+    service = await start_bot(digest + feed.write("Alder", "Birch", "Cedar", "Elm").source())
+    posted = []
+    for hours in (1, 1, 24, 24):
+        clock.advance(hours=hours)
+        await service.tick()
+        posted.append([each.text for each in discord.messages() if "example.org" in each.text])
+
+    assert list(map(len, posted)) == [1, 1, 2, 2]
+    first, second = posted[-1]
+    assert "2 more new" in first and "Cedar" not in first
+    assert "Cedar" in second and "Elm" in second and "Alder" not in second

@@ -8,6 +8,7 @@ from dawnpost.core.candidates import Candidate, Change, DeliveryCursor
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
+from dawnpost.state import candidates
 
 Changes = dict[int, tuple[Change, ...]]
 
@@ -18,9 +19,10 @@ async def of(
     if not found:
         return []
     states = {state.name: state for state in await sources.states(desk, sources.visible(desk, viewer))}
+    waiting = {each.id for each in await candidates.waiting(desk.db.read, viewer, cursor, desk.now())}
     items = []
     for each in found:
-        standing = _standing(each, cursor, changes)
+        standing = "waiting" if each.id in waiting else _standing(each, cursor, changes)
         use_as: UseAs = "background" if standing in ("no_change", "dismissed") else "evidence"
         state = states.get(each.source)
         item = EvidenceItem(

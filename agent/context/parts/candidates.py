@@ -7,10 +7,10 @@ from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.router import GENERAL
 from dawnpost.core.assistant.pack import LeftOut, Route
-from dawnpost.core.candidates import Candidate, best_first
+from dawnpost.core.candidates import Candidate
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
-from dawnpost.desk.sources.candidates import changes_since
+from dawnpost.desk.sources.news import changes_since, taste_of
 from dawnpost.desk.today import briefing, overview
 from dawnpost.state import candidates, lookups
 
@@ -48,8 +48,10 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     parts = await part([stored[number] for number in ids], Priority.ROUTED if routed else Priority.RELATED)
     if not routed:
         return parts
-    new = best_first(await lookups.latest_new(sql, viewer, cursor.candidate, _RANKED))[:_LISTED]
-    changed = best_first([each for each in stored.values() if each.id in changes])[:_LISTED]
+    taste, waiting = await taste_of(desk, viewer), await candidates.waiting(sql, viewer, cursor, desk.now())
+    unseen = [*await lookups.latest_new(sql, viewer, cursor.candidate, _RANKED), *waiting[-_RANKED:]]
+    new = taste.best_first(unseen)[:_LISTED]
+    changed = taste.best_first([each for each in stored.values() if each.id in changes])[:_LISTED]
     watched = await candidates.with_status(sql, viewer, "watch", _LISTED)
     applied = await candidates.with_status(sql, viewer, "applied", _LISTED)
     for found in (new, changed, watched + applied):
@@ -60,7 +62,7 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
         "watch": await candidates.count(sql, viewer, "watch"),
         "applied": await candidates.count(sql, viewer, "applied"),
     }
-    others = counts["new"] + counts["watch"] + counts["applied"] - len(new + watched + applied)
+    others = counts["new"] + len(waiting) + counts["watch"] + counts["applied"] - len(new + watched + applied)
     timed = sources.timed(desk, viewer)
     states = await sources.states(desk, [each for each in sources.visible(desk, viewer) if each not in timed])
     gaps = {gap.source for gap in overview.gaps_in(desk, states, desk.today())}

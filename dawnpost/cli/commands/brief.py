@@ -42,12 +42,17 @@ async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output
         "tiles": overview.tiles,
         "errors": gathered.errors,
         "tickets": [shape(each) for each in await tickets.in_view(desk.db.read, actor.id, "active")],
-        "candidates": {"new": list(map(shapes.candidate, news.new)), "changed": changed, "no_change": news.no_change},
+        "candidates": {
+            "new": list(map(shapes.candidate, news.new)),
+            "waiting": list(map(shapes.candidate, news.waiting)),
+            "changed": changed,
+            "no_change": news.no_change,
+        },
         "sources": [shapes.source(desk.texts, state) for state in overview.sources],
         "text": document.as_text(await people.names(desk.db.read)),
     }
     if mark_reported:
-        await briefing.mark_reported(desk, gathered)
+        await briefing.mark_reported(desk, gathered, document)
     return Output(data, lambda: document)
 
 

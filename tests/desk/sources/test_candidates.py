@@ -103,7 +103,7 @@ async def test_five_hundred_entries_on_the_first_day_are_three_and_a_count(desk,
     feed.write(*(f"Entry {number}" for number in range(500)))
     text = draw(desk.texts, await morning(desk)).as_text()
     assert text.count("Entry") == 3 and "497 more new" in text
-    assert await summary(desk) == ([], {}, 500)
+    assert await summary(desk) == ([], {}, 3)
 
 
 async def test_the_same_link_from_two_sources_is_one_candidate_that_does_not_flap(make_desk, feed, tmp_path):
