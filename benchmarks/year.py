@@ -1,4 +1,4 @@
-"""Lives a year on a passed-in clock, with outages and a clock that jumps, and checks what Discord was sent.
+"""Lives a year on a passed-in clock, with outages, restores, edits and wrong clocks, and checks what Discord got.
 
 python -m benchmarks.year [DAYS] [SEED] [ZONE…]
 
@@ -19,10 +19,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from dawnpost.desk.transfer import backups
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
 from tests.standins.discord import DiscordStandIn
-from tests.support.desks import FakeClock, entry, load_settings
+from tests.support.desks import THE_OWNER, FakeClock, entry, load_settings
 
 ZONES = ("Asia/Seoul", "America/New_York", "Australia/Lord_Howe")
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
@@ -38,6 +39,10 @@ MISHAPS = {
     "clock far behind": (6, 40),
 }
 """With the least and the most hours that each lasts."""
+EDITS = ("restore", "rename", "zone")
+"""They are made in turn, one soon after each mishap begins, so that they meet."""
+SHIFTS = ("Pacific/Honolulu", "Europe/London", "Pacific/Auckland")
+"""The zones that the job `travel` moves among."""
 
 # A plugin, since a feed would start a parser process for each of thousands of reads.
 SOURCE = """
@@ -91,12 +96,36 @@ class Year:
         self.arrived, self.named, self.counted = Counter(), Counter(), 0
         (folder / "plugins.d").mkdir()
         (folder / "plugins.d" / "listed.py").write_text(SOURCE)
-        tables = entry("sources", "news", "listed", path="news.json")
+        (folder / "news.json").write_text("[]")
+        self.edits, self.renames, self.travel_zone = Counter(), 0, zone
+        self.write_settings()
+
+    def write_settings(self):
+        end = f"~{self.renames}"
+        tables = entry("sources", f"news{end}", "listed", path="news.json")
         for name, at in TIMES.items():
             kind = {"kind": "briefing"} if name == "morning" else {"kind": "reminder", "text": f"Nudge-{name}"}
-            tables += entry("jobs", name, cron=f"{at.minute} {at.hour} * * *", **kind)
-        addresses = f'api_url = "{discord.api_url}"\ngateway_url = "{discord.gateway_url}"'
-        self.settings = load_settings(folder, tables, top=f"keep_days = {keep_days}", zone=zone.key, discord=addresses)
+            tables += entry("jobs", name + end, cron=f"{at.minute} {at.hour} * * *", **kind)
+        travel = {"cron": "0 12 * * *", "text": "Nudge-travel", "timezone": self.travel_zone.key}
+        tables += entry("jobs", f"travel{end}", "reminder", **travel)
+        addresses = f'api_url = "{self.discord.api_url}"\ngateway_url = "{self.discord.gateway_url}"'
+        top = f"keep_days = {self.keep_days}"
+        self.settings = load_settings(self.folder, tables, top=top, zone=self.zone.key, discord=addresses)
+
+    async def edit(self, edit, rng):
+        """A restore goes back to the edit before it. A command then reads the settings, as the bot may be stopped."""
+        self.edits[edit] += 1
+        copy, now = self.folder / "copy.db", self.truth() + self.error
+        if edit == "restore":
+            await backups.restore(copy, self.settings.data_dir, now)
+        elif edit == "rename":
+            self.renames += 1
+        else:
+            self.travel_zone = ZoneInfo(rng.choice([each for each in SHIFTS if each != self.travel_zone.key]))
+        await backups.back_up(self.service.desk, THE_OWNER, copy)
+        self.write_settings()
+        async with open_desk(self.settings, lambda: now):
+            pass
 
     @asynccontextmanager
     async def running(self):
@@ -106,6 +135,7 @@ class Year:
             await self.discord.ready(identifies + 1)
             try:
                 await self.service.bot.wait_until_ready()
+                await backups.back_up(desk, THE_OWNER, self.folder / "copy.db")
                 yield
             finally:
                 await self.service.stop()
@@ -126,7 +156,11 @@ class Year:
         query = """SELECT runs.id, job, slot, runs.status, outbox.status FROM runs LEFT JOIN outbox ON run = runs.id
             WHERE job != 'dreaming'"""
         for run, job, slot, status, delivery in await sql.rows(query):
-            key = (job, datetime.fromisoformat(slot))
+            key = (job.partition("~")[0], datetime.fromisoformat(slot))
+            if key[0] == "travel":  # Its slots are known by their local date.
+                zones = (self.zone, *map(ZoneInfo, SHIFTS))
+                local = (key[1].astimezone(zone) for zone in zones)
+                key = ("travel", next(each.date() for each in local if each.time() == time(12)))
             wrong = self.by_wrong_clock.setdefault(run, abs(self.error) > DAY)
             if delivery == "sent":
                 self.sent[run] = (key, wrong)
@@ -154,7 +188,7 @@ class Year:
                 self.error = -rng.choice((3, 40, 400)) * DAY
         return min(rng.uniform(*MISHAPS[mishap]) * HOUR, self.longest)
 
-    async def live(self, moments, plan, rng):
+    async def live(self, moments, plan, edits, rng):
         """`plan` has the mishaps by the moment at which each begins. Gives way when the bot is to be stopped."""
         mishap, until = None, None
         for moment in moments:
@@ -166,6 +200,8 @@ class Year:
             if not mishap and moment in plan:
                 mishap = plan[moment]
                 until = moment + self.begin(mishap, rng)
+            if moment in edits:
+                await self.edit(edits[moment], rng)
             if mishap not in ("asleep", "stopped"):
                 await self.wake(moment)
             yield moment
@@ -188,8 +224,10 @@ class Year:
         by_true_clock = Counter(key for key, wrong in self.sent.values() if not wrong)
         announced = named.total() + self.counted
         outcomes = Counter(self.outcomes.get(slot, "nothing") for slot in slots)
+        dates = sorted({slot.astimezone(self.zone).date() for _, slot in slots})[:-2]
         figures = {
             "mishaps": self.mishaps,
+            "edits": self.edits,
             "slots": outcomes,
             "sent by a clock that was days off": sum(wrong for _, wrong in self.sent.values()),
             "candidates": len(self.found),
@@ -198,7 +236,10 @@ class Year:
         faults = {
             "slots with no record": [s for s in slots if self.outcomes.get(s) not in ("sent", "missed", "expired")],
             "slots sent twice": [key for key, times in by_true_clock.items() if times > 1],
-            "sent at no slot": [key for key in by_true_clock if key not in slots and key[1] < slots[-1][1]],
+            "sent at no slot": [
+                key for key in by_true_clock if key[0] in TIMES and key not in slots and key[1] < slots[-1][1]
+            ],
+            "local dates with no record": [day for day in dates if ("travel", day) not in self.outcomes],
             "messages lost": recorded - arrived,
             "messages doubled": arrived - recorded,
             "new twice": [title for title, times in Counter(self.found.values()).items() if times > 1],
@@ -220,13 +261,17 @@ async def run(folder, zone, days, seed, *, first=date(2026, 1, 1), keep_days=90,
         moments[1 + index * step + rng.randrange(4)]: mishap
         for index, mishap in enumerate(rng.sample(mishaps, len(mishaps)))
     }
+    edits = {
+        moments[moments.index(moment) + rng.randrange(4)]: EDITS[(index + int(seed)) % len(EDITS)]
+        for index, moment in enumerate(plan)
+    }
     truth, sizes, left = FakeClock(moments[0].isoformat()), [], iter(moments)
     quarters = {evenings[days * quarter // 4] for quarter in (1, 2, 3, 4)}
     async with DiscordStandIn(clock=truth, validate=False, timeout=60) as discord:
         year = Year(folder, discord, truth, zone, keep_days, longest)
         while truth() < moments[-1]:
             async with year.running():
-                async for moment in year.live(left, plan, rng):
+                async for moment in year.live(left, plan, edits, rng):
                     discord.forget_requests()
                     year.tally(discord.take_old_messages(keeping=100))  # Else they would pass for the bot's memory.
                     if moment in quarters:

@@ -17,7 +17,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.jobs.kind import Commit, JobRequest, NotYet, Outcome, Unchanged, kind_of
 from dawnpost.desk.memory import scrubbing
-from dawnpost.state import outbox, runs
+from dawnpost.state import outbox, restoring, runs
 from dawnpost.state import people as people_rows
 from dawnpost.state.sql import Sql
 
@@ -74,7 +74,7 @@ async def run_now(desk: Desk, actor: Actor, name: str) -> Run:
     job = await jobs.find_own(desk, actor, name)
     audience = await jobs.audience_of(desk, job)
     async with desk.db.transaction() as sql:
-        queued = await runs.get(sql, audience, await runs.queue(sql, name, audience, desk.now()) or 0)
+        queued = await runs.get(sql, audience, await runs.queue(sql, job.name, audience, desk.now()) or 0)
         request = queued and await _claim(desk, sql, job, queued, COMMAND_LINE)
     assert request
     await _attempt(request)
@@ -192,3 +192,5 @@ async def _send(request: JobRequest, sql: Sql, outcome: Outcome) -> None:
         expires_at=run.expires_at,
         held_until=await quiet.held_until(desk, request.viewer) if can_wait else None,
     )
+    if run.slot and job.kind == "reminder":
+        await restoring.name_last_message(sql, f"{job.name} {run.slot.timestamp()}", run.slot)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from datetime import timedelta
 from functools import partial
 
 from msgspec.structs import replace
@@ -13,15 +12,13 @@ from dawnpost.cron import runner
 from dawnpost.cron.worker import Worker
 from dawnpost.desk import background
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs import jobs, renames
+from dawnpost.desk.jobs.jobs import CLOCK_ERROR
 from dawnpost.desk.jobs.kind import LATE_AFTER, kind_of
 from dawnpost.state import outbox, runs
 from dawnpost.state.runs import JobState
 
 log = logging.getLogger(__name__)
-
-CLOCK_ERROR = timedelta(days=1)
-"""A cursor this far ahead was set by a wrong clock. A smaller step back is waited out, so no slot runs twice."""
 
 
 async def plan_slots(desk: Desk) -> list[Job]:
@@ -29,9 +26,13 @@ async def plan_slots(desk: Desk) -> list[Job]:
 
     Writes nothing while no slot has come. Gives the jobs that it planned for.
     """
+    settings = desk.settings
+    await renames.follow(desk)
     # The states come first: a job that is deleted between the two reads must not look like a new one.
     states = await runs.job_states(desk.db.read)
     listed = await jobs.listed(desk, None)
+    if desk.settings is not settings:  # They were reloaded just now, perhaps with other names.
+        return await plan_slots(desk)
     for job in listed:
         await background.attempt(desk, f"planning the job {job.name}", partial(_plan, desk, job, states.get(job.name)))
     return listed
@@ -41,7 +42,8 @@ async def _plan(desk: Desk, job: Job, state: JobState | None) -> None:
     fresh = jobs.first_state(desk, job)
     clock_was_wrong = state is not None and await _is_ahead(desk, job, state)
     if state is None or state.schedule != fresh.schedule or clock_was_wrong:
-        state = replace(fresh, paused=state is not None and state.paused)
+        present = await jobs.present_state(desk, job, state)
+        state = replace(fresh, paused=present.paused) if clock_was_wrong else present
         async with desk.db.transaction() as sql:
             await runs.forget_missed_after(sql, job.name, desk.now())
             await runs.save_job_state(sql, state)
@@ -109,7 +111,10 @@ class Scheduler(Worker):
         self._running = {name: task for name, task in self._running.items() if not task.done()}
         listed = {job.name: job for job in await plan_slots(desk)}
         ready: dict[str, list[Run]] = {}
+        paused = {name for name, state in (await runs.job_states(desk.db.read)).items() if state.paused}
         for run in await runs.ready(desk.db.read, desk.now(), runner.BOT):
+            if run.slot and run.status == "queued" and run.job in paused:
+                continue
             # Until it is known whether its last news arrived, a job can neither repeat that news nor leave it out.
             if run.job not in self._running and not await outbox.news_in_doubt(desk.db.read, run.job):
                 ready.setdefault(run.job, []).append(run)

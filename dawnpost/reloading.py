@@ -10,6 +10,7 @@ from dawnpost import settings as loader
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Settings
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import renames
 from dawnpost.desk.sources import added_sources
 from dawnpost.desk.today import health
 from dawnpost.logs import logs_held
@@ -71,6 +72,7 @@ class Reloader:
         if not self._could_listen:  # Discord gives the text of messages only to a bot that asked as it connected.
             waiting += _listening_keys(settings)
         desk.plugins = plugins_in(settings.plugin_dir)
+        await renames.follow(desk)
         await added_sources.load(desk)
         log.info("the settings were reloaded")
         warning = Phrase.of("settings.needs_restart", names=", ".join(waiting)) if waiting else None

@@ -1,15 +1,17 @@
 """Puts a desk together from its settings."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from dawnpost.core.errors import Refused
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk, Plugins
 from dawnpost.desk.integrations import plugins
+from dawnpost.desk.jobs import renames
 from dawnpost.desk.memory import memories
 from dawnpost.desk.sources import added_sources
 from dawnpost.plugins.kinds import Kinds
@@ -43,6 +45,8 @@ async def open_desk(settings: Settings, clock: Clock = system_clock) -> AsyncIte
     async with open_database(settings.data_dir) as db:
         desk = Desk(settings, db, clock, plugins_in(settings.plugin_dir))
         await added_sources.load(desk)
+        with suppress(Refused):  # A desk on a full disk can still be read.
+            await renames.follow(desk)
         await memories.reread(desk)
         await channels.load(desk)
         yield desk

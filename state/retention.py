@@ -19,6 +19,8 @@ async def prune_runs(sql: Sql, before: datetime, jobs: Iterable[str]) -> None:
     await sql.rows(query, before, among(jobs))
     messages = "DELETE FROM outbox WHERE run IS NULL AND status NOT IN ('held', 'pending') AND created_at < ?"
     await sql.rows(messages, before)
+    removed = f"DELETE FROM job_states WHERE name GLOB '*#*' AND cursor < ?1 AND name NOT IN {_NAMES}"
+    await sql.rows(removed, before, among(jobs))
 
 
 async def prune_candidates(sql: Sql, before: datetime, sources: Iterable[str], now: datetime) -> None:

@@ -10,7 +10,11 @@ from dawnpost.core.dates.runs import Run, RunStatus
 from dawnpost.core.errors import Phrase
 from dawnpost.state.sql import Sql, among
 
-_RUNS = "SELECT *, (SELECT status FROM outbox WHERE run = runs.id ORDER BY id DESC) AS delivery FROM runs"
+_POSTED_AT = "strftime('%Y-%m-%dT%H:%M:%SZ', (min(message) >> 22) / 1000 + 1420070400, 'unixepoch')"
+"""A message's id begins with the milliseconds since 2015 at which Discord took it."""
+_RUNS = f"""SELECT *, (SELECT status FROM outbox WHERE run = runs.id ORDER BY id DESC) AS delivery,
+    (SELECT {_POSTED_AT} FROM outbox JOIN outbox_parts ON outbox = outbox.id WHERE run = runs.id) AS delivered_at
+    FROM runs"""
 _WAITING = "status IN ('queued', 'running')"
 
 
@@ -82,7 +86,16 @@ async def forget_job(sql: Sql, job: str) -> None:
     messages = "DELETE FROM outbox WHERE (status != 'pending' OR first_tried_at IS NULL)"
     await sql.rows(f"{messages} AND run IN (SELECT id FROM runs WHERE job = ?)", job)
     await sql.rows("DELETE FROM runs WHERE job = ?", job)
-    await sql.rows("DELETE FROM job_states WHERE name = ?", job)
+
+
+async def has_slot(sql: Sql, job: str, slot: datetime) -> bool:
+    return bool(await sql.value("SELECT 1 FROM runs WHERE job = ? AND slot = ?", job, slot))
+
+
+async def snoozed(sql: Sql, now: datetime) -> dict[str, Run]:
+    """The run that each snoozed reminder waits for."""
+    query = f"SELECT * FROM runs WHERE {_WAITING} AND due_at > ?1 AND slot > ?1"
+    return {run.job: run for run in await sql.all(Run, query, now)}
 
 
 async def drop_queued(sql: Sql, job: str) -> None:
@@ -154,6 +167,8 @@ async def history(sql: Sql, viewer: int, job: str, limit: int, offset: int = 0) 
 
 
 async def latest(sql: Sql, viewer: int, jobs: Iterable[str]) -> dict[str, Run]:
-    query = f"""{_RUNS} WHERE audience IN (0, ?)
-        AND id IN (SELECT (SELECT max(id) FROM runs WHERE job = names.value) FROM json_each(?) AS names)"""
+    """Each job's last run. A snooze that has not been started is none."""
+    query = f"""{_RUNS} WHERE audience IN (0, ?) AND id IN (SELECT (SELECT id FROM runs WHERE job = names.value
+        AND NOT (status = 'queued' AND slot IS NOT NULL AND expires_at IS NULL AND attempts = 0)
+        ORDER BY id DESC LIMIT 1) FROM json_each(?) AS names)"""
     return {run.job: run for run in await sql.all(Run, query, viewer, among(jobs))}

@@ -2,8 +2,10 @@
 
 from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.errors import Problem
+from dawnpost.core.settings import Job
 from dawnpost.core.zones import suggest_zones
 from dawnpost.desk import people, preferences
 from dawnpost.desk.conversations import channels
@@ -101,17 +103,22 @@ async def delete(call: Call) -> Document:
 @routes.action("reminder.snooze")
 async def snooze(call: Call) -> Document:
     job, again = await schedules.snooze(call.desk, call.actor, call.text(0), call.number(1))
-    t = call.t
     call.reply.take_over()
-    done = Button(t.plain("schedules.do.done"), "reminder.done", (job.name,))
-    return Document.saying(t("schedules.snoozed", text=job.options.text, at=again), done)
+    return _promise(call, "schedules.snoozed", job, again)
+
+
+def _promise(call: Call, key: str, job: Job, again: Run) -> Document:
+    done = Button(call.t.plain("schedules.do.done"), "reminder.done", (job.name, again.id))
+    return Document.saying(call.t(key, text=job.options.text, at=again.slot), done)
 
 
 @routes.action("reminder.done")
 async def finish(call: Call) -> Document:
-    job = await schedules.finish(call.desk, call.actor, call.text(0))
-    upcoming = next(iter(jobs.next_runs(call.desk, job, 1)), None) if job.cron else None
+    job, promised = await schedules.finish(call.desk, call.actor, call.text(0), call.number(1, 0))
     call.reply.take_over()
+    if promised:
+        return _promise(call, "jobs.snoozed_elsewhere", job, promised)
+    upcoming = next(iter(await jobs.coming(call.desk, job, 1)), None) if job.cron else None
     return Document.saying(call.t("schedules.done", text=job.options.text, next=upcoming), tone="good")
 
 

@@ -1,6 +1,6 @@
 """A run of a job, and the decision of which slots are due."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -33,11 +33,25 @@ class Run(Struct, frozen=True, kw_only=True):
     delivery: DeliveryStatus | None = None
     """Of its message. A run's status says only whether the work was done."""
     audience: int = DESK
+    delivered_at: datetime | None = None
+
+    @property
+    def delivered_late(self) -> bool:
+        return bool(self.slot and self.delivered_at and self.delivered_at - self.slot > timedelta(minutes=5))
 
 
 class Slots(Struct, frozen=True):
     latest: datetime
     passed_over: list[datetime]
+
+
+def is_round_the_clock(cron: str) -> bool:
+    return cron == "@hourly" or any(hour.startswith("*") for hour in cron.split()[1:2])
+
+
+def rezoned(moment: datetime, old: ZoneInfo, new: ZoneInfo) -> datetime:
+    """When the clocks of `new` show what those of `old` showed at that moment."""
+    return moment.astimezone(old).replace(tzinfo=new).astimezone(UTC)
 
 
 def due_slots(job: Job, zone: ZoneInfo, since: datetime, now: datetime) -> Slots | None:

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
+from dawnpost.desk.jobs import renames
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels.report import draw_digest
 from dawnpost.desk.sources import sources
@@ -21,7 +22,11 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     desk = request.desk
     own = sources.names(desk, desk.settings.discord.sole_user or request.viewer)
     left_out = set(own) - set(sources.names(desk, request.viewer))  # Even their names are private.
-    named = [name for name in options.sources if name not in left_out]
+    labels = {source.label for source in sources.visible(desk, request.viewer)}
+    present = [
+        name if name in labels else await renames.current_name(desk, name, "sources") for name in options.sources
+    ]
+    named = [name for name in present if name not in left_out]
     if options.sources and not named:
         return None
     wanted, gone = digests.remaining(desk, request.viewer, named)

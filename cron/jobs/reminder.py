@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from dawnpost.core.dates.runs import is_round_the_clock
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.tables import Options
 from dawnpost.desk import quiet
@@ -18,8 +19,7 @@ class ReminderOptions(Options):
 
 async def run(options: ReminderOptions, request: JobRequest) -> Outcome | None:
     desk, job = request.desk, request.job
-    round_the_clock = job.cron == "@hourly" or any(hour.startswith("*") for hour in job.cron.split()[1:2])
-    if round_the_clock and not job.urgent and await quiet.held_until(desk, request.viewer):
+    if is_round_the_clock(job.cron) and not job.urgent and await quiet.held_until(desk, request.viewer):
         return None
     t, called = desk.texts, job.author
     late = [Row(t("schedules.late", slot=request.run.slot), quiet=True)] if request.late else []

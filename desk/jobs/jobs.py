@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.dates.repeat import Repeat
-from dawnpost.core.dates.runs import Run
+from dawnpost.core.dates.runs import Run, is_round_the_clock, rezoned
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Job
@@ -19,6 +19,7 @@ from dawnpost.core.tables import nearest
 from dawnpost.desk import people
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import renames
 from dawnpost.plugins.kinds import read_entry
 from dawnpost.state import added_jobs, preferences, runs
 from dawnpost.state.preferences import Preferences
@@ -28,6 +29,12 @@ log = logging.getLogger(__name__)
 
 DEFAULT_JOBS = {"dreaming": "0 4 * * *"}
 """By kind. Each runs unless the settings have an entry of that kind or name."""
+
+CLOCK_ERROR = timedelta(hours=27)
+"""A cursor this far ahead was set by a wrong clock, since no two zones are as far apart.
+
+A smaller step back is waited out, so no slot runs twice.
+"""
 
 
 class Standing(Struct, frozen=True):
@@ -88,10 +95,23 @@ async def listed(desk: Desk, viewer: int | None) -> list[Job]:
     if viewer is not None:
         audiences = await _audiences(desk, jobs)
         jobs = [job for job in jobs if audiences[job.name] in (DESK, viewer)]
+    if any(job.at and not job.at.tzinfo for job in jobs):
+        states = await runs.job_states(desk.db.read)
+        jobs = [_at_its_moment(job, states.get(job.name)) for job in jobs]
     if not any(job.user for job in jobs):
         return jobs
     everyone = await preferences.everyone(desk.db.read)
     return [personalised(job, everyone.get(job.user or 0)) for job in jobs]
+
+
+def _at_its_moment(job: Job, state: JobState | None) -> Job:
+    """A time with no offset keeps the one that it was first planned with, whatever the zone becomes."""
+    planned = state and _moment_of(state)
+    return replace(job, at=planned) if planned and planned.replace(tzinfo=None) == job.at else job
+
+
+def _moment_of(state: JobState) -> datetime | None:
+    return None if " " in state.schedule else datetime.fromisoformat(state.schedule)
 
 
 async def hidden_from(desk: Desk, viewer: int) -> list[str]:
@@ -103,7 +123,7 @@ async def hidden_from(desk: Desk, viewer: int) -> list[str]:
 async def find(desk: Desk, actor: Actor, name: str) -> Job:
     jobs = {job.name: job for job in await listed(desk, actor.id)}
     # Text from macOS may spell a Korean syllable as its separate letters.
-    for spelling in (name, normalize("NFC", name), normalize("NFD", name)):
+    for spelling in (name, normalize("NFC", name), normalize("NFD", name), await renames.current_name(desk, name)):
         if spelling in jobs:
             return jobs[spelling]
     raise BadInput("jobs.not_found", name=name, nearest=nearest(name, jobs))
@@ -164,9 +184,42 @@ def _next_run(desk: Desk, job: Job) -> list[datetime]:
 def first_state(desk: Desk, job: Job) -> JobState:
     """The starting state of a new or rescheduled job. Past slots are not caught up, unless it runs only once."""
     if only := job.only_slot(desk.settings.zone):
-        return JobState(job.name, only.isoformat(), only - timedelta(seconds=1))
+        local = only.astimezone(job.zone(desk.settings.zone))
+        written = job.at if job.at and job.at.tzinfo else local
+        return JobState(job.name, written.isoformat(), only - timedelta(seconds=1))
     schedule = " ".join(job.repeat.table().values()) if job.repeat else ""
     return JobState(job.name, f"{schedule} {job.zone(desk.settings.zone).key}", desk.now())
+
+
+async def present_state(desk: Desk, job: Job, stored: JobState | None) -> JobState:
+    """Where the job stands under its present schedule. In a new zone, it goes on from the same local date and time."""
+    fresh = first_state(desk, job)
+    if stored is None or stored.schedule == fresh.schedule:
+        return stored or fresh
+    schedule, _, key = stored.schedule.rpartition(" ")
+    if schedule != fresh.schedule.rpartition(" ")[0] or _moment_of(stored) != _moment_of(fresh):
+        return replace(fresh, paused=stored.paused)
+    cursor = stored.cursor
+    if job.repeat and not is_round_the_clock(job.cron):
+        old, new = ZoneInfo(key), job.zone(desk.settings.zone)
+        last = job.repeat.last_run(old, cursor)
+        cursor = min(cursor, rezoned(cursor, old, new))
+        if last and (last == stored.cursor or await runs.has_slot(desk.db.read, job.name, last)):
+            cursor = max(cursor, rezoned(last, old, new))
+    return replace(stored, schedule=fresh.schedule, cursor=cursor)
+
+
+async def coming(desk: Desk, job: Job, count: int) -> list[datetime]:
+    """The job's next runs, with its snooze, and without a slot that it has had in an earlier zone."""
+    state = await present_state(desk, job, (await runs.job_states(desk.db.read)).get(job.name))
+    slots = islice(job.slots_after(_owed_after(desk, state), desk.settings.zone), count)
+    snooze = (await runs.snoozed(desk.db.read, desk.now())).get(job.name)
+    return sorted({*slots, *([snooze.due_at] if snooze else [])})[:count]
+
+
+def _owed_after(desk: Desk, state: JobState) -> datetime:
+    now = desk.now()
+    return state.cursor if now < state.cursor <= now + CLOCK_ERROR else now
 
 
 async def standings(desk: Desk, viewer: int) -> list[Standing]:
@@ -174,14 +227,21 @@ async def standings(desk: Desk, viewer: int) -> list[Standing]:
     jobs = await listed(desk, viewer)
     states = await runs.job_states(desk.db.read)
     latest = await runs.latest(desk.db.read, viewer, [job.name for job in jobs])
+    snoozes = await runs.snoozed(desk.db.read, desk.now())
     result = []
     for job in jobs:
         paused, last = job.name in states and states[job.name].paused, latest.get(job.name)
-        snoozed = [last.slot] if last and last.status == "queued" and last.slot and last.slot > desk.now() else []
+        snoozed = [snoozes[job.name].due_at] if job.name in snoozes else []
+        after = _owed_after(desk, await present_state(desk, job, states.get(job.name)))
+        slots = islice(job.slots_after(after, desk.settings.zone), 1) if after > desk.now() else _next_run(desk, job)
         stopped = paused or not await people.is_member(desk, job.user or job.author)
-        upcoming = None if stopped else min([*_next_run(desk, job), *snoozed], default=None)
-        if not (job.at and last and last.slot and (last.delivery == "sent" or last.status == "silent")):
-            result.append(Standing(job, paused, upcoming, None if snoozed else last))
+        upcoming = None if stopped else min([*slots, *snoozed], default=None)
+        if (
+            snoozed
+            or paused
+            or not (job.at and last and last.slot and (last.delivery == "sent" or last.status == "silent"))
+        ):
+            result.append(Standing(job, paused, upcoming, last))
     return result
 
 
@@ -207,14 +267,16 @@ async def request_run(desk: Desk, actor: Actor, name: str) -> None:
     """Queues a run for the bot's scheduler."""
     job = await find_own(desk, actor, name)
     async with desk.db.transaction() as sql:
-        if await runs.is_waiting(sql, name, desk.now()):
+        if await runs.is_waiting(sql, job.name, desk.now()):
             raise Refused("jobs.already_waiting", name=name)
-        await runs.queue(sql, name, await audience_of(desk, job), desk.now())
+        await runs.queue(sql, job.name, await audience_of(desk, job), desk.now())
 
 
 async def set_paused(desk: Desk, actor: Actor, name: str, paused: bool) -> None:
     """Pause or resume a job. The slots that pass while it is paused are not caught up."""
-    fresh = first_state(desk, await find_own(desk, actor, name))
+    job = await find_own(desk, actor, name)
     async with desk.db.transaction() as sql:
-        if (await runs.job_states(sql)).get(name, fresh).paused != paused:
-            await runs.save_job_state(sql, replace(fresh, paused=paused))
+        state = await present_state(desk, job, (await runs.job_states(sql)).get(job.name))
+        if state.paused != paused:
+            cursor = state.cursor if job.at else _owed_after(desk, state)
+            await runs.save_job_state(sql, replace(state, cursor=cursor, paused=paused, failures=0))

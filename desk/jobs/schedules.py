@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from dawnpost.core import markup
 from dawnpost.core.dates.repeats import parse_once_or_schedule, parse_schedule
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Job
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs import jobs, renames
 from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets import checks
 from dawnpost.state import added_jobs, preferences, runs
@@ -149,27 +150,38 @@ async def _forget(sql: Sql, added: AddedJob) -> None:
 
 
 async def _reminder(desk: Desk, actor: Actor, name: str) -> Job:
+    name = await renames.current_name(desk, name)
     if not any(job.name == name and job.kind == "reminder" for job in await jobs.listed(desk, actor.id)):
         raise Refused("schedules.reminder_gone")
     return await jobs.find_own(desk, actor, name)
 
 
-async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job, datetime]:
+async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job, Run]:
     """Make a reminder come once more after `minutes`, replacing any earlier snooze."""
     job = await _reminder(desk, actor, name)
     again = (desk.now() + timedelta(minutes=min(max(minutes, 1), 1440))).replace(microsecond=0)
     async with desk.db.transaction() as sql:
-        await runs.drop_queued(sql, name)
-        await runs.queue(sql, name, await jobs.audience_of(desk, job), again, again)
-    return job, again
+        if (state := (await runs.job_states(sql)).get(job.name)) and state.paused:
+            raise Refused("jobs.snooze_paused")
+        await runs.drop_queued(sql, job.name)
+        audience = await jobs.audience_of(desk, job)
+        while not (run_id := await runs.queue(sql, job.name, audience, again, again)):
+            again += timedelta(seconds=1)  # That very second has had a run.
+    return job, Run(id=run_id, job=job.name, slot=again, status="queued", due_at=again)
 
 
-async def finish(desk: Desk, actor: Actor, name: str) -> Job:
-    """Mark a reminder as done. One that repeats only loses its snooze, and comes again on its schedule."""
+async def finish(desk: Desk, actor: Actor, name: str, snooze_id: int = 0) -> tuple[Job, Run | None]:
+    """Mark a reminder as done. One that repeats only loses its snooze, and comes again on its schedule.
+
+    Only the message that promised a snooze can take it back. From another copy, nothing changes and it is returned.
+    """
     job, added = await _reminder(desk, actor, name), await added_as(desk, actor, name)
     async with desk.db.transaction() as sql:
-        await (_forget(sql, added) if job.at and added else runs.drop_queued(sql, name))
-    return job
+        promised = (await runs.snoozed(sql, desk.now())).get(job.name)
+        if promised and promised.id != snooze_id:
+            return job, promised
+        await (_forget(sql, added) if job.at and added else runs.drop_queued(sql, job.name))
+    return job, None
 
 
 def subject_of(job: Job) -> str:

@@ -1,5 +1,7 @@
 """The Jobs panel, one job with its next runs and history, and one run's output."""
 
+from datetime import datetime
+
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
@@ -45,10 +47,11 @@ def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button
     return [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
 
 
-def about(desk: Desk, t: Texts, job: Job) -> list[Section]:
+def about(desk: Desk, t: Texts, job: Job, coming: list[datetime] | None = None) -> list[Section]:
     """Describe a job: what it is, where it posts and when it next runs. Also the preview of an unsaved one."""
     zone, channel = job.zone(desk.settings.zone).key, job.channel or desk.settings.discord.channel
-    upcoming = [Row(t("jobs.slot", at=at)) for at in jobs.next_runs(desk, job, NEXT_RUNS)]
+    slots = jobs.next_runs(desk, job, NEXT_RUNS) if coming is None else coming
+    upcoming = [Row(t("jobs.slot", at=at)) for at in slots]
     subject = schedules.subject_of(job)
     rows = [Row(t("common.verbatim", text=subject))] if subject else []
     return [
@@ -68,8 +71,8 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
     buttons: list[Control] = [*page.buttons(t, len(fetched), "job", name)]
     if own and await schedules.added_as(desk, actor, name):
         buttons.append(Button(t.plain("jobs.do.remove"), "job.remove", (name,), "danger"))
-    what, upcoming = about(desk, t, job)
-    if any(each.paused and each.job.name == name for each in await jobs.standings(desk, actor.id)):
+    what, upcoming = about(desk, t, job, await jobs.coming(desk, job, NEXT_RUNS))
+    if any(each.paused and each.job.name == job.name for each in await jobs.standings(desk, actor.id)):
         upcoming = Section(None, [Row(t("jobs.paused"))])
     return Document(
         t("jobs.heading", job=job),

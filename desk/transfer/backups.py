@@ -1,11 +1,12 @@
 """Backups of the whole desk: making them, restoring one, erasing from them. Also the export of all its data."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import date, datetime, time
 from pathlib import Path
 
+from dawnpost.core.dates.nights import Stretch, outdated
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure
 from dawnpost.core.people import Actor
@@ -13,11 +14,13 @@ from dawnpost.core.secrets import redact
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import scrubbing
-from dawnpost.state import copies, erasure, forgotten, restoring
+from dawnpost.state import copies, erasure, forgotten, key_values, restoring
 from dawnpost.state.database import FILE_NAME, create_folder
 from dawnpost.state.export import pieces
 
 NIGHTLY_FROM = time(3)
+
+_STRETCH = "backups.stretch"
 
 
 async def back_up(desk: Desk, actor: Actor, target: Path, *, force: bool = False) -> None:
@@ -54,18 +57,30 @@ async def nightly(desk: Desk) -> bool:
     due = kept > 0 and local.time() >= NIGHTLY_FROM and not target.exists()
     if due:
         async with forgotten.lock(desk.settings.data_dir):
-            await asyncio.to_thread(_rotate, desk.db.path, target, kept)
+            await asyncio.to_thread(_write_if_sound, desk.db.path, target)
+            await _rotate(desk, target.parent, local.date())
     return due
 
 
-def _rotate(live: Path, target: Path, kept: int) -> None:
-    _write_if_sound(live, target)
-    earlier = sorted(path for path in target.parent.glob("nightly-*.db") if path != target)
-    for path in earlier[: max(len(earlier) + 1 - kept, 0)]:
-        path.unlink()
+async def _rotate(desk: Desk, folder: Path, today: date) -> None:
+    paths = await asyncio.to_thread(_nightly_copies, folder)
+    async with desk.db.transaction() as sql:
+        before = await key_values.get(sql, _STRETCH, Stretch)
+        stretch, days = outdated(paths, today, desk.settings.backups_kept, before)
+        await key_values.put(sql, _STRETCH, stretch)
+    for day in days:
+        await asyncio.to_thread(paths[day].unlink)
 
 
-async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
+def _nightly_copies(folder: Path) -> dict[date, Path]:
+    paths = {}
+    for path in folder.glob("nightly-*.db"):
+        with suppress(ValueError):  # A copy that someone renamed is theirs.
+            paths[date.fromisoformat(path.stem.removeprefix("nightly-"))] = path
+    return paths
+
+
+async def restore(backup: Path, data_dir: Path, now: datetime, reminders: Collection[str] = ()) -> Path | None:
     """Restore a backup, without what was forgotten since it was made.
 
     Returns where the replaced database was put, if there was one.
@@ -80,7 +95,7 @@ async def restore(backup: Path, data_dir: Path, now: datetime) -> Path | None:
             with suppress(Refused):
                 erasures += forgotten.without(await _erasures_in(path), erasures)
         erasures = await asyncio.to_thread(forgotten.keep, data_dir, erasures)
-        return await restoring.restore(backup, data_dir, now, lambda sql: scrubbing.repeat(sql, erasures))
+        return await restoring.restore(backup, data_dir, now, lambda sql: scrubbing.repeat(sql, erasures), reminders)
 
 
 async def _erasures_in(path: Path) -> list[Erasure]:

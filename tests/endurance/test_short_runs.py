@@ -16,6 +16,7 @@ async def test_two_weeks_with_every_mishap_and_a_clock_change(tmp_path):
         tmp_path, "Australia/Lord_Howe", 14, 1, first=date(2026, 9, 22), keep_days=2, rounds=1, longest=year.DAY
     )
     assert faults == {} and figures["slots"]["sent"] > 20 and len(figures["mishaps"]) > 4
+    assert set(figures["edits"]) == set(year.EDITS)
 
 
 async def test_kills_lose_and_double_nothing(tmp_path):

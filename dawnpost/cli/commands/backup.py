@@ -41,7 +41,8 @@ def restore_command(file: Path, as_json: bool, user: int | None) -> None:
         settings = load_settings()
         if user and user not in settings.discord.owners:
             raise Refused("people.owners_only")
-        replaced = asyncio.run(restore(file, settings.data_dir, system_clock()))
+        reminders = [job.name for job in settings.jobs if job.kind == "reminder"]
+        replaced = asyncio.run(restore(file, settings.data_dir, system_clock(), reminders))
     result = {"path": str(file), "replaced": replaced and str(replaced)}
     t = Texts(settings.language, settings.zone, system_clock)
     click.echo(codec.encode(result) if as_json else t.plain("backups.restored", **result))

@@ -46,7 +46,7 @@ async def show_list(desk: Desk, actor: Actor) -> Output:
 @on_desk
 async def show_next(desk: Desk, actor: Actor, name: str, count: int) -> Output:
     """Print when a job runs next."""
-    upcoming = jobs.next_runs(desk, await jobs.find(desk, actor, name), count)
+    upcoming = await jobs.coming(desk, await jobs.find(desk, actor, name), count)
     return Output(
         upcoming, lambda: Document(None, [Section(None, [Row(desk.texts("jobs.slot", at=at)) for at in upcoming])])
     )

@@ -116,14 +116,14 @@ async def test_a_memory_that_was_merged_into_it_goes_too(desk, tmp_path, clock):
     assert merged.outcome == "merged" and holding(desk, "gyeongju") == []
 
 
-async def test_a_memory_that_got_the_same_id_after_a_restore_is_spared(desk, tmp_path, clock):
+async def test_forgetting_after_a_restore_spares_what_the_replaced_database_had(desk, tmp_path, clock):
     empty = await keep_copies(desk, tmp_path)
     await memories.remember(desk, THE_OWNER, "I keep bees")
     with_bees = await restore(desk, empty)
     clock.advance(hours=1)
     await memories.remember(desk, THE_OWNER, "I take zolpidem")
 
-    await forgetting.forget(desk, THE_OWNER, 1)
+    await forgetting.forget(desk, THE_OWNER, 2)
     await restore(desk, with_bees)
 
     assert await texts(desk) == {"I keep bees"}
