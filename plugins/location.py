@@ -55,7 +55,7 @@ async def read_located(
         return await read_payload(Payload(data, modified=written if dated else None), request, parser, *args)
     url = web_address(options.url)
     reply = await fetch(url, request)
-    return reply and await read_reply(url, reply, request, parser, *args, dated=dated, paged=paged)
+    return await read_reply(url, reply, request, parser, *args, dated=dated, paged=paged) if reply else None
 
 
 async def fetch(url: str, request: SourceRequest) -> Reply | None:

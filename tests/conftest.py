@@ -108,7 +108,7 @@ async def start_bot(discord, make_desk):
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs the command line in this process on tmp_path's settings; `.json` is its output. Not for async tests."""
-    for name in ("DISCORD_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "DAWNPOST_CONFIG"):
+    for name in ("DISCORD_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "GITHUB_TOKEN", "DAWNPOST_CONFIG"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(logging.root, "handlers", logging.root.handlers[:])
     path = write_settings(tmp_path)

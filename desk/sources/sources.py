@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from datetime import date, timedelta
 from functools import partial
@@ -22,7 +22,7 @@ from dawnpost.core.settings.entries import AddedSource
 from dawnpost.core.tables import nearest
 from dawnpost.desk import background
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import candidates
+from dawnpost.desk.sources import candidates, fetching
 from dawnpost.desk.sources.sharing import Reads
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.web import Web
@@ -38,6 +38,8 @@ DAYS_AHEAD = 35
 FAR_AHEAD = timedelta(days=365)
 """How far past the snapshot an event that has left it is looked for."""
 LOOKING_SECONDS = 10
+LINE_SECONDS = 10
+"""After this long, the sources that still wait in a host's line are read together."""
 
 Days = tuple[date, date]
 
@@ -91,7 +93,26 @@ async def refresh(desk: Desk, sources: Sequence[Source]) -> None:
 
     Callers who ask at the same moment share one read of each source.
     """
-    await _side_by_side(_shared_refresh(desk.common, source) for source in sources)
+    await _in_turn(desk, sources, partial(_shared_refresh, desk.common))
+
+
+async def _in_turn(desk: Desk, sources: Sequence[Source], read: Callable[[Source], Awaitable[object]]) -> None:
+    """Read the sources side by side, but one by one where they share a host that limits us."""
+    clock = asyncio.get_running_loop().time
+
+    async def one_by_one(line: list[Source]) -> None:
+        deadline = clock() + LINE_SECONDS
+        async with _web(desk, line[0]):  # Keeps its connections and parsers from one read to the next.
+            while line and clock() < deadline:
+                await read(line.pop(0))
+        await _side_by_side(map(read, line))
+
+    turns = await fetching.turns(desk)
+    await _side_by_side(map(one_by_one, turns.lines([(_turn_key(each), each) for each in sources])))
+
+
+def _turn_key(source: Source) -> str:
+    return fingerprint(source)[:16]
 
 
 async def _side_by_side(work: Iterable[Awaitable[object]]) -> None:
@@ -115,7 +136,10 @@ def _web(desk: Desk, source: Source) -> AbstractAsyncContextManager[Web]:
 
 
 async def refresh_stale(desk: Desk) -> None:
-    """Refresh the sources that were last tried more than `refresh_minutes` ago, on another day, or before an edit."""
+    """Refresh the sources that were last tried more than `refresh_minutes` ago, on another day, or before an edit.
+
+    One whose host has asked for a pause waits for its end, and one that was turned away is tried again then.
+    """
     sources, now = desk.settings.sources, desk.now()
     stored = await snapshots.of(desk.db.read, [source.name for source in sources])
     fresh_from = now - timedelta(minutes=desk.settings.refresh_minutes)
@@ -125,15 +149,23 @@ async def refresh_stale(desk: Desk) -> None:
         for name, each in stored.items()
         if fresh_from < each.checked_at <= now and desk.day_of(each.checked_at) == desk.today()
     }
-    await _side_by_side(
-        background.attempt(desk, f"storing the source {source.name}", partial(_shared_refresh, desk, source))
-        for source in sources
-        if (source.name, fingerprints[source.name]) not in fresh
-    )
+    turns = await fetching.turns(desk)
+
+    def is_due(source: Source) -> bool:
+        key = _turn_key(source)
+        return not turns.must_wait(key) and (
+            turns.is_owed(key) or (source.name, fingerprints[source.name]) not in fresh
+        )
+
+    async def attempt(source: Source) -> None:
+        await background.attempt(desk, f"storing the source {source.name}", partial(_shared_refresh, desk, source))
+
+    if due := list(filter(is_due, sources)):
+        await _in_turn(desk, due, attempt)
 
 
 async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[tuple[Snapshot, Harvest]]:
-    """Read the sources for any range of days, and store nothing."""
+    """Read the sources for any range of days, and store none of their facts."""
 
     async def read(source: Source) -> tuple[Snapshot, Harvest]:
         async with _web(desk, source) as web:
@@ -170,6 +202,8 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
     memo = await snapshots.memo(desk.db.read, source.name) if same_settings else {}
     conditional = same_settings and before.status != "failed" and (before.first_day, before.last_day) == days
     result = await _read(desk, web, source, days, memo, conditional=conditional)
+    if isinstance(result, Phrase) and same_settings and await _only_waits(desk, source, before):
+        return
     far = await _moved_far(desk, web, source, result) if same_settings and isinstance(result, Harvest) else []
     async with desk.db.transaction() as sql:
         # Another process may have stored its own read meanwhile; the row must describe the facts that are there.
@@ -199,6 +233,13 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
         log.warning("source %s failed: %s", source.name, desk.texts.plain(result.key, **result.values))
     elif isinstance(result, Harvest) and before.status == "failed" and before.as_of:
         log.info("source %s is readable again", source.name)
+
+
+async def _only_waits(desk: Desk, source: Source, before: Snapshot) -> bool:
+    """Whether a source that was read well a short while ago has merely not had its turn, which is no failure."""
+    turn = (await fetching.turns(desk)).limited(_turn_key(source))
+    recent = before.checked_at >= desk.now() - timedelta(minutes=2 * desk.settings.refresh_minutes)
+    return bool(turn and turn.waiting and not turn.refusals) and recent and before.status != "failed"
 
 
 async def _moved_far(desk: Desk, web: Web, source: Source, harvest: Harvest) -> list[Event]:
@@ -232,9 +273,14 @@ async def _read(
         folder=desk.settings.path.parent,
         private=source.audience != DESK,
     )
+    async with fetching.gate(desk, source, _turn_key(source)) as gate:
+        return await _run(desk, source, replace(request, web=web.for_source(source.user_agent or "", gate)))
+
+
+async def _run(desk: Desk, source: Source, request: SourceRequest) -> Harvest | Phrase | None:
     try:
         async with asyncio.timeout(source.timeout_seconds):
-            return await desk.plugins.sources[source.kind].read(source.options, request)
+            return await desk.plugins.sources[source.kind].read(fetching.options(desk, source), request)
     except TimeoutError:
         return Phrase.of("sources.too_slow", seconds=f"{source.timeout_seconds:g}")
     except Problem as problem:

@@ -53,8 +53,9 @@ async def read(options: FeedOptions, request: SourceRequest) -> Harvest | None:
 
 async def _read_named(feed: str, site: str, options: FeedOptions, request: SourceRequest) -> Harvest | None:
     url = with_login(feed, site)
-    reply = await fetch(url, request)
-    harvest = reply and await read_reply(url, reply, request, _PARSER, options.include, options.exclude)
+    if not (reply := await fetch(url, request)):
+        return None
+    harvest = await read_reply(url, reply, request, _PARSER, options.include, options.exclude)
     kept = "" if secrets_in(feed) else feed  # An address with a key is not stored, but looked up each time.
     return harvest and replace(without_keys(harvest, [site]), memo=harvest.memo | {"feed": kept})
 
