@@ -63,11 +63,14 @@ class Faults:
     def hang(self, route, **script):
         return self._add(Fault(route, "hang", **script))
 
+    def lift_limits(self):
+        self._limits.clear()
+
     def clear(self):
         for fault in self._scripted:
             fault.release()
         self._scripted.clear()
-        self._limits.clear()
+        self.lift_limits()
 
     def take(self, request):
         """The first scripted fault that is due for this request, if any."""

@@ -96,9 +96,9 @@ class DiscordStandIn:
     def forget_requests(self):
         self._server.log.clear()
 
-    def take_old_messages(self, keeping):
+    def take_old_messages(self, keeping, channel=CHANNEL):
         """Gives the unpinned messages before the latest so many, and keeps no trace of them, as a long run needs."""
-        old = [message for message in self.messages() if not message.pinned][:-keeping]
+        old = [message for message in self.messages(channel) if not message.pinned][:-keeping]
         for message in old:
             del self.world.messages[message.id]
         self.world.forget_nonces(old)
