@@ -51,6 +51,7 @@ _CARRIED = (
     ),
     "REPLACE INTO main.pruned_aliases SELECT * FROM live.pruned_aliases",
     "REPLACE INTO main.told SELECT * FROM live.told",
+    "REPLACE INTO main.waiting SELECT * FROM live.waiting WHERE candidate IN (SELECT id FROM main.candidates)",
     "DELETE FROM main.event_listings WHERE source IN (SELECT name FROM live.snapshots)",
     "INSERT INTO main.event_listings SELECT * FROM live.event_listings",
     "DELETE FROM main.facts WHERE source IN (SELECT name FROM live.snapshots)",
