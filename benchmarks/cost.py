@@ -174,7 +174,7 @@ async def endless(folder):
         async with processes(folder) as bot:
             bot.configure(model.table())
             bot.environ |= KEY
-            model.script(Says("And so on, and so forth. " * 8000, stop="max_tokens", streams=False))
+            model.script(Says("And so on, and so forth. " * 8000, streams=False))
             await bot.run_bot()
             answer = await bot.discord.slash("ask", question="Tell me a story")
             await bot.discord.wait_for(lambda: "Why?" in [answer, *answer.followups][-1].labels)

@@ -1,5 +1,6 @@
 """Fits a document into Components V2 messages, and a form into a modal. Only this module knows Discord's limits."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -12,7 +13,7 @@ from markupsafe import Markup, escape
 
 from dawnpost.bot import markdown
 from dawnpost.bot.markdown import clip, length
-from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row
+from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row, Section
 
 # A control's `custom_id`: `dp1:ACTION:ARG:ARG`. It holds all that a click needs, so it outlives restarts.
 
@@ -44,6 +45,8 @@ def unpack_custom_id(custom_id: str) -> tuple[str, tuple[str, ...]] | None:
 
 COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
+ANSWER_PARTS = 4
+"""The most messages for a model's answer. The list of its changes may follow in a fifth."""
 CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -66,6 +69,7 @@ class _Block:
     file: File | None = None
     parted: bool = False
     """Whether it begins a section that follows another."""
+    is_prose: bool = False
 
     @property
     def components(self) -> int:
@@ -123,7 +127,20 @@ def views(document: Document) -> list[View]:
     parts = _fit(blocks, ruled=True)
     if len(parts) > 1:
         parts = _fit(blocks, ruled=False)
+    if len(parts) > ANSWER_PARTS and (prose := next((each for each in document.sections if each.if_cut), None)):
+        parts = _cut_short(blocks, prose)
     return [_view(part, _COLOURS[document.tone]) for part in parts]
+
+
+def _cut_short(blocks: list[_Block], prose: Section) -> list[_Part]:
+    """Fits the blocks into `ANSWER_PARTS` messages, with the start of the prose and a file that has all of it."""
+    places = [place for place, block in enumerate(blocks) if block.is_prose]
+    if not places:
+        return _fit(blocks, ruled=False)
+    file = File("answer.txt", Document(None, [prose]).as_text().encode())
+    ending = [*_row(Row(prose.if_cut, quiet=True)), _Block(file=file), *blocks[places[-1] + 1 :]]
+    too_many = bisect_right(places, ANSWER_PARTS, key=lambda end: len(_fit(blocks[:end] + ending, ruled=False)))
+    return _fit(blocks[: places[max(too_many - 1, 0)]] + ending, ruled=False)
 
 
 def _fit(blocks: list[_Block], *, ruled: bool) -> list[_Part]:
@@ -149,6 +166,8 @@ def _blocks(document: Document) -> Iterator[_Block]:
         if blocks := [block for row in (*heading, *section.rows) for block in _row(row)]:
             blocks[0].parted = follows and bool(blocks[0].text)
             follows = True
+        for block in blocks:
+            block.is_prose = section.if_cut is not None
         yield from blocks
     yield from (_Block(file=file) for file in document.files)
 

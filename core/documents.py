@@ -63,6 +63,8 @@ class Section(Struct, frozen=True, omit_defaults=True):
 
     title: Markup | None
     rows: list[Row]
+    if_cut: Markup | None = None
+    """Set for a model's prose, which has no bound. Where it is cut short and attached as a file, this says so."""
 
 
 class File(Struct, frozen=True):

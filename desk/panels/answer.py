@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from dawnpost.core.assistant import citations, prose
 from dawnpost.core.assistant.traces import Proposal, Trace, Turn
 from dawnpost.core.credentials import MASK
@@ -13,7 +15,8 @@ from dawnpost.templates.texts import Texts
 def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     turn = trace.turn
     cited = citations.resolve(turn.reply, turn.evidence)
-    own = turn.shortcut or Document(None, [prose_of(cited.text, turn.links)])
+    written = replace(prose_of(cited.text, turn.links), if_cut=t("assistant.rest_in_file"))
+    own = turn.shortcut or Document(None, [written])
     notes = [*stale_warnings(t, turn), *masking_notes(t, turn)]
     if cited.sources:
         notes.append(Row(t("assistant.sources", sources=cited.sources), quiet=True))
