@@ -19,6 +19,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from benchmarks.accidents import Accidents
 from dawnpost.desk.transfer import backups
 from dawnpost.service import Service
 from dawnpost.wiring import open_desk
@@ -88,12 +89,13 @@ def resident_mb():
 
 
 class Year:
-    def __init__(self, folder, discord, truth, zone, keep_days, longest):
-        self.longest = longest
+    def __init__(self, folder, discord, truth, zone, keep_days, longest, accidents):
+        self.longest, self.accidents = longest, accidents
         self.folder, self.discord, self.truth, self.keep_days = folder, discord, truth, keep_days
         self.zone, self.start, self.error = zone, truth(), timedelta()
         self.outcomes, self.sent, self.by_wrong_clock, self.found, self.mishaps = {}, {}, {}, {}, Counter()
         self.arrived, self.named, self.counted = Counter(), Counter(), 0
+        self.starts_without_commands = 0
         (folder / "plugins.d").mkdir()
         (folder / "plugins.d" / "listed.py").write_text(SOURCE)
         (folder / "news.json").write_text("[]")
@@ -129,12 +131,15 @@ class Year:
 
     @asynccontextmanager
     async def running(self):
-        async with open_desk(self.settings, lambda: self.truth() + self.error) as desk:
+        async with open_desk(self.accidents.mended(self.settings), lambda: self.truth() + self.error) as desk:
+            self.discord.faults.lift_limits()  # The bot would sleep one out in real time before it logs in.
+            self.discord.world.kick_and_invite()
             self.service, identifies = Service(desk), self.discord.gateway.identifies
             serving = asyncio.create_task(self.service.bot.serve(self.discord.token))
             await self.discord.ready(identifies + 1)
             try:
                 await self.service.bot.wait_until_ready()
+                self.starts_without_commands += not self.discord.commands()
                 await backups.back_up(desk, THE_OWNER, self.folder / "copy.db")
                 yield
             finally:
@@ -145,6 +150,8 @@ class Year:
     async def wake(self, moment):
         """Twice, as the heartbeat would, for what asks to be tried again in a moment."""
         (self.folder / "news.json").write_text(json.dumps(news_on((moment - self.start).days, self.keep_days)))
+        if self.service.desk.settings.discord.channel != self.accidents.channel:
+            self.service.desk.reconfigure(self.accidents.mended(self.service.desk.settings))
         for later in (0, 20):
             self.truth.now = max(self.truth.now, moment) + timedelta(seconds=later)
             await self.service.tick()
@@ -197,6 +204,7 @@ class Year:
                 ended, mishap, self.error = mishap, None, timedelta()
                 if ended == "stopped":
                     return
+            self.accidents.step(moment)
             if not mishap and moment in plan:
                 mishap = plan[moment]
                 until = moment + self.begin(mishap, rng)
@@ -218,7 +226,7 @@ class Year:
             self.counted += sum(map(int, re.findall(r"(\d+) more new", text)))
 
     def judge(self, slots):
-        self.tally(self.discord.messages())
+        self.tally(self.accidents.messages())
         arrived, named = self.arrived, self.named
         recorded = Counter(job for (job, _), _ in self.sent.values())
         by_true_clock = Counter(key for key, wrong in self.sent.values() if not wrong)
@@ -228,6 +236,7 @@ class Year:
         figures = {
             "mishaps": self.mishaps,
             "edits": self.edits,
+            "accidents": self.accidents.happened,
             "slots": outcomes,
             "sent by a clock that was days off": sum(wrong for _, wrong in self.sent.values()),
             "candidates": len(self.found),
@@ -240,6 +249,7 @@ class Year:
                 key for key in by_true_clock if key[0] in TIMES and key not in slots and key[1] < slots[-1][1]
             ],
             "local dates with no record": [day for day in dates if ("travel", day) not in self.outcomes],
+            "starts without commands": self.starts_without_commands,
             "messages lost": recorded - arrived,
             "messages doubled": arrived - recorded,
             "new twice": [title for title, times in Counter(self.found.values()).items() if times > 1],
@@ -268,12 +278,14 @@ async def run(folder, zone, days, seed, *, first=date(2026, 1, 1), keep_days=90,
     truth, sizes, left = FakeClock(moments[0].isoformat()), [], iter(moments)
     quarters = {evenings[days * quarter // 4] for quarter in (1, 2, 3, 4)}
     async with DiscordStandIn(clock=truth, validate=False, timeout=60) as discord:
-        year = Year(folder, discord, truth, zone, keep_days, longest)
+        accidents = Accidents(discord, moments, rounds, random.Random(f"accidents{zone}{seed}"))
+        year = Year(folder, discord, truth, zone, keep_days, longest, accidents)
         while truth() < moments[-1]:
             async with year.running():
                 async for moment in year.live(left, plan, edits, rng):
                     discord.forget_requests()
-                    year.tally(discord.take_old_messages(keeping=100))  # Else they would pass for the bot's memory.
+                    # Else they would pass for the bot's memory.
+                    year.tally(discord.take_old_messages(100, accidents.channel))
                     if moment in quarters:
                         sizes.append(await year.measure())
         figures, faults = year.judge(slots)

@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from benchmarks import disks, kills, year
+from benchmarks import accidents, disks, kills, year
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it sets limits in Linux's own way")
 
@@ -16,7 +16,7 @@ async def test_two_weeks_with_every_mishap_and_a_clock_change(tmp_path):
         tmp_path, "Australia/Lord_Howe", 14, 1, first=date(2026, 9, 22), keep_days=2, rounds=1, longest=year.DAY
     )
     assert faults == {} and figures["slots"]["sent"] > 20 and len(figures["mishaps"]) > 4
-    assert set(figures["edits"]) == set(year.EDITS)
+    assert set(figures["edits"]) == set(year.EDITS) and set(figures["accidents"]) == set(accidents.KINDS)
 
 
 async def test_kills_lose_and_double_nothing(tmp_path):
