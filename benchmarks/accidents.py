@@ -42,7 +42,7 @@ class Accidents:
             case "channel limit":
                 faults.rate_limit(span.total_seconds(), self.channel)
             case "layout fails":
-                self._fault = faults.status("send", 500, times=None, when=_is_reminder_layout)
+                self._fault = faults.status("edit", 500, times=None, when=_is_briefing_layout)
             case "history fails":
                 faults.store_then_drop("send")
                 self._fault = faults.status("history", 500, times=None)
@@ -67,5 +67,5 @@ class Accidents:
         return [each for channel in range(CHANNEL, self.channel + 1, 1000) for each in self._discord.messages(channel)]
 
 
-def _is_reminder_layout(request):
-    return "Nudge-" in json.dumps(request.payload) and not request.files
+def _is_briefing_layout(request):
+    return "ask.about" in json.dumps(request.payload) and not request.files

@@ -37,7 +37,7 @@ def misbehave(discord, rng):
     def is_odd_layout(request):
         return "Odd-" in json.dumps(request.payload) and not request.files
 
-    discord.faults.status("send", 500, times=None, when=is_odd_layout)
+    discord.faults.status("edit", 500, times=None, when=is_odd_layout)
     discord.world.blocked_words.add("Darn")
     discord.world.server_dms_off.add(ROLE_MEMBER)
     for route in ("send", "edit", "history", "pin", "fetch", "callback"):
@@ -60,13 +60,14 @@ class Trial:
     def __init__(self, processes, desk, rng):
         self.processes, self.discord, self.desk, self.rng = processes, processes.discord, desk, rng
         self.opened, self.closed = {}, {}
-        self.lives = self.most_dashboards = self.killed_with_unsent = self.own_exits = 0
+        self.lives = self.most_dashboards = self.killed_with_unsent = self.killed_between_steps = self.own_exits = 0
         self.start_seconds = None
         self.accidents = []
 
     async def live_and_die(self):
         self.lives += 1
         await self.queue_work()
+        stall = None
         if self.lives == 1 or self.rng.random() < 0.1:
             await self.queue_accidents()
         if self.start_seconds and self.rng.random() < 0.1:
@@ -74,14 +75,20 @@ class Trial:
             await asyncio.sleep(self.rng.uniform(0.5, 1) * self.start_seconds)
         else:
             began = time.monotonic()
+            if self.lives % 5 == 1:  # The step is too short for chance to hit it often.
+                stall = self.discord.faults.hang("edit", when=lambda request: request.id("channel") == OTHER_CHANNEL)
             bot = await self.processes.run_bot()
             self.start_seconds = time.monotonic() - began
             await self.use_for(self.rng.uniform(0, 1.2))
         self.own_exits += bot.returncode is not None
         await self.processes.kill(bot)
+        if stall:
+            stall.times = stall.hits
         await self.discord.wait_for(lambda: not self.discord.gateway.connected)
         self.discord.world.forget_nonces()  # As after a long outage: only the search of the channel prevents a double.
         self.killed_with_unsent += bool(await outbox.pending(self.desk.db.read))
+        last = self.discord.messages(OTHER_CHANNEL)[-1:]
+        self.killed_between_steps += any(not each.rich and "Long-" in each.text for each in last)
         self.most_dashboards = max(self.most_dashboards, len(dashboards(self.discord)))
 
     async def queue_work(self):
@@ -98,7 +105,7 @@ class Trial:
         for title in ("Darn", "Fine"):
             await tickets.open_ticket(desk, THE_OWNER, tickets.Draft(title=f"{title}-{life}", thread=True))
         async with desk.db.transaction() as sql:
-            await outbox.add(sql, Document.saying(f"Odd-{life}"), desk.now(), channel=OTHER_CHANNEL)
+            await outbox.add(sql, Document(f"Odd-{life}"), desk.now(), channel=OTHER_CHANNEL)
             await outbox.add(sql, Document.saying("Lost"), desk.now(), channel=GONE + life)
             await outbox.add(sql, Document.saying("Unwanted"), desk.now(), audience=ROLE_MEMBER)
 
@@ -161,6 +168,7 @@ class Trial:
         closed = [title for title, answer in self.closed.items() if is_acknowledged(answer, "Closed")]
         rows = [f"Long-{life}-{row}" for life in range(1, self.lives + 1) for row in range(ROWS)]
         long = [row for message in discord.messages(OTHER_CHANNEL) for row in re.findall(r"Long-\d+-\d+", message.text)]
+        own = [each for each in discord.world.messages.values() if each.nonce]
         posted = [message.text for message in discord.messages() if not message.pinned]
         notices = [re.search(r"Task-\d+", text)[0] for text in posted if "assigned you" in text]
         nudges = ["nudge" for text in posted if "Stretch" in text]
@@ -168,6 +176,7 @@ class Trial:
         figures = {
             "kills": self.lives,
             "kills with a message unsent": self.killed_with_unsent,
+            "kills between a line and its edit": self.killed_between_steps,
             "calls by status": Counter(str(request.status or "unanswered") for request in discord.requests()),
             "gateway resumes": discord.gateway.resumes,
             "commands": len(self.opened) + len(self.closed),
@@ -179,6 +188,8 @@ class Trial:
             "writes doubled": len(tasks) - len(stored),
             "messages lost": list(owed - arrived),
             "messages doubled": list(arrived - owed),
+            "blank notifications": sum(each.notification == "" for each in own),
+            "lines never completed": sum(not each.rich and "Long-" in each.text for each in own),
             "parts out of order": long != rows,
             "not one dashboard": self.most_dashboards > 1 or len(dashboards(discord)) != 1,
             "exits of its own": self.own_exits,

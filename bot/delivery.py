@@ -9,9 +9,10 @@ import logging
 import discord
 from msgspec.structs import replace
 
-from dawnpost.bot import calls, failures, layout, posting, undelivered
+from dawnpost.bot import calls, failures, plain, posting, undelivered
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.failures import Failure
+from dawnpost.bot.plain import Post
 from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.people import DESK
@@ -35,7 +36,11 @@ Destination = tuple[int | None, int]
 
 
 class _FailsAsText(Exception):
-    """Discord answered 500 to a part, and then to its plain text."""
+    """Discord keeps answering 500 to a part, even as plain text."""
+
+
+def _is_suspect(message: Outgoing, error: Exception) -> bool:
+    return failures.sort(error).why == failures.SERVER_ERROR and message.attempts >= SUSPECT_AFTER
 
 
 class Courier:
@@ -182,36 +187,45 @@ class Courier:
         if doubtful_since is None and expired:
             return "expired"
         channel = await self._open(message)
-        for part, view in list(enumerate(layout.views(message.document)))[message.parts_sent :]:
+        for part, post in list(enumerate(plain.posts(message.document)))[message.parts_sent :]:
             nonce = f"{message.nonce}-{part}"
             sent = await posting.find(self._desk, self._client, channel, nonce, doubtful_since)
             if sent is None and part == 0 and expired:
                 return "expired"
-            sent = sent or await self._post(message, channel, view, part, nonce)
+            sent = sent or await self._post(message, channel, post, part, nonce)
+            await self._complete(message, sent, post, nonce)
             doubtful_since = None  # A part is sent only after the one before it is recorded.
             async with db.transaction() as sql:
-                await outbox.record_part(sql, message, part, sent)
+                await outbox.record_part(sql, message, part, sent.id)
         return "sent"
 
     async def _post(
-        self, message: Outgoing, channel: discord.abc.Messageable, view: layout.View, part: int, nonce: str
-    ) -> int:
-        db, mentions = self._desk.db, layout.mentions(message.document)
-        if part == 0 and message.first_tried_at is None:
+        self, message: Outgoing, channel: discord.abc.Messageable, post: Post, part: int, nonce: str
+    ) -> discord.Message:
+        db, is_first_try = self._desk.db, part == 0 and message.first_tried_at is None
+        if is_first_try:
             async with db.transaction() as sql:
                 await outbox.set_first_try(sql, message, self._desk.now())
         try:
-            return await posting.post(channel, view, nonce, mentions)
+            return await posting.send(channel, post, nonce)
         except failures.CALL_ERRORS as error:
-            if part == 0 and failures.is_refusal(error) and message.first_tried_at is None:
+            if is_first_try and failures.is_refusal(error):
                 async with db.transaction() as sql:
                     await outbox.set_first_try(sql, message, None)
-            if failures.sort(error).why != failures.SERVER_ERROR or message.attempts < SUSPECT_AFTER:
+            if _is_suspect(message, error):
+                raise _FailsAsText from error
+            raise
+
+    async def _complete(self, message: Outgoing, sent: discord.Message, post: Post, nonce: str) -> None:
+        try:
+            return await posting.complete(sent, post, nonce)
+        except discord.HTTPException as error:
+            if not _is_suspect(message, error):
                 raise
         try:
-            return await posting.post_as_text(channel, view, nonce, mentions)
+            await posting.complete_as_text(sent, post, nonce)
         except discord.HTTPException as error:
-            if failures.sort(error).why == failures.SERVER_ERROR:
+            if _is_suspect(message, error):
                 raise _FailsAsText from error
             raise
 

@@ -19,7 +19,8 @@ _SPECIAL = re.compile(
 # Discord drops a masked link whose label has an emoji, an address or a mention, and shows escapes in one as they are.
 _UNFIT_FOR_LABEL = re.compile(r"[\\*_~|`\[\]<@\n\u2600-\u27bf\U0001f000-\U0001faff]|://|:\w+:")
 _OUR_MARKS = re.compile(
-    r"\\(?P<escaped>[!-/:-@\[-`{-~])|\[(?P<label>[^\[\]]+)\]\(<[^<>]+>\)|^(?:###|-#) |\*\*", re.MULTILINE
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])|\[(?P<label>[^\[\]]+)\]\(<[^<>]+>\)|^(?:###|-#) |\*\*|\u2060[\u200b\u200c]+$",
+    re.MULTILINE,
 )
 _WRAPS = {"b": "**", "i": "*", "s": "~~"}
 
@@ -46,7 +47,7 @@ def escape(text: str) -> str:
 
 
 def as_read(text: str) -> str:
-    """One of our own messages without its Markdown."""
+    """One of our own messages without its Markdown, or the number that `posting` hides in it."""
     return _OUR_MARKS.sub(lambda mark: mark["escaped"] or mark["label"] or "", text)
 
 
@@ -54,10 +55,10 @@ def pieces(text: Markup) -> Iterator[str]:
     """Renders text as pieces of Markdown, each whole, so that a message may end after any of them."""
     for span in spans(text):
         if 0 < len(span.text) <= CHUNK:
-            yield _markdown(span)
+            yield of_span(span)
             continue
         for number, chunk in enumerate(_chunks(span.text)):
-            yield ("\n" if number and span.tag == "pre" else "") + _markdown(span._replace(text=chunk))
+            yield ("\n" if number and span.tag == "pre" else "") + of_span(span._replace(text=chunk))
 
 
 def _chunks(text: str) -> Iterator[str]:
@@ -69,7 +70,7 @@ def _chunks(text: str) -> Iterator[str]:
         yield text
 
 
-def _markdown(span: Span) -> str:
+def of_span(span: Span) -> str:
     text, tag = span.text, span.tag
     if tag in ("user", "channel"):
         return f"<{'@' if tag == 'user' else '#'}{text}>"

@@ -9,7 +9,7 @@ import discord
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.bot import layout, posting
+from dawnpost.bot import layout, plain, posting
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.core import codec
 from dawnpost.core.documents import Document
@@ -74,7 +74,7 @@ class PinnedDashboard:
         if posted and posted.message is None:
             channel = self._client.get_partial_messageable(posted.channel)
             found = await posting.find(desk, self._client, channel, posted.nonce, posted.tried_at)
-            posted = await self._save(replace(posted, message=found)) if found else posted
+            posted = await self._save(replace(posted, message=found.id)) if found else posted
         if posted and posted.message:
             posted = await self._update(posted, document, digest)
         if posted is None or posted.message is None:
@@ -93,9 +93,12 @@ class PinnedDashboard:
     async def _post(self, posted: Posted | None, document: Document, digest: str) -> Posted:
         posted = posted or await self._save(Posted(self.channel, os.urandom(10).hex(), self._desk.now()))
         channel = self._client.get_partial_messageable(posted.channel)
-        message = await posting.post(channel, layout.views(document)[0], posted.nonce, layout.mentions(document))
+        post = plain.posts(document)[0]
+        message = await posting.send(channel, post, posted.nonce)
+        posted = await self._save(replace(posted, message=message.id, digest=""))
+        await posting.complete(message, post, posted.nonce)
         self._checked = True
-        return await self._save(replace(posted, message=message, digest=digest))
+        return await self._save(replace(posted, digest=digest))
 
     async def _update(self, posted: Posted, document: Document, digest: str) -> Posted | None:
         """None when Discord says that the message is gone. Any other failure must not lead to a second one."""
@@ -104,7 +107,7 @@ class PinnedDashboard:
                 # Until the answer comes, the message may show either drawing.
                 posted = await self._save(replace(posted, digest="")) if posted.digest else posted
                 await self._message(posted).edit(
-                    view=layout.views(document)[0], allowed_mentions=layout.mentions(document)
+                    content=None, view=layout.views(document)[0], allowed_mentions=layout.mentions(document)
                 )
                 posted = await self._save(replace(posted, digest=digest))
             elif not self._checked:

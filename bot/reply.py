@@ -39,14 +39,15 @@ class Reply:
         """Shows the answer.
 
         It may be called again, to replace progress with a result. What one message cannot hold follows it.
+        A plain message that was clicked gives up its `content`, which a view cannot stand beside.
         """
         first, *rest = layout.views(document)
         interaction = self._interaction
         async with self._turn:
             if interaction.response.is_done():
-                await interaction.edit_original_response(view=first, attachments=first.uploads())
+                await interaction.edit_original_response(content=None, view=first, attachments=first.uploads())
             elif self._in_place:
-                await interaction.response.edit_message(view=first, attachments=first.uploads())
+                await interaction.response.edit_message(content=None, view=first, attachments=first.uploads())
             else:
                 await interaction.response.send_message(view=first, files=first.uploads(), ephemeral=self._private)
             await self._send(rest, private=self._private)

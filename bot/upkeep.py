@@ -6,7 +6,7 @@ from typing import Final
 
 import discord
 
-from dawnpost.bot import failures, layout, posting
+from dawnpost.bot import failures, plain, posting
 from dawnpost.bot.markdown import clip
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
@@ -59,9 +59,10 @@ async def _create(desk: Desk, client: discord.Client, ticket: Ticket, wanted: Wa
     """A thread that hangs from a message has that message's id, so finding the message finds the thread."""
     channel = client.get_partial_messageable(desk.settings.discord.channel or 0)
     nonce, document = f"t{ticket.id}-{int(wanted.since.timestamp())}", threads.starter(desk, ticket)
-    message = await posting.find(desk, client, channel, nonce, wanted.since) or await posting.post(
-        channel, layout.views(document)[0], nonce, layout.mentions(document)
-    )
+    post = plain.posts(document)[0]
+    sent = await posting.find(desk, client, channel, nonce, wanted.since) or await posting.send(channel, post, nonce)
+    await posting.complete(sent, post, nonce)
+    message = sent.id
     name = clip(f"#{ticket.id} {ticket.title}", 100)
     try:
         await client.http.start_thread_with_message(channel.id, message, name=name, auto_archive_duration=_A_WEEK)

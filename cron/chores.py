@@ -16,7 +16,7 @@ from functools import partial
 from dawnpost.agent.memory.after_turn import process_turns
 from dawnpost.agent.tasks import ticket_work
 from dawnpost.core.dates.quiet import notice_time
-from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.limits import Pauses
 from dawnpost.desk import background, people, quiet
@@ -120,7 +120,7 @@ async def _notify(desk: Desk, own: Preferences) -> None:
 def _draw_notice(desk: Desk, duty: Duty) -> Document:
     t = desk.texts
     button = Button(t.plain("common.open"), *(("ticket", (duty.ticket,)) if duty.ticket else ("duty", (duty.key,))))
-    return Document(t("schedules.due_soon"), [Section(None, [Row(t("today.duty", duty=duty))]), controls([button])])
+    return Document.saying(t("lines.due", duty=duty), button)
 
 
 PING_RETRY = timedelta(minutes=2)

@@ -91,7 +91,7 @@ async def answer_about(call: Call) -> None:
         await _answer(call, ticket=call.number(1))
     else:
         message = call.interaction.message
-        await _answer(call, about=surroundings.said(message, _bot(call)) if message else None)
+        await _answer(call, about=surroundings.said(call.t, message, _bot(call)) if message else None)
 
 
 @routes.command("new")

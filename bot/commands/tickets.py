@@ -5,8 +5,9 @@ from typing import Any
 
 import discord
 
-from dawnpost.bot import readers
+from dawnpost.bot import markdown, readers
 from dawnpost.bot.routes import Call, Option, Routes
+from dawnpost.bot.talk import surroundings
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached
 from dawnpost.core.documents import Document, Form
@@ -154,7 +155,12 @@ async def from_message(call: Call) -> Form:
     data: Mapping[str, Any] = call.interaction.data or {}
     message, channel = data["resolved"]["messages"][data["target_id"]], call.interaction.channel_id or 0
     link = f"https://discord.com/channels/{call.interaction.guild_id or '@me'}/{channel}/{message['id']}"
-    text = message.get("content", "").strip()
+    read = discord.Message(
+        state=call.interaction._state, channel=call.interaction.client.get_partial_messageable(channel), data=message
+    )
+    own = surroundings.text_of(read)
+    own = markdown.as_read(own) if read.author == call.interaction.client.user else own
+    text = "\n".join([own, *surroundings.forwarded(read)]).strip()
     title = markup.shorten(text.partition("\n")[0], LINE_LIMIT)
     details = f"{markup.shorten(text, TEXT_LIMIT - 200)}\n\n{link}".strip()
     ephemeral = bool(message.get("flags", 0) & discord.MessageFlags.ephemeral.flag)

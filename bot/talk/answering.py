@@ -72,7 +72,10 @@ class Answering:
         desk, ended = self.desk, asyncio.Event()
         texts, images = attachments.read(desk.texts, await surroundings.download(self.files))
         talk = await surroundings.recent_talk(desk, self.channel, self.bot, but=self.key)
-        question, progress = replace(self.question, attachments=texts, talk=talk), Progress()
+        question, progress = (
+            replace(self.question, attachments=(*self.question.attachments, *texts), talk=talk),
+            Progress(),
+        )
         options = TurnOptions(conversation=self.conversation, images=images, stop=stop, progress=progress)
         streaming = asyncio.create_task(self._stream(progress, ended))
         try:

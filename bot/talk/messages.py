@@ -4,7 +4,7 @@ import re
 
 import discord
 
-from dawnpost.agent.context.question import Question
+from dawnpost.agent.context.question import Attachment, Question
 from dawnpost.bot import layout
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.talk import places, surroundings
@@ -81,7 +81,7 @@ class Messages:
             each != message.author for each in (*message.mentions, *([answered.author] if answered else ()))
         )
         in_chat = places.named_in(self._desk.settings.assistant.chat_channels, message.channel)
-        return in_chat and not to_another and bool(message.content or message.attachments)
+        return in_chat and not to_another and bool(message.content or message.attachments or message.message_snapshots)
 
     async def _answer(self, message: discord.Message, actor: Actor, response: _Response, bot: int) -> None:
         desk, channel, answered = self._desk, message.channel, _replied_to(message)
@@ -91,23 +91,25 @@ class Messages:
             await sessions.start_afresh(desk, actor, spot.conversation.place)
             await response.show(Document.saying(desk.texts("assistant.fresh")))
             return
-        if not (text or message.attachments):
+        t, forwarded = desk.texts, surroundings.forwarded(message)
+        files = [*message.attachments, *(file for each in message.message_snapshots for file in each.attachments)]
+        if not (text or files or forwarded):
             raise BadInput("assistant.unseen")
         question = Question(
             actor=actor,
             viewer=spot.viewer,
-            text=text or desk.texts.plain("assistant.look_at_files"),
+            text=text or t.plain("lines.look_at_forward" if forwarded else "assistant.look_at_files"),
             place=spot.place,
             ticket=spot.conversation.ticket,
-            replied_to=surroundings.said(answered, bot) if answered else None,
+            replied_to=surroundings.said(t, answered, bot) if answered else None,
+            attachments=tuple(Attachment(t.plain("lines.forwarded"), each) for each in forwarded),
         )
-        await Answering(
-            desk, response, message.id, question, spot.conversation, channel, bot, message.attachments
-        ).run()
+        await Answering(desk, response, message.id, question, spot.conversation, channel, bot, files).run()
 
 
 def _replied_to(message: discord.Message) -> discord.Message | None:
-    resolved = message.reference and message.reference.resolved
+    """A forward refers to a message too, but does not answer it."""
+    resolved = not message.message_snapshots and message.reference and message.reference.resolved
     return resolved if isinstance(resolved, discord.Message) else None
 
 

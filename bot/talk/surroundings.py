@@ -14,14 +14,27 @@ from dawnpost.bot.talk.places import named_in
 from dawnpost.core.documents import File
 from dawnpost.core.errors import Refused
 from dawnpost.desk.desk import Desk
+from dawnpost.templates.texts import Texts
 
 TALK_MESSAGES = 15
 TALK_AGE = timedelta(hours=12)
 TALK_SECONDS = 3
 
 
-def said(message: discord.Message, bot: int) -> Said:
-    text = "\n".join(filter(None, [message.content, *_texts(message.components)]))
+def text_of(message: discord.Message | discord.MessageSnapshot) -> str:
+    """A message's own text. That of its embeds counts when it has no other, as another bot's may not."""
+    embedded = (text for each in message.embeds for text in (each.title, each.description))
+    return "\n".join(filter(None, [message.content, *_texts(message.components)])) or "\n".join(filter(None, embedded))
+
+
+def forwarded(message: discord.Message) -> list[str]:
+    """The text that a message forwards. Discord does not say who wrote it."""
+    return [text for each in message.message_snapshots if (text := text_of(each))]
+
+
+def said(t: Texts, message: discord.Message, bot: int) -> Said:
+    passed_on = (f"{t.plain('lines.forwarded')}: {text}" for text in forwarded(message))
+    text = "\n".join(filter(None, [text_of(message), *passed_on]))
     if message.author.id == bot:
         return Said(text=markdown.as_read(text), at=message.created_at)
     return Said(text=text, author=message.author.id, name=message.author.display_name, at=message.created_at)
@@ -43,8 +56,9 @@ async def recent_talk(desk: Desk, channel: object, bot: int, but: int = 0) -> tu
             async with asyncio.timeout(TALK_SECONDS):
                 async for message in channel.history(limit=2 * TALK_MESSAGES):
                     recent = message.created_at > desk.now() - TALK_AGE
-                    if recent and message.content and message.author.id != bot and message.id != but:
-                        talk.append(said(message, bot))
+                    has_words = message.content or message.message_snapshots
+                    if recent and has_words and message.author.id != bot and message.id != but:
+                        talk.append(said(desk.texts, message, bot))
     return tuple(reversed(talk[:TALK_MESSAGES]))
 
 

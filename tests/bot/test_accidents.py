@@ -113,9 +113,9 @@ async def test_dms_that_are_off_for_the_server_are_pointed_out(start_bot, discor
 @pytest.mark.parametrize("answer_lost", [False, True])
 async def test_a_layout_that_always_gets_a_500_goes_once_as_text(start_bot, discord, clock, answer_lost):
     service = await start_bot()
-    discord.faults.status("send", 500, times=None, when=lambda each: saying("odd")(each) and not each.files)
+    discord.faults.status("edit", 500, times=None, when=lambda each: saying("odd")(each) and not each.files)
     if answer_lost:
-        discord.faults.store_then_drop("send")
+        discord.faults.store_then_drop("edit")
     await queue(service, "odd @everyone " + "가" * 2500, "next")
     await service.tick()
     await wait(service, clock, 2, minutes=1)

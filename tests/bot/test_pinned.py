@@ -23,9 +23,9 @@ async def test_it_is_edited_only_when_its_content_changes(start_bot, discord, cl
 
 async def test_a_restart_keeps_the_message_and_its_buttons(start_bot, discord):
     await start_bot()
-    [before] = discord.pins()
+    [before], edits = discord.pins(), discord.requests("edit")
     await start_bot()
-    assert discord.messages() == [before] and discord.requests("edit") == []
+    assert discord.messages() == [before] and discord.requests("edit") == edits
     assert "Health" in (await discord.click(before, "Health")).text
 
 

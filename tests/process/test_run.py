@@ -28,7 +28,7 @@ def briefings(discord):
 
 async def test_a_day_with_a_kill_in_it(processes, discord, feed):
     await owe_a_briefing(processes, feed.write("OpenLIT").source())
-    unanswered = discord.faults.hang("send", stored=True, when=lambda request: "OpenLIT" in json.dumps(request.payload))
+    unanswered = discord.faults.hang("edit", stored=True, when=lambda request: "OpenLIT" in json.dumps(request.payload))
     bot = await processes.run_bot()
     briefing = await discord.wait_for_message("OpenLIT")
     assert "Opened #1" in (await discord.slash("ticket open", title="Renew the certificate", due="today")).text

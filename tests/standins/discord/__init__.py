@@ -23,6 +23,7 @@ Acting as a user (`user=OWNER` and `channel=CHANNEL` unless given; `dm=True` for
     await discord.context_menu("Make a ticket", discord.say("Fix the build", user=MEMBER))
     discord.say("hello", mention=True, reply_to=message, files={"a.txt": b"…"})   # channel= may be a thread
     discord.delete(message)
+    discord.world.forward(message, discord.world.dm(OWNER), OWNER)
 
 An interaction is sent at once, and awaiting it waits for the outcome, past any deferral. Without the await:
 
@@ -34,6 +35,7 @@ An interaction is sent at once, and awaiting it waits for the outcome, past any 
 Looking (a `Message` is live: it shows later edits):
 
     discord.messages(CHANNEL), discord.dms(OWNER), discord.pins(CHANNEL), discord.threads(), discord.commands()
+    message.notification, message.notified, message.rich   # what a phone showed, to whom, and whether it is V2 now
     discord.requests("send"), discord.invalid, discord.gateway.identifies, discord.gateway.resumes
     await discord.wait_for(lambda: discord.pins())       # gives the first true value
     await discord.wait_for_message("Monday", channel=CHANNEL)

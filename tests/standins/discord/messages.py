@@ -2,7 +2,7 @@
 
 import re
 
-EPHEMERAL, LOADING, V2 = 1 << 6, 1 << 7, 1 << 15
+EPHEMERAL, LOADING, SILENT, V2 = 1 << 6, 1 << 7, 1 << 12, 1 << 15
 ROW, BUTTON, STRING_SELECT, TEXT_INPUT, SECTION, TEXT, FILE, CONTAINER, LABEL = 1, 2, 3, 4, 9, 10, 13, 17, 18
 SELECTS = (STRING_SELECT, 5, 6, 7, 8)
 
@@ -30,7 +30,7 @@ def number(components):
 
 def text_of(payload):
     parts = [payload.get("content"), *(part.get("content") for part in of_type(payload.get("components"), TEXT))]
-    return "\n".join(part for part in parts if part)
+    return re.sub("\u2060[\u200b\u200c]*", "", "\n".join(part for part in parts if part))  # These have no width.
 
 
 class Message:
@@ -43,6 +43,10 @@ class Message:
         self.nonce = None
         self.allowed_mentions = None
         self.edits = 0
+        self.notification = None
+        """What a phone showed: the `content` as it was sent, so nothing of V2 or of an edit. None if it was silent."""
+        self.notified = set()
+        """Those whom it pinged when it was sent. An edit pings nobody."""
         self.deleted = False
         self.id = int(data["id"])
         self.channel_id = int(data["channel_id"])
@@ -79,6 +83,10 @@ class Message:
     @property
     def ephemeral(self):
         return bool(self.data["flags"] & EPHEMERAL)
+
+    @property
+    def rich(self):
+        return bool(self.data["flags"] & V2)
 
     @property
     def loading(self):

@@ -7,7 +7,7 @@ from enum import IntFlag
 from posixpath import splitext
 from urllib.parse import quote
 
-from tests.standins.discord.messages import EPHEMERAL, FILE, LOADING, V2, Message, number, of_type
+from tests.standins.discord.messages import EPHEMERAL, FILE, LOADING, SILENT, V2, Message, number, of_type, text_of
 
 GUILD = 100
 CHANNEL, OTHER_CHANNEL, RESTRICTED_CHANNEL = 200, 201, 202
@@ -239,12 +239,21 @@ class World:
                 raise InvalidPayload("message_reference: Unknown message")
         message = Message(data, viewer if data["flags"] & EPHEMERAL else None)
         self._write(message, payload, files or {})
+        if not data["flags"] & (SILENT | EPHEMERAL):
+            message.notification, message.notified = text_of({"content": data["content"]}), message.pings
         self.messages[message.id] = message
         if payload.get("nonce") is not None:
             message.nonce = payload["nonce"]
             self._nonces[str(message.nonce)] = (message, self.clock())
         self._announce("MESSAGE_CREATE", message)
         return message
+
+    def forward(self, original, channel, user):
+        """A forward has no text of its own, and does not name the author of what it holds."""
+        keys = ("type", "content", "embeds", "attachments", "components", "timestamp", "edited_timestamp", "flags")
+        reference = {"type": 1, "message_id": str(original.id), "channel_id": str(original.channel_id)}
+        snapshots = [{"message": {key: original.data[key] for key in keys}}]
+        return self.post(channel, user, {"flags": 1 << 14}, message_reference=reference, message_snapshots=snapshots)
 
     def edit(self, message, payload, files):
         self._write(message, payload, files)

@@ -1,0 +1,111 @@
+import random
+
+import pytest
+from markupsafe import Markup, escape
+
+from dawnpost.bot import layout, markdown, plain
+from dawnpost.core import markup
+from dawnpost.core.documents import Button, Document, File, Row, Section, controls
+from dawnpost.state import outbox
+from tests.standins.discord import BOT, CHANNEL, MEMBER, OTHER_CHANNEL, OWNER
+
+HEALTH = Button("Health", "health")
+SHORT = Document.saying(Markup("Water the plants"), HEALTH)
+BARE = Document.saying(Markup("Water the plants"))
+RICH = Document(
+    Markup("Report"),
+    [Section(Markup("Stuck"), [Row(Markup("Renew it")), Row(Markup("Pay it"))]), controls([HEALTH])],
+    files=(File("log.txt", b"ok"),),
+)
+
+
+async def send(service, *documents):
+    async with service.desk.db.transaction() as sql:
+        for document in documents:
+            await outbox.add(sql, document, service.desk.now(), channel=OTHER_CHANNEL)
+    await service.tick()
+
+
+async def test_a_short_message_is_plain_and_a_rich_one_keeps_its_line(start_bot, discord):
+    await send(await start_bot(), SHORT, BARE, RICH)
+
+    short, bare, rich = discord.messages(OTHER_CHANNEL)
+    assert [(each.notification, each.rich, each.edits) for each in (short, bare)] == [
+        ("Water the plants", False, 0)
+    ] * 2
+    assert (rich.notification, rich.rich) == ("Report · Stuck · Renew it · log.txt", True)
+    assert "Pay it" in rich.text and rich.files == {"log.txt": b"ok"}
+    assert all([(await discord.click(each, "Health")).ephemeral for each in (short, rich)])
+    assert discord.pins()[0].notification and discord.pins()[0].rich
+
+
+async def test_a_long_message_notifies_once_and_pings_in_its_line(start_bot, discord):
+    rows = [*(Row(Markup(letter * 3000)) for letter in "ab"), Row(markup.user(MEMBER) + markup.user(OWNER))]
+    await send(await start_bot(), Document(Markup("Done"), [Section(None, rows)], pings=(MEMBER,)))
+
+    first, second = discord.messages(OTHER_CHANNEL)
+    assert first.notification.startswith(f"<@{MEMBER}> Done · aaa") and len(first.notification) < 250
+    assert (first.notified, second.notification, second.rich) == ({MEMBER}, None, True)
+
+
+@pytest.mark.parametrize(
+    ("document", "route", "stored"),
+    [(SHORT, "send", True), (BARE, "send", True), (RICH, "send", True), (RICH, "edit", False), (RICH, "edit", True)],
+)
+async def test_a_stop_at_any_step_leaves_one_whole_message(start_bot, discord, clock, document, route, stored):
+    service = await start_bot()
+    await send(service, document)
+    fault = discord.faults.hang(route, stored=stored)
+    async with service.desk.db.transaction() as sql:
+        await outbox.add(sql, document, service.desk.now(), channel=OTHER_CHANNEL)
+    await discord.wait_for(lambda: fault.hits)
+    clock.advance(hours=1)
+    service = await start_bot()
+
+    undisturbed, stopped = discord.messages(OTHER_CHANNEL)
+    assert (stopped.text, stopped.labels, stopped.edits) == (undisturbed.text, undisturbed.labels, undisturbed.edits)
+    assert not await outbox.pending(service.desk.db.read)
+
+
+async def test_an_earlier_message_with_the_same_words_is_not_taken_for_a_lost_one(start_bot, discord, clock):
+    service = await start_bot()
+    await send(service, BARE)
+    discord.faults.status("send", 503)
+    await send(service, BARE)
+    clock.advance(minutes=10)
+    await service.tick()
+
+    assert len(discord.messages(OTHER_CHANNEL)) == 2
+
+
+@pytest.mark.parametrize("as_v2", [False, True])
+async def test_a_reminder_says_what_it_is_for_and_its_buttons_update_it(start_bot, discord, clock, as_v2):
+    service = await start_bot()
+    form = await discord.slash("remind", what="물 주기 @everyone", when="8:00", where="here", channel=OTHER_CHANNEL)
+    if "Save" in form.labels:
+        await discord.click(form, "Save")
+    clock.advance(minutes=30)
+    await service.tick()
+    [reminder] = discord.messages(OTHER_CHANNEL)
+    assert (reminder.notification, reminder.notified) == (f"🔔 <@{OWNER}> 물 주기 @everyone", {OWNER})
+    if as_v2:
+        [view] = layout.views(
+            Document.saying(Markup("Old"), Button("Done", *layout.unpack_custom_id(reminder.custom_ids[0])))
+        )
+        reminder = discord.world.post(CHANNEL, BOT, {"flags": 1 << 15, "components": view.to_components()})
+
+    assert (await discord.click(reminder, "Done")).updated
+    assert reminder.text.startswith("✅ 물 주기") and not reminder.labels
+
+
+def test_a_line_is_one_short_line_that_stays_text():
+    rng = random.Random(5)
+    pieces = ["<@301>", "<", "@&4>", "**", "# ", "\n", "[a](b)", "`", "||", "회의", "🎉", " ", "x" * 90, "> "]
+    for _ in range(300):
+        texts = ["a" + "".join(rng.choices(pieces, k=rng.randint(0, 8))) + "z" for _ in range(3)]
+        rows = [Row(Markup("<b>{}</b>{}").format(text[:2], text[2:])) for text in texts[1:]]
+        line = plain.line(Document(escape(texts[0]), [Section(None, rows)]))
+
+        read = markdown.as_read(line)
+        assert "\n" not in line and len(read) < 220 and line.count("<") == line.count("\\<")
+        assert " ".join(" · ".join(texts).split()).startswith(read.rstrip(" …"))
