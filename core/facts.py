@@ -26,6 +26,16 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     location: str = ""
     url: str = ""
     private: bool = False
+    repeats: bool = False
+    """It is one of a series."""
+    free: bool = False
+    """Its calendar shows the time as free, so it never clashes."""
+    join_url: str = ""
+    """The link to its call."""
+    attendees: tuple[str, ...] = ()
+    """The names of the first few."""
+    description: str = ""
+    """Its beginning, as one line."""
 
 
 class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
