@@ -17,6 +17,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.dashboard import draw
+from dawnpost.desk.panels.navigation import PANELS
 from dawnpost.desk.today import dashboard, health
 from dawnpost.state import key_values
 
@@ -35,6 +36,13 @@ class Posted(Struct, frozen=True):
     message: int | None = None
     digest: str = ""
     pinned: bool = False
+
+
+def _is_dashboard(message: discord.Message) -> bool:
+    """Only the dashboard has a button for every panel."""
+    items = discord.ui.LayoutView.from_message(message).walk_children()
+    actions = {str(getattr(item, "custom_id", "")).partition(":")[2].partition(":")[0] for item in items}
+    return actions >= set(PANELS)
 
 
 class PinnedDashboard:
@@ -124,6 +132,7 @@ class PinnedDashboard:
         if self._pin_refused_at and abs(now - self._pin_refused_at) < PIN_RETRY:
             return
         try:
+            await self._take_down_others(posted)
             await self._message(posted).pin()
         except discord.HTTPException as error:
             if error.status not in (400, 403):
@@ -133,6 +142,14 @@ class PinnedDashboard:
         else:
             await self._save(replace(posted, pinned=True))
             await health.set_warning(self._desk, "pin", None)
+
+    async def _take_down_others(self, posted: Posted) -> None:
+        """Delete the pinned dashboards of which the database knows nothing, as after a restore on another machine."""
+        channel = self._client.get_partial_messageable(posted.channel)
+        with suppress(discord.Forbidden):
+            for message in [each async for each in channel.pins(limit=None)]:
+                if message.author == self._client.user and message.id != posted.message and _is_dashboard(message):
+                    await self._take_down(replace(posted, message=message.id))
 
     async def _take_down(self, posted: Posted) -> None:
         with suppress(discord.NotFound, discord.Forbidden):

@@ -29,7 +29,7 @@ from dawnpost.desk.today import duties, health
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.transfer import backups, forgetting
 from dawnpost.plugins.web import Web
-from dawnpost.state import key_values, ledger, outbox, preferences
+from dawnpost.state import key_values, ledger, outbox, preferences, restoring
 from dawnpost.state.preferences import Preferences
 
 BACKUP_RETRY = timedelta(hours=1)
@@ -111,10 +111,18 @@ async def _notify(desk: Desk, own: Preferences) -> None:
         come = [
             lead for lead in own.notice_minutes if notice_time(due, timedelta(minutes=lead), hours, desk.zone) <= now
         ]
-        if come and now < due and not await preferences.was_noticed(desk.db.read, own.user, duty.key, due, min(come)):
+        # A whole day is recorded by a time that is the same in every zone, and later than `due` in all of them.
+        noted = datetime.combine(day + timedelta(days=1), time(12), UTC) if duty.due.all_day else due
+        if come and now < due and not await _was_noticed(desk, own.user, duty, {due, noted}, min(come)):
             async with desk.db.transaction() as sql:
-                await preferences.record_notice(sql, own.user, duty.key, due, min(come), now)
+                await preferences.record_notice(sql, own.user, duty.key, noted, min(come), now)
                 await outbox.add(sql, _draw_notice(desk, duty), now, audience=own.user, expires_at=due)
+                since = notice_time(due, timedelta(minutes=min(come)), hours, desk.zone)
+                await restoring.name_last_message(sql, f"{own.user} {duty.key} {noted} {min(come)}", since)
+
+
+async def _was_noticed(desk: Desk, user: int, duty: Duty, times: set[datetime], minutes: int) -> bool:
+    return any([await preferences.was_noticed(desk.db.read, user, duty.key, each, minutes) for each in times])
 
 
 def _draw_notice(desk: Desk, duty: Duty) -> Document:
