@@ -199,16 +199,19 @@ def has_own_id(finding: Finding) -> bool:
 
 
 def reissued(identified: Identified, before: Sequence[Sighting | None], known: Mapping[str, int]) -> set[int]:
-    """The positions of the findings that put a new id and a later date on a known link, as a status page does.
+    """The positions of the findings that have a new id, and only look like the candidate that they matched.
 
-    When several do so with the same words as before, the feed was only generated anew.
+    One has a later date on a known link, as on a status page. When several do so with the same words as before, the
+    feed was only generated anew. Another has a known title and date, with a new link and another text.
     """
-    same_words = {
-        index: not changes_between(seen.fields, fields_of(finding))
-        for index, ((finding, own), seen) in enumerate(zip(identified, before, strict=True))
-        if seen and seen.published and finding.published and finding.published > seen.published
-        if has_own_id(finding) and any(alias.startswith("guid") and alias not in known for alias in own)
-    }
+    same_words = {}
+    for index, ((finding, own), seen) in enumerate(zip(identified, before, strict=True)):
+        new_id = any(alias.startswith("guid") and alias not in known for alias in own) and has_own_id(finding)
+        if new_id and seen and seen.published and finding.published:
+            same = not changes_between(seen.fields, fields_of(finding))
+            new_link = finding.url and not (owner(own, known, "url") or owner(own, known, "text"))
+            if finding.published > seen.published or (new_link and not same):
+                same_words[index] = same
     regenerated = sum(same_words.values()) > 2
     return {index for index, same in same_words.items() if not (same and regenerated)}
 

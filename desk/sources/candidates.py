@@ -1,6 +1,7 @@
 """Taking in findings as candidates, and the user's own marks on them."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -18,6 +19,8 @@ from dawnpost.state import candidates
 from dawnpost.state.sql import Sql
 
 URL_LIMIT = 2000
+_WRONG_ZONE = timedelta(hours=14)
+"""An entry that was stored without its date is taken to be dated at most this long after it was found."""
 
 
 class Origins(dict[str, str]):
@@ -68,6 +71,9 @@ async def _recognise(
     """For each finding of a source, the id of the candidate that it is, or None for a new one."""
     matched = rules.match([own for _, own in identified], known)
     seen = await candidates.sightings(sql, source.name, filter(None, matched))
+    dateless = (each.candidate for each in seen.values() if not each.published)
+    for each in (await candidates.by_id(sql, source.audience, dateless)).values():
+        seen[each.id] = replace(seen[each.id], published=each.found_at + _WRONG_ZONE)
     reissued = rules.reissued(identified, [seen.get(found or 0) for found in matched], known)
     # An entry that was stored without its date has no alias that outlasts its link, so it is known by its words.
     undated = {each.fields["title"]: each for each in listed if not each.published and each.candidate not in seen}

@@ -193,6 +193,20 @@ async def test_one_link_with_a_new_id_and_a_new_date_is_new_once(desk, feed):
     assert counts == [1, 1, 0, 1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"title": "Outage", "id": "1", "url": PAGE}, dated("Outage", "2026-04-01", id="2", url=PAGE)),
+        (dated("Patch", DAY, id="1", summary="Login"), dated("Patch", DAY, id="2", url=PAGE, summary="Search")),
+    ],
+)
+async def test_a_lookalike_with_its_own_id_is_new(desk, feed, before, after):
+    feed.write(before)
+    await morning(desk)
+    feed.write(after)
+    assert len((await morning(desk))[0].new) == 1
+
+
 async def test_a_new_issue_under_a_pruned_link_is_new(desk):
     await take_in(desk, Finding(title="Outage", url=PAGE, guid="1", published=desk.now()))
     async with desk.db.transaction() as sql:
