@@ -183,7 +183,7 @@ class Year:
             case "discord down":
                 self.discord.faults.status("send", 503, times=None)
             case "answer lost":
-                self.discord.faults.store_then_drop("send", when=lambda request: "Item-" in json.dumps(request.payload))
+                self.discord.faults.store_then_drop("edit", when=lambda request: "Item-" in json.dumps(request.payload))
                 self.discord.faults.status("history", 503, times=None)
             case "clock off":
                 self.error = rng.uniform(-12, 12) * HOUR

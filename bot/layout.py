@@ -45,6 +45,8 @@ def unpack_custom_id(custom_id: str) -> tuple[str, tuple[str, ...]] | None:
 
 COMPONENT_LIMIT = 40
 TEXT_LIMIT = 4000
+BYTE_LIMIT = 9000
+"""Discord answers 500 to about 10,000 bytes of text, which 3,400 Korean syllables are."""
 ANSWER_PARTS = 4
 """The most messages for a model's answer. The list of its changes may follow in a fifth."""
 CHOICE_LIMIT = 25
@@ -89,6 +91,8 @@ class _Part:
     blocks: list[_Block] = field(default_factory=list)
     components: int = 1
     characters: int = 0
+    size: int = 0
+    """In bytes."""
 
     def add(self, block: _Block) -> bool:
         """Adds the block if it fits, and returns whether it did. Text joins the text before it, to save a component."""
@@ -97,9 +101,10 @@ class _Part:
         gap = "\n\n" if block.parted else "\n"
         components = self.components + rule + (0 if joins else block.components)
         characters = self.characters + length(block.text) + (len(gap) if joins else 0)
-        if components > COMPONENT_LIMIT or characters > TEXT_LIMIT:
+        size = self.size + len(block.text.encode()) + len(gap)
+        if components > COMPONENT_LIMIT or characters > TEXT_LIMIT or size >= BYTE_LIMIT:
             return False
-        self.components, self.characters = components, characters
+        self.components, self.characters, self.size = components, characters, size
         if joins:
             self.blocks[-1].text += gap + block.text
         else:
@@ -207,7 +212,7 @@ def _texts(text: Markup, prefix: str) -> list[str]:
 
 
 def _fits(text: str) -> bool:
-    return length(text) <= TEXT_LIMIT
+    return length(text) <= TEXT_LIMIT and len(text.encode()) + len("\n\n") < BYTE_LIMIT
 
 
 def _view(part: _Part, colour: int) -> View:

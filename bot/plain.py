@@ -67,7 +67,7 @@ def _is_simple(document: Document) -> bool:
     lines = [row.controls for row in rows if row.controls]
     controls = [control for each in lines for control in each]
     return (
-        not (document.files or any(section.title and section.rows for section in document.sections))
+        not (document.line or document.files or any(section.title and section.rows for section in document.sections))
         and 0 < sum(bool(row.text) for row in rows) <= SHORT_ROWS
         and len(lines) <= 1
         and len(controls) <= layout.BUTTONS_IN_A_LINE
@@ -97,13 +97,16 @@ def line(document: Document) -> str:
 
 def _leading_texts(document: Document) -> Iterator[Markup]:
     """The document's own line. Else its title and how each section begins, or for want of those its small print."""
+    if document.line:
+        yield document.line
+        return
     texts = [document.title]
     for section in document.sections:
         rows = [row.text for row in section.rows if row.text and not row.quiet]
         texts += [section.title, rows[0]] if section.title and rows else rows
     if not any(texts):
         texts = [row.text for section in document.sections for row in section.rows]
-    yield from filter(None, texts)
+    yield from sorted(filter(None, texts), key=lambda text: text.startswith("<pre"))  # A chart says little in a line.
     yield from (Markup.escape(file.name) for file in document.files)
 
 

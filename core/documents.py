@@ -5,6 +5,7 @@ from typing import Literal
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core import markup
 
@@ -80,6 +81,8 @@ class Document(Struct, frozen=True, omit_defaults=True):
     """The only users whom a mention in the text notifies."""
     files: tuple[File, ...] = ()
     """Attached to its last message; an image is shown."""
+    line: Markup | None = None
+    """What its push notification says, where its first words would not do. It holds only what the document does."""
 
     @classmethod
     def saying(cls, text: Markup, *controls: Control, tone: Tone = "plain") -> "Document":
@@ -92,9 +95,7 @@ class Document(Struct, frozen=True, omit_defaults=True):
     def with_notice(self, text: Markup, *controls: Control) -> "Document":
         """The same document under a line that says what was just done."""
         heading = [Section(None, [Row(Markup("<b>{}</b>").format(self.title))])] if self.title else []
-        return Document(
-            None, [Section(None, [Row(text, controls)]), *heading, *self.sections], self.tone, self.pings, self.files
-        )
+        return replace(self, title=None, sections=[Section(None, [Row(text, controls)]), *heading, *self.sections])
 
     def as_text(self, names: Mapping[int, str] | None = None) -> str:
         blocks = [markup.plain(self.title, names)] if self.title else []

@@ -3,6 +3,7 @@
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.agent.tasks.starting_point import with_starting_point
@@ -11,6 +12,8 @@ from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.today import briefing
+from dawnpost.desk.today.overview import Overview
+from dawnpost.templates.texts import Texts
 
 EVENING = time(18)
 
@@ -28,10 +31,27 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     gathered = await briefing.gather(desk, request.viewer, last_cursor)
     if request.late:
         gathered = replace(gathered, late_for=request.run.slot)
-    document = draw(desk.texts, gathered)
+    document = replace(draw(desk.texts, gathered), line=sentence(desk.texts, gathered.overview, desk.now()))
     if options.where_to_start:
         document = await with_starting_point(desk, request.viewer, document)
     return Outcome(document, gathered.news.delivery(document))
+
+
+def sentence(t: Texts, overview: Overview, now: datetime) -> Markup:
+    """The day in one line, for a lock screen: how much needs the reader, the next event, and what is broken."""
+    events = [each.fact for each in overview.events]
+    timed = [each for each in events if not each.start.all_day and each.start.start(t.zone) >= now]
+    down = [gap for gap in overview.gaps if gap.status == "failed"]
+    return t(
+        "lines.briefing",
+        needs=len(overview.duties.now),
+        event=next(iter(timed or events), None),
+        timed=bool(timed),
+        gaps=down or overview.gaps,
+        down=bool(down),
+        failing=[tile for tile in overview.tiles if tile.state == "failing"],
+        set_aside=bool(overview.duties.hidden or overview.duties.long_overdue),
+    )
 
 
 def until_evening(slot: datetime, zone: ZoneInfo) -> datetime:

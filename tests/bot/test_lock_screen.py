@@ -8,6 +8,9 @@ from dawnpost.core import markup
 from dawnpost.core.documents import Button, Document, File, Row, Section, controls
 from dawnpost.state import outbox
 from tests.standins.discord import BOT, CHANNEL, MEMBER, OTHER_CHANNEL, OWNER
+from tests.support.asking import open_ticket
+from tests.support.desks import entry
+from tests.support.mornings import Report, meeting
 
 HEALTH = Button("Health", "health")
 SHORT = Document.saying(Markup("Water the plants"), HEALTH)
@@ -96,6 +99,40 @@ async def test_a_reminder_says_what_it_is_for_and_its_buttons_update_it(start_bo
 
     assert (await discord.click(reminder, "Done")).updated
     assert reminder.text.startswith("✅ 물 주기") and not reminder.labels
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("en", "☀️ 2 need you · 09:30 Stand-up · lab could not be read"),
+        ("ko", "☀️ 챙길 일 2건 · 09:30 Stand-up · lab 읽기 실패"),
+    ],
+)
+async def test_a_briefing_is_the_shared_day_in_a_sentence(start_bot, discord, clock, tmp_path, language, line):
+    shared = Report(tmp_path / "team.json").write(events=[meeting("Stand-up", "09:30")])
+    own = Report(tmp_path / "own.json").write(events=[meeting("Dentist", "09:00")])
+    sources = shared.source() + own.source(private_to=OWNER) + Report(tmp_path / "lab.json").source()
+    service = await start_bot(sources + entry("jobs", "day", "briefing", cron="0 8 * * *"), language=language)
+    for title, private in (("Renew", False), ("Pay", False), ("Resign", True)):
+        await open_ticket(service.desk, title, due="today", private=private)
+    clock.advance(minutes=30)
+    await service.tick()
+    clock.advance(minutes=1)
+    await service.tick()
+
+    [briefing] = (each for each in discord.messages() if not each.pinned)
+    assert (briefing.notification, briefing.rich) == (line, True)
+
+
+@pytest.mark.parametrize("rows", [["가" * 3900], ["가" * 330] * 12, ["🎉" * 1400, "한글 " * 1200]])
+def test_a_part_stays_under_9000_bytes(rows):
+    texts = [
+        plain.text_of(view)
+        for view in layout.views(Document(None, [Section(None, [Row(escape(each)) for each in rows])]))
+    ]
+
+    assert max(len(text.encode()) for text in texts) < 9000
+    assert "".join("".join(texts).split()) == "".join("".join(rows).split())
 
 
 def test_a_line_is_one_short_line_that_stays_text():
