@@ -22,3 +22,7 @@ async def save(sql: Sql, person: Person) -> None:
 
 async def names(sql: Sql) -> dict[int, str]:
     return {row["id"]: row["name"] for row in await sql.rows("SELECT id, name FROM people")}
+
+
+async def everyone(sql: Sql) -> list[Person]:
+    return await sql.readable(Person, "SELECT * FROM people ORDER BY id")

@@ -49,10 +49,10 @@ SPAN = rf"(?:{_SPAN_PART}(?: and(?= \d))? ?)+"
 def parse_day(text: str, today: date, *, month_first: bool) -> date | None:
     """Reads a day. None when the text is not a day. Raises BadInput when it is an impossible or an ambiguous one."""
     weekday = None
-    readings = _readings(text, today, month_first)
+    readings = readings_of(text, today, month_first)
     if readings is None:
         weekday, rest = split_weekday(text)
-        if weekday is None or (readings := _readings(rest, today, month_first)) is None:
+        if weekday is None or (readings := readings_of(rest, today, month_first)) is None:
             return None
     days = sorted(set(readings))
     if not days:
@@ -73,7 +73,7 @@ def after_span(span: str, day: date) -> date:
         size = next(size for words, size in _UNITS.items() if re.fullmatch(words, unit))
         days, months = days + int(count) * size[0], months + int(count) * size[1]
     check_year(day.year + months // 12)
-    return _months_on(day, months, day.day) + timedelta(days)
+    return months_on(day, months, day.day) + timedelta(days)
 
 
 def check_year(year: int) -> None:
@@ -94,7 +94,8 @@ def split_weekday(text: str) -> tuple[int | None, str]:
     return weekday_number(match[0]), trim(text[: match.start()] + text[match.end() :])
 
 
-def _readings(text: str, today: date, month_first: bool) -> list[date] | None:
+def readings_of(text: str, today: date, month_first: bool) -> list[date] | None:
+    """Every day that the text could mean. None when it is not a day."""
     for rule in (_near, _in_a_week, _in_a_month, _after_a_span, _written):
         if (days := rule(text, today)) is not None:
             return days
@@ -131,16 +132,16 @@ def _in_a_week(text: str, today: date) -> list[date] | None:
 def _in_a_month(text: str, today: date) -> list[date] | None:
     end = "말일?"
     if match := _first(text, rf"end of (?:the |{_STEP} )?month|eom", rf"(?:{_STEP} ?달|월)? ?{end}"):
-        return [_months_on(today, _step(match), 31)]
+        return [months_on(today, _step(match), 31)]
     if match := _first(text, rf"end of (?P<month>{MONTH})", rf"(?P<month>0?[1-9]|1[0-2]) ?월 ?{end}"):
-        return [_months_on(today, (month_number(match["month"]) - today.month) % 12, 31)]
+        return [months_on(today, (month_number(match["month"]) - today.month) % 12, 31)]
     if re.fullmatch("end of (?:the |this )?year|eoy|연말|올해 ?말", text):
         return [date(today.year, 12, 31)]
     if match := _first(text, rf"{_STEP} ?달 ?{_DAY} ?일", rf"{_DAY}{_ORDINAL} (?:of )?{_STEP} month"):
-        month = _months_on(today, _step(match), 1)
+        month = months_on(today, _step(match), 1)
         return _real([(month.year, month.month, int(match["day"]))])
     if match := re.fullmatch(rf"{_DAY}(?:{_ORDINAL}| ?일)", text):
-        months = (_months_on(today, step, 1) for step in range(3))
+        months = (months_on(today, step, 1) for step in range(3))
         return [day for day in _real((m.year, m.month, int(match["day"])) for m in months) if day >= today][:1]
     return None
 
@@ -195,7 +196,7 @@ def _real(triples: Iterable[tuple[int, int, int]]) -> list[date]:
     return days
 
 
-def _months_on(today: date, months: int, day: int) -> date:
+def months_on(today: date, months: int, day: int) -> date:
     """That day of a later month, or its last day if it is shorter."""
     year, month = divmod(today.year * 12 + today.month - 1 + months, 12)
     return date(year, month + 1, min(day, monthrange(year, month + 1)[1]))

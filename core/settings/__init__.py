@@ -33,6 +33,14 @@ class Discord(Options):
         return self.owners[0] if self.owners and len(people) == 1 else None
 
 
+class Person(Options):
+    """A `[[people]]` entry: what else a member is called."""
+
+    id: Id
+    names: tuple[str, ...] = ()
+    github: str = ""
+
+
 __all__ = ["Check", "Discord", "Entry", "Id", "Job", "Language", "Model", "Settings", "Source", "Tables"]
 
 
@@ -49,6 +57,7 @@ class Tables(Options):
     memory: Memory = field(default_factory=Memory)
     schedule: Schedule = field(default_factory=Schedule)
     listener: Listener | None = None
+    people: tuple[Person, ...] = ()
     ticket_templates: tuple[TicketTemplate, ...] = ()
     specialists: tuple[Specialist, ...] = ()
     mcp_servers: tuple[McpServer, ...] = ()
