@@ -48,19 +48,23 @@ async def click_mark(call: Call) -> Document:
     return await _mark(call, call.number(0), call.word(1, STATUSES))
 
 
-@routes.action("sort")
-async def sort(call: Call) -> Document:
+async def _sorting(call: Call) -> Document:
     cursor = await briefing.cursor_of(call.desk, call.text(0))
     return sorting(call.t, await news.gather(call.desk, call.actor.id, cursor), call.number(1, 0))
+
+
+@routes.action("sort")
+async def sort(call: Call) -> Document:
+    return await _sorting(call)
 
 
 @routes.action("sort.mark")
 async def sort_one(call: Call) -> Document:
     marked = await candidates.mark(call.desk, call.actor, call.number(2), call.word(3, STATUSES))
     if marked.status == "candidate":
-        return await sort(call)
+        return await _sorting(call)
     undo = Button(call.t.plain("candidates.do.candidate"), "sort.mark", (*call.args[:3], "candidate"))
-    return (await sort(call)).with_notice(call.t("candidates.sort.did", candidate=marked), undo)
+    return (await _sorting(call)).with_notice(call.t("candidates.sort.did", candidate=marked), undo)
 
 
 @routes.action("candidate.add")
