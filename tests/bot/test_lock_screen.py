@@ -146,3 +146,16 @@ def test_a_line_is_one_short_line_that_stays_text():
         read = markdown.as_read(line)
         assert "\n" not in line and len(read) < 220 and line.count("<") == line.count("\\<")
         assert " ".join(" · ".join(texts).split()).startswith(read.rstrip(" …"))
+
+
+@pytest.mark.parametrize(
+    ("language", "line"), [("en", "⏳ #1 Renew is due today 09:00."), ("ko", "⏳ #1 Renew · 오늘 09:00 마감입니다.")]
+)
+async def test_a_notice_says_what_is_due_and_when(start_bot, discord, clock, language, line):
+    service = await start_bot(language=language)
+    await open_ticket(service.desk, "Renew", due="today 09:00")
+    await discord.slash("preferences", notices="1h")
+    clock.advance(minutes=40)
+    await service.tick()
+
+    assert [each.notification for each in discord.dms()] == [line]
