@@ -1,4 +1,4 @@
-"""Decisions about events: which clash, which were moved or cancelled, and which stand for an assignment."""
+"""Decisions about events: which are one, clash, were moved or cancelled, or stand for an assignment."""
 
 import re
 import unicodedata
@@ -17,6 +17,8 @@ class Appointment(Event, frozen=True, kw_only=True, omit_defaults=True):
 
     clash: bool = False
     moved_from: When | None = None
+    stale: bool = False
+    """Its source could not be read lately."""
 
 
 class Shift(Struct, frozen=True):
@@ -26,12 +28,60 @@ class Shift(Struct, frozen=True):
     to: When | None
 
 
+# How Outlook and Google retitle a meeting that they keep in the calendar.
+_CANCELLED = re.compile(
+    r"(?i)\s*(?:cancell?ed(?: event)?|취소됨|취소된 일정"
+    r"|abgesagt|annulée?|cancelad[oa]|キャンセル済み|已取消)\s*[:\uff1a]"
+)
+_DECLINED = re.compile(r"(?i)\s*(?:declined|거절됨)\s*[:\uff1a]")
+_GLOBAL_KEY = 20
+"""A key this long was made to be unique. Short ones, such as `1`, recur from one calendar to the next."""
+
+
+def says_cancelled(title: str) -> bool:
+    return bool(_CANCELLED.match(title))
+
+
+def says_declined(title: str) -> bool:
+    return bool(_DECLINED.match(title))
+
+
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def meetings(events: Sequence[tuple[object, Event]], zone: tzinfo) -> list[list[int]]:
+    """Groups the indexes of events, each given with its calendar, so that one meeting's copies are together.
+
+    Copies are in different calendars and start together. They share a key, or a title and no differing place.
+    """
+    groups: list[list[int]] = []
+    known: dict[tuple[datetime, bool, str], list[int]] = {}
+
+    def joins(calendar: object, event: Event, group: list[int]) -> bool:
+        first = events[group[0]][1]
+        here, there = folded(event.location), folded(first.location)
+        same = here in there or there in here or (bool(event.key) and event.key == first.key)
+        return same and all(events[place][0] != calendar for place in group)
+
+    for place, (calendar, event) in enumerate(events):
+        names = [folded(event.title), *[event.key] * (len(event.key) >= _GLOBAL_KEY)]
+        marks = [(event.start.start(zone), event.start.all_day, name) for name in names if name]
+        group = next((known[mark] for mark in marks if mark in known and joins(calendar, event, known[mark])), [])
+        if not group:
+            groups.append(group)
+        group.append(place)
+        for mark in marks:
+            known.setdefault(mark, group)
+    return groups
+
+
 def clashing(events: Sequence[Event], zone: tzinfo) -> set[int]:
-    """The indexes of events that overlap another. One meeting in two calendars is no clash, nor is a day-long event."""
+    """The indexes of events that overlap another. Namesakes, day-long events and those marked free do not clash."""
     spans = sorted(
         (event.start.start(zone), event.end.start(zone), event.title.casefold(), place)
         for place, event in enumerate(events)
-        if event.end and not event.start.all_day
+        if event.end and not (event.start.all_day or event.free)
     )
     found: set[int] = set()
     running: dict[tuple[datetime, str], tuple[datetime, list[int]]] = {}

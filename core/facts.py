@@ -1,6 +1,6 @@
 """What a source can report. All text in these records is outside text, and is plain, not HTML or Markdown."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -108,6 +108,10 @@ class Harvest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """All that one read of a source gave. Findings come best or newest first."""
 
     events: list[Event] = []
+    left_out: list[Event] = []
+    """Events that stand, but were declined or excluded. They are not shown, and their going is no cancellation."""
+    whole_until: date | None = None
+    """The last day for which `events` has them all, if that is before the last day wanted."""
     findings: list[Finding] = []
     deadlines: list[Deadline] = []
     tasks: list[Task] = []

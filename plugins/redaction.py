@@ -51,7 +51,9 @@ def without_keys(harvest: Harvest, urls: Iterable[str]) -> Harvest:
     def clean(fact: Fact) -> Fact:
         if secret.search(fact.url):
             fact = replace(fact, url=_without(secret, fact.url))
-        for name in ("title", "summary", "location", "text"):
+        if isinstance(fact, Event) and secret.search(fact.join_url):
+            fact = replace(fact, join_url=_without(secret, fact.join_url))
+        for name in ("title", "summary", "location", "text", "description"):
             if secret.search(text := getattr(fact, name, "")):
                 fact = replace(fact, **{name: secret.sub("…", text)})
         return fact

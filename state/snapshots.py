@@ -1,14 +1,19 @@
 """How each source last answered, and the facts of its last good answer."""
 
+import asyncio
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
+from hashlib import sha256
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from dawnpost.core import codec
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Deadline, Event, Harvest, LoggedError, Task, Tile
+from dawnpost.core.time import When
 from dawnpost.state.sql import Sql, among
 
 FactT = TypeVar("FactT", covariant=True)
@@ -18,6 +23,7 @@ _OF_KIND = """SELECT source, fact, audience FROM facts INDEXED BY facts_time
     WHERE kind = ? AND audience IN (0, ?) AND source IN (SELECT value FROM json_each(?))"""
 _KINDS: dict[type, str] = {Event: "event", Deadline: "deadline", Task: "task", Tile: "tile", LoggedError: "error"}
 _NEAR = "AND ends_at >= ? AND starts_at <= ?"
+_AT_ONCE = 300
 _MARGIN = timedelta(hours=14)
 """A whole day is stored as if in UTC, so a little more than a period is read. The caller trims it in its zone."""
 _NO_END = "AND substr(starts_at, 11) = substr(ends_at, 11) AND json_extract(CAST(fact AS TEXT), '$.end') IS NULL"
@@ -67,18 +73,40 @@ async def save(sql: Sql, snapshot: Snapshot, harvest: Harvest | None = None) -> 
     name, audience = snapshot.name, snapshot.audience
     kept = harvest.memo if harvest else await memo(sql, name)
     await sql.insert("snapshots", asdict(snapshot) | {"memo": kept}, replace=True)
+    await sql.rows("UPDATE facts SET audience = ?2 WHERE source = ?1 AND audience != ?2", name, audience)
     if harvest is None:
-        await sql.rows("UPDATE facts SET audience = ?2 WHERE source = ?1 AND audience != ?2", name, audience)
         return
-    await sql.rows("DELETE FROM facts WHERE source = ?", name)
+    await sql.rows("DELETE FROM facts WHERE source = ? AND kind != 'event'", name)
+    await _save_events(sql, name, audience, harvest.events)
     rows = [
-        *(("event", each.start.start(UTC), (each.end or each.start).end(UTC), each) for each in harvest.events),
         *(("deadline", each.due.start(UTC), each.due.end(UTC), each) for each in harvest.deadlines),
         *(("task", snapshot.checked_at, snapshot.checked_at, each) for each in harvest.tasks),
         *(("tile", snapshot.checked_at, snapshot.checked_at, each) for each in harvest.tiles),
         *(("error", each.at, each.at, each) for each in harvest.errors),
     ]
     await sql.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", ((name, *row, audience) for row in rows))
+
+
+async def _save_events(sql: Sql, source: str, audience: int, listed: Sequence[Event]) -> None:
+    """Writes only the events that changed, a few at a time. A year has many, and clicks are answered meanwhile."""
+    stored: dict[bytes, list[int]] = {}
+    query = """SELECT rowid, fact FROM facts INDEXED BY facts_source
+        WHERE source = ? AND kind = 'event' AND rowid > ? ORDER BY rowid LIMIT ?"""
+    after = 0
+    while rows := await sql.rows(query, source, after, _AT_ONCE):
+        for after, fact in rows:
+            stored.setdefault(sha256(fact).digest(), []).append(after)
+    for start in range(0, len(listed), _AT_ONCE):
+        fresh = []
+        for event in listed[start : start + _AT_ONCE]:
+            if same := stored.get(sha256(codec.encode(event)).digest()):
+                same.pop()
+            else:
+                fresh.append((source, event.start.start(UTC), (event.end or event.start).end(UTC), event, audience))
+        await sql.many("INSERT INTO facts VALUES (?, 'event', ?, ?, ?, ?)", fresh)
+        await asyncio.sleep(0)
+    gone = [row for same in stored.values() for row in same]
+    await sql.rows("DELETE FROM facts WHERE rowid IN (SELECT value FROM json_each(?))", among(gone))
 
 
 async def forget(sql: Sql, name: str) -> None:
@@ -108,6 +136,26 @@ async def errors(sql: Sql, viewer: int, sources: list[str], since: datetime) -> 
 
 async def events(sql: Sql, viewer: int, sources: list[str], start: datetime, end: datetime) -> list[Sourced[Event]]:
     return await _facts(sql, Event, viewer, sources, _NEAR, start - _MARGIN, end + _MARGIN)
+
+
+class Title(Struct, frozen=True):
+    """The coming events of one source that share a title."""
+
+    source: str
+    title: str
+    private: bool
+    first: When
+    count: int
+
+
+async def titles(sql: Sql, viewer: int, sources: list[str], start: datetime) -> list[Title]:
+    """The titles of the events from about `start` on, soonest first. No event is decoded."""
+    query = """SELECT source, json_extract(text, '$.title') AS title, json_extract(text, '$.private') IS 1 AS private,
+            min(starts_at) AS soonest, json_extract(text, '$.start') AS first, count(*) AS count
+        FROM (SELECT source, starts_at, CAST(fact AS TEXT) AS text FROM facts INDEXED BY facts_time
+            WHERE kind = 'event' AND audience IN (0, ?) AND source IN (SELECT value FROM json_each(?)) AND ends_at >= ?)
+        GROUP BY source, title, private ORDER BY soonest"""
+    return await sql.all(Title, query, viewer, among(sources), start)
 
 
 async def instants(sql: Sql, viewer: int, sources: list[str], start: datetime, end: datetime) -> list[Sourced[Event]]:
@@ -143,24 +191,45 @@ class Listing(Struct, frozen=True):
 
 
 async def record_listings(
-    sql: Sql, source: str, audience: int, events: Sequence[Event], now: datetime, seen_until: date | None
+    sql: Sql, source: str, audience: int, harvest: Harvest, now: datetime, watched_until: date, seen_until: date | None
 ) -> None:
-    """Records which events a source lists.
+    """Records which events a source lists up to `watched_until`, and which of those were put off past that day.
 
-    A missing event has ended if its key is there, or if the read was whole as far as its day.
+    A missing event has ended if its key is there, or if the read was whole as far as its day. One that was only left
+    out is forgotten, since nothing became of it.
     """
-    listed = {f"{event.start.iso()} {event.private:d} {event.title}": event for event in events}
-    keys = {event.key for event in events if event.key}
+    await _forget_left_out(sql, source, harvest.left_out)
     query = """SELECT identity, json_extract(CAST(fact AS TEXT), '$.key') FROM event_listings
         WHERE source = ? AND until IS NULL"""
     before: dict[str, str] = {row[0]: row[1] for row in await sql.rows(query, source)}
+    keys = Counter(event.key for event in harvest.events if event.key)
+    followed = {key for key in before.values() if keys[key] == 1}
+    listed = {
+        identity: event
+        for event in harvest.events
+        if (identity := f"{event.start.iso()} {event.private:d} {event.title}") in before
+        or event.start.day(UTC) <= watched_until
+        or event.key in followed
+    }
     last = seen_until.isoformat() if seen_until else ""
     ended = (name for name, key in before.items() if name not in listed and (name[:10] <= last or key in keys))
     end = "UPDATE event_listings SET until = ? WHERE source = ? AND until IS NULL AND identity = ?"
     await sql.many(end, ((now, source, identity) for identity in ended))
-    begun = ((source, identity, event, now, audience) for identity, event in listed.items() if identity not in before)
+    begun = (
+        (source, identity, replace(event, join_url="", attendees=(), description=""), now, audience)
+        for identity, event in listed.items()
+        if identity not in before
+    )
     await sql.many("INSERT INTO event_listings VALUES (?, ?, ?, ?, NULL, ?)", begun)
     await sql.rows("DELETE FROM event_listings WHERE source = ? AND until < ?", source, now - KEPT)
+
+
+async def _forget_left_out(sql: Sql, source: str, left_out: Sequence[Event]) -> None:
+    if left_out:
+        query = """DELETE FROM event_listings WHERE source = ? AND (identity IN (SELECT value FROM json_each(?))
+            OR json_extract(CAST(fact AS TEXT), '$.key') IN (SELECT value FROM json_each(?)))"""
+        identities = (f"{each.start.iso()} {private} {each.title}" for each in left_out for private in (0, 1))
+        await sql.rows(query, source, among(identities), among(each.key for each in left_out))
 
 
 async def listings_ended_since(sql: Sql, viewer: int, sources: Sequence[str], moment: datetime) -> list[Listing]:

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput, Phrase, Problem
-from dawnpost.core.facts import Event, Harvest
+from dawnpost.core.facts import Harvest
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Source
@@ -33,11 +33,9 @@ from dawnpost.state.sql import Sql
 log = logging.getLogger(__name__)
 
 DAYS_BACK = 14
-DAYS_AHEAD = 35
-"""A snapshot reaches this far, so that it still serves when its source is down for weeks."""
-FAR_AHEAD = timedelta(days=365)
-"""How far past the snapshot an event that has left it is looked for."""
-LOOKING_SECONDS = 10
+DAYS_AHEAD = 366
+WATCHED = timedelta(days=35)
+"""How far ahead moves and cancellations are noticed."""
 LINE_SECONDS = 10
 """After this long, the sources that still wait in a host's line are read together."""
 
@@ -177,13 +175,11 @@ async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[t
     return await asyncio.gather(*map(read, sources))
 
 
-async def store(
-    desk: Desk, sql: Sql, source: Source, state: Snapshot, harvest: Harvest, far: Sequence[Event] = ()
-) -> None:
-    """Store what one read of a source gave. `far` are the events that were moved past the stored days."""
+async def store(desk: Desk, sql: Sql, source: Source, state: Snapshot, harvest: Harvest) -> None:
+    """Store what one read of a source gave."""
     await snapshots.save(sql, state, harvest)
-    seen_until = None if harvest.problems else stored_days(desk)[1]
-    await snapshots.record_listings(sql, source.name, source.audience, [*harvest.events, *far], desk.now(), seen_until)
+    days = desk.common.today() + WATCHED, None if harvest.problems else state.last_day
+    await snapshots.record_listings(sql, source.name, source.audience, harvest, desk.now(), *days)
     await candidates.take_in(desk, sql, source, harvest.findings)
 
 
@@ -200,11 +196,10 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
     same_settings = before.fingerprint == current_fingerprint
     desk.kept(_Tried)[source.name] = current_fingerprint
     memo = await snapshots.memo(desk.db.read, source.name) if same_settings else {}
-    conditional = same_settings and before.status != "failed" and (before.first_day, before.last_day) == days
+    conditional = same_settings and before.status != "failed" and _was_read_for(before, days)
     result = await _read(desk, web, source, days, memo, conditional=conditional)
     if isinstance(result, Phrase) and same_settings and await _only_waits(desk, source, before):
         return
-    far = await _moved_far(desk, web, source, result) if same_settings and isinstance(result, Harvest) else []
     async with desk.db.transaction() as sql:
         # Another process may have stored its own read meanwhile; the row must describe the facts that are there.
         stored = (await snapshots.of(sql, [source.name])).get(source.name)
@@ -222,9 +217,7 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
         if isinstance(result, Harvest):
             if not same_settings:  # It may be another calendar now, and the old one's events were not cancelled.
                 await snapshots.forget_listings(sql, source.name)
-            await store(
-                desk, sql, source, replace(_harvested(desk, source, days, result), checked_at=began), result, far
-            )
+            await store(desk, sql, source, replace(_harvested(desk, source, days, result), checked_at=began), result)
         elif isinstance(result, Phrase):
             await snapshots.save(sql, replace(checked, status="failed", problems=[result]))
         else:
@@ -235,27 +228,17 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
         log.info("source %s is readable again", source.name)
 
 
+def _was_read_for(state: Snapshot, days: Days) -> bool:
+    """Whether it was read for these days. It may cover fewer, but not only the watched ones."""
+    first, last = state.first_day, state.last_day
+    return first == days[0] and last is not None and last > days[0] + timedelta(days=DAYS_BACK) + WATCHED
+
+
 async def _only_waits(desk: Desk, source: Source, before: Snapshot) -> bool:
     """Whether a source that was read well a short while ago has merely not had its turn, which is no failure."""
     turn = (await fetching.turns(desk)).limited(_turn_key(source))
     recent = before.checked_at >= desk.now() - timedelta(minutes=2 * desk.settings.refresh_minutes)
     return bool(turn and turn.waiting and not turn.refusals) and recent and before.status != "failed"
-
-
-async def _moved_far(desk: Desk, web: Web, source: Source, harvest: Harvest) -> list[Event]:
-    """Find events that were put off past the stored days, by reading later days when a coming event has vanished."""
-    if not desk.plugins.sources[source.kind].timed:
-        return []
-    last, zone = stored_days(desk)[1], desk.settings.zone
-    listed = (each.fact for each in await snapshots.standing_listings(desk.db.read, source.audience, source.name))
-    upcoming = [each for each in listed if desk.common.today() <= each.start.day(zone) <= last]
-    keys, namesakes = {each.key for each in harvest.events}, {(each.title, each.start) for each in harvest.events}
-    if lost := {each.key for each in upcoming if (each.title, each.start) not in namesakes} - keys - {""}:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LOOKING_SECONDS):
-                later = await _read(desk, web, source, (last, last + FAR_AHEAD), {}, conditional=False)
-            return [each for each in later.events if each.key in lost] if isinstance(later, Harvest) else []
-    return []
 
 
 async def _read(
@@ -304,7 +287,7 @@ def _harvested(desk: Desk, source: Source, days: Days, harvest: Harvest) -> Snap
         as_of=min(harvest.captured_at or now, now),
         dated=harvest.captured_at is not None,
         first_day=days[0],
-        last_day=days[1],
+        last_day=harvest.whole_until or days[1],
         fingerprint=fingerprint(source, desk.settings.zone.key),
         audience=source.audience,
     )

@@ -17,9 +17,11 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.sources import Days
 from dawnpost.state import snapshots
-from dawnpost.state.snapshots import Snapshot, Sourced
+from dawnpost.state.snapshots import Snapshot, Sourced, Title
 
 EventT = TypeVar("EventT", bound=Event)
+
+_FROM_ANY_COPY = ("location", "url", "join_url", "attendees", "description")
 
 
 class Agenda(Struct, frozen=True):
@@ -52,54 +54,115 @@ async def stored_events(desk: Desk, viewer: int, first: date, last: date) -> lis
     return overlapping(near, first, last, desk.zone)
 
 
-async def fetch(desk: Desk, viewer: int, day: date, since: datetime | None = None) -> Agenda:
-    """Read the sources now and return one day's agenda.
+async def upcoming_titles(desk: Desk, viewer: int) -> list[Title]:
+    """Each title of the stored events to come, with its next start. Someone else's private event has none here."""
+    owners = _owners(desk, viewer)
+    found = await snapshots.titles(desk.db.read, viewer, list(owners), desk.now())
+    return [each for each in found if not each.private or owners[each.source] == viewer]
 
-    A day far from today is not stored, so that the snapshots keep serving today.
-    """
-    calendars = sources.timed(desk, viewer)
+
+async def fetch(desk: Desk, viewer: int, day: date, since: datetime | None = None) -> Agenda:
+    """Read the sources now and return one day's agenda."""
     first, last = sources.stored_days(desk)
     if first <= day <= last:
-        await sources.refresh(desk, calendars)
-        seen = await as_seen(desk, viewer, await stored_events(desk, viewer, day, day), (day, day), since)
-        return Agenda(day, *seen, await sources.states(desk, calendars))
-    reads = await sources.read_once(desk, calendars, (day, day))
-    events = (Sourced(state.name, event, state.audience) for state, harvest in reads for event in harvest.events)
-    seen = await as_seen(desk, viewer, overlapping(events, day, day, desk.zone), (day, day), None)
-    return Agenda(day, *seen, [state for state, _ in reads])
+        await sources.refresh(desk, sources.timed(desk, viewer))
+    events, states = await events_of(desk, viewer, (day, day))
+    return Agenda(day, *await as_seen(desk, viewer, events, (day, day), since), states)
+
+
+async def events_of(desk: Desk, viewer: int, days: Days) -> tuple[list[Sourced[Event]], list[Snapshot]]:
+    """The events of any days, past ones too, and how their sources stand. Pass them through `as_seen`.
+
+    A source whose snapshot does not reach those days is read for them. That read is not stored, so that the snapshots
+    keep serving today.
+    """
+    calendars, (first, last) = sources.timed(desk, viewer), sources.stored_days(desk)
+    states = {state.name: state for state in await sources.states(desk, calendars)}
+    events = await stored_events(desk, viewer, *days)
+    stored = first <= days[0] and days[1] <= last
+
+    def is_short(state: Snapshot) -> bool:
+        return not all(map(state.covers, days)) and not (stored and state.status == "failed")
+
+    for state, harvest in await sources.read_once(desk, [c for c in calendars if is_short(states[c.name])], days):
+        states[state.name] = state
+        if state.status != "failed":
+            events = [each for each in events if each.source != state.name]
+            events += (Sourced(state.name, event, state.audience) for event in harvest.events)
+    return overlapping(events, *days, desk.zone), list(states.values())
 
 
 async def as_seen(
     desk: Desk, viewer: int, events: Sequence[Sourced[Event]], days: Days, since: datetime | None
 ) -> tuple[list[Sourced[Appointment]], list[Sourced[Shift]]]:
-    """The events as the viewer should see them, and what was moved or cancelled on those days since `since`."""
+    """The events as the viewer should see them, and what was moved or cancelled on those days since `since`.
+
+    A meeting that is in several calendars is given once.
+    """
     shifts = await _shifts(desk, viewer, days, since) if since else []
     moves = {(each.source, each.fact.to, each.fact.event.key): each.fact.event.start for each in shifts}
     moves |= {(each.source, each.fact.to, each.fact.event.title): each.fact.event.start for each in shifts}
-    owners = {source.name: _owner(desk, source) for source in sources.visible(desk, viewer)}
+    owners, groups = _owners(desk, viewer), _meetings(desk, events)
     clashes: set[int] = set()
     for owner in set(owners.values()):
-        places = [place for place, each in enumerate(events) if owners.get(each.source) == owner]
-        clashes |= {places[at] for at in rules.clashing([events[place].fact for place in places], desk.zone)}
+        own = {
+            place: each.fact
+            for place, group in enumerate(groups)
+            for each in (events[at] for at in reversed(group))
+            if owners.get(each.source) == owner and not each.fact.free
+        }
+        places = list(own)
+        clashes |= {places[at] for at in rules.clashing(list(own.values()), desk.zone)}
 
     def masked(source: str, event: Event) -> Event:
         if not event.private or owners.get(source) == viewer:
             return event
-        return Event(title=desk.texts.plain("today.busy"), start=event.start, end=event.end, private=True)
+        busy = desk.texts.plain("today.busy")
+        return Event(title=busy, start=event.start, end=event.end, private=True, repeats=event.repeats)
 
-    def moved_from(source: str, event: Event) -> When | None:
-        names = filter(None, (event.key, event.title))
-        return next(filter(None, (moves.get((source, event.start, name)) for name in names)), None)
+    def moved_from(each: Sourced[Event]) -> When | None:
+        names = filter(None, (each.fact.key, each.fact.title))
+        return next(filter(None, (moves.get((each.source, each.fact.start, name)) for name in names)), None)
 
-    def marked(place: int, each: Sourced[Event]) -> Sourced[Appointment]:
-        before = moved_from(each.source, each.fact) if moves else None
-        shown = Appointment(**asdict(masked(each.source, each.fact)), clash=place in clashes, moved_from=before)
-        return Sourced(each.source, shown, each.audience)
+    def marked(place: int, copies: list[Sourced[Event]]) -> Sourced[Appointment]:
+        readable = [each for each in copies if not each.fact.private or owners.get(each.source) == viewer]
+        first, *others = readable or copies[:1]
+        fields = asdict(masked(first.source, first.fact))
+        for other in others:
+            fields |= {name: fields[name] or getattr(other.fact, name) for name in _FROM_ANY_COPY}
+        before = next(filter(None, map(moved_from, copies)), None) if moves else None
+        return Sourced(first.source, Appointment(**fields, clash=place in clashes, moved_from=before), first.audience)
 
     return (
-        [marked(place, each) for place, each in enumerate(events)],
-        [replace(each, fact=Shift(masked(each.source, each.fact.event), each.fact.to)) for each in shifts],
+        [marked(place, [events[at] for at in group]) for place, group in enumerate(groups)],
+        [
+            replace(each, fact=Shift(masked(each.source, each.fact.event), each.fact.to))
+            for each in _once(desk, shifts, events)
+        ],
     )
+
+
+def _meetings(desk: Desk, events: Sequence[Sourced[Event]]) -> list[list[int]]:
+    accounts = {source.name for source in desk.settings.sources if source.kind == "caldav"}  # Each has many calendars.
+    placed = [(at if each.source in accounts else each.source, each.fact) for at, each in enumerate(events)]
+    return rules.meetings(placed, desk.zone)
+
+
+def _once(desk: Desk, shifts: list[Sourced[Shift]], events: Sequence[Sourced[Event]]) -> list[Sourced[Shift]]:
+    """One shift for each meeting. One that another calendar still lists is not cancelled."""
+    if not shifts:
+        return []
+    told = []
+    for group in _meetings(desk, [*(Sourced(each.source, each.fact.event, each.audience) for each in shifts), *events]):
+        own = [shifts[at] for at in group if at < len(shifts)]
+        moved = [each for each in own if each.fact.to]
+        if news := moved or (own if len(own) == len(group) else []):
+            told.append(min(news, key=lambda each: each.fact.event.private))
+    return told
+
+
+def _owners(desk: Desk, viewer: int) -> dict[str, int | None]:
+    return {source.name: _owner(desk, source) for source in sources.visible(desk, viewer)}
 
 
 def _owner(desk: Desk, source: Source) -> int | None:
@@ -114,6 +177,7 @@ async def _shifts(desk: Desk, viewer: int, days: Days, since: datetime) -> list[
     # What has only dropped off the far end of the stored days, or is shown as a deadline, is no news.
     first = sources.stored_days(desk)[0]
     ended = [each for each in ended if each.fact.start.day(zone) > first and not rules.as_deadline(each.fact)]
+    ended = [each for each in ended if not rules.says_cancelled(each.fact.title)]
 
     def matters(when: When | None) -> bool:
         return when is not None and days[0] <= when.day(zone) <= days[1]

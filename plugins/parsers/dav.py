@@ -22,6 +22,8 @@ class Resource(Struct, frozen=True):
     """It is a calendar, and not one for tasks only."""
     homes: list[str]
     principal: str
+    addresses: list[str]
+    """A principal's own, under which it is invited."""
 
 
 def _within(node: Element, name: str) -> Iterator[Element]:
@@ -57,6 +59,7 @@ def resources(data: bytes) -> list[Resource]:
             has_events=is_calendar and (not holds or "VEVENT" in holds),
             homes=_texts(response, "calendar-home-set", "href"),
             principal=next(iter(_texts(response, "current-user-principal", "href")), ""),
+            addresses=_texts(response, "calendar-user-address-set", "href"),
         )
 
     return [read(response) for response in _responses(data)]
@@ -77,7 +80,14 @@ def links_only(report: bytes) -> list[str]:
     return list(dict.fromkeys(href for href in bare if href and not href.endswith("/")))
 
 
-def events(reports: Sequence[bytes], first_day: str, last_day: str, zone: str) -> Harvest:
+def events(
+    reports: Sequence[bytes],
+    first_day: str,
+    last_day: str,
+    zone: str,
+    me: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Harvest:
     from dawnpost.plugins.parsers.ics.parser import parse
 
     found: dict[tuple[str, str], str] = {}
@@ -92,7 +102,8 @@ def events(reports: Sequence[bytes], first_day: str, last_day: str, zone: str) -
         elif not path.endswith("/"):  # Some list the calendar itself.
             unread.add((path, text))
     calendars, skipped = list(found.values()), len(unread - {(path, "") for path, _ in found})
-    harvest = parse(Payload("\r\n".join(calendars).encode()), first_day, last_day, zone) if calendars else Harvest()
+    joined = Payload("\r\n".join(calendars).encode())
+    harvest = parse(joined, first_day, last_day, zone, me, exclude) if calendars else Harvest()
     problems = [Phrase.of("caldav.cut_short")] * cut
     problems += [Phrase.of("sources.bad_records", count=skipped, first="")] * bool(skipped)
     return replace(harvest, problems=harvest.problems + problems)

@@ -11,11 +11,13 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
+from dawnpost.core.agenda import says_cancelled
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, Submission, Tile, TileState
 from dawnpost.core.markup import one_line, shorten, without_colours
 from dawnpost.core.text import decode_text
 from dawnpost.core.time import When
+from dawnpost.plugins.parsers import meetings
 from dawnpost.plugins.payload import Payload
 from dawnpost.plugins.records import Records
 
@@ -53,6 +55,11 @@ class _Event(_Titled, kw_only=True):
     end: str = ""
     location: str = ""
     private: bool = False
+    free: Any = False
+    join_url: Any = ""
+    attendees: Any = None
+    description: Any = ""
+    """A script may have other uses for these four keys, so a value of another shape is ignored."""
 
 
 class _Deadline(_Titled, kw_only=True):
@@ -79,9 +86,9 @@ def parse(payload: Payload, first_day: str, last_day: str, zone_name: str, priva
         start, end = _when(given.start, zone), _when(given.end, zone) if given.end.strip() else None
         if end and (end.all_day != start.all_day or end.start(zone) < start.start(zone)):
             raise ValueError("`end` is before `start`, or only one has a time")
-        if start.day(zone) > last or (end or start).day(zone) < first:
+        if start.day(zone) > last or (end or start).day(zone) < first or says_cancelled(given.title):
             return None
-        more: dict[str, Any] = {"location": _line(given.location), "url": given.url, "private": given.private}
+        more: dict[str, Any] = {"url": given.url, "private": given.private, **_details(given)}
         return Event(title=given.title, start=start, end=None if end == start else end, key=str(given.id), **more)
 
     def deadline(given: _Deadline) -> Deadline | None:
@@ -210,6 +217,19 @@ def _captured_at(value: object, zone: ZoneInfo) -> datetime | None:
         return None if value is None else _when(str(value), zone).start(zone)
     except (ValueError, OverflowError, OSError):  # Facts of unknown age must not pass for fresh.
         raise SourceError("script.bad_captured_at") from None
+
+
+def _details(given: _Event) -> dict[str, Any]:
+    stated, notes = (text if isinstance(text, str) else "" for text in (given.join_url, given.description))
+    people = given.attendees if isinstance(given.attendees, list) else []
+    call = meetings.join_url([stated], given.location, given.url, notes)
+    return {
+        "location": _line(meetings.place(given.location, call)),
+        "free": given.free is True,
+        "join_url": call,
+        "attendees": meetings.names(name for name in people if isinstance(name, str)),
+        "description": meetings.description(notes),
+    }
 
 
 def _finding(given: _Candidate) -> Finding:

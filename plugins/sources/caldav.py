@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 from xml.sax.saxutils import escape
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Phrase, SourceError
@@ -16,6 +17,7 @@ from dawnpost.core.facts import Harvest
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
 from dawnpost.plugins.protocols import SourceKind, SourceRequest
+from dawnpost.plugins.sources.calendar import Words, check_words
 from dawnpost.plugins.web import Reply, check_size, is_web_address, same_site
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ _MARGIN = timedelta(days=2)
 """The server reads whole days and floating times in a zone of its own."""
 _SPACES = 'xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
 _PROPERTIES = f"""<d:propfind {_SPACES}><d:prop><d:resourcetype/><d:displayname/><d:current-user-principal/>
-<c:calendar-home-set/><c:supported-calendar-component-set/></d:prop></d:propfind>"""
+<c:calendar-home-set/><c:calendar-user-address-set/><c:supported-calendar-component-set/></d:prop></d:propfind>"""
 _QUERY = f"""<c:calendar-query {_SPACES}><d:prop><c:calendar-data/></d:prop><c:filter>
 <c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT">
 <c:time-range start="{{:%Y%m%d}}T000000Z" end="{{:%Y%m%d}}T000000Z"/>
@@ -41,8 +43,11 @@ class CalDavOptions(Options, kw_only=True):
     username: str
     password: Secret
     calendars: tuple[str, ...] = ()
+    me: Words = UNSET
+    exclude: Words = UNSET
 
     def __post_init__(self) -> None:
+        check_words(self.me, self.exclude)
         if not is_web_address(self.url.reveal()):
             raise BadInput("web.url_setting", name="url")
 
@@ -51,6 +56,8 @@ class _Account:
     def __init__(self, options: CalDavOptions, request: SourceRequest) -> None:
         self._options = options
         self._web = request.web
+        self.addresses: list[str] = []
+        """The user's own, if discovery came upon them."""
 
     async def ask(self, method: str, url: str, depth: int, body: str) -> Reply:
         if not _may_sign_in(self._options.url.reveal(), url):
@@ -97,6 +104,7 @@ class _Account:
         if found and not found[0].has_events:
             first = found[0]
             principals = await self._look(first.principal) if first.principal and not first.homes else [first]
+            self.addresses = [address for each in principals for address in each.addresses]
             homes = [home for each in principals for home in each.homes] or [first.href]
             found = [each for home in homes[:MOST_CALENDARS] for each in await self._look(home, 1)]
         found = [each for each in found if each.has_events]
@@ -148,8 +156,10 @@ async def read(options: CalDavOptions, request: SourceRequest) -> Harvest | None
         return None
     days = request.first_day.isoformat(), request.last_day.isoformat()
     parser = "dawnpost.plugins.parsers.dav:events"
-    harvest = await request.web.children.call(parser, reports, *days, request.zone.key, returns=Harvest)
-    return replace(harvest, memo={"calendars": calendars, "digest": digest})
+    addresses = known.get("addresses") or account.addresses
+    words = options.me or [options.username, *addresses], options.exclude or ()
+    harvest = await request.web.children.call(parser, reports, *days, request.zone.key, *words, returns=Harvest)
+    return replace(harvest, memo={"calendars": calendars, "addresses": addresses, "digest": digest})
 
 
 plugin = SourceKind("caldav", CalDavOptions, read, caveat=Phrase.of("calendar.caveat"))

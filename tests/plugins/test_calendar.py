@@ -4,9 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dawnpost.core.errors import SourceError
-from dawnpost.plugins.location import Located
 from dawnpost.plugins.protocols import SourceRequest
-from dawnpost.plugins.sources.calendar import plugin
+from dawnpost.plugins.sources.calendar import CalendarOptions, plugin
 from dawnpost.plugins.web import Web
 from dawnpost.templates.texts import Texts
 from tests.standins.calendars import calendar, event, read
@@ -20,7 +19,7 @@ async def fetch(path, text):
     async with Web() as web:
         days = {"first_day": date(2026, 3, 9), "last_day": date(2026, 3, 10)}
         request = SourceRequest(now=NOW, zone=SEOUL, memo={}, conditional=False, web=web, **days)
-        return await plugin.read(Located(path=path), request)
+        return await plugin.read(CalendarOptions(path=path), request)
 
 
 async def test_a_file_gives_the_wanted_days_in_the_desks_zone(tmp_path):

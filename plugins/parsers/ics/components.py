@@ -8,16 +8,27 @@ from dataclasses import dataclass, field
 
 from dawnpost.core.text import decode_text
 
+CONFERENCE_FIELDS = (
+    "CONFERENCE",
+    "X-GOOGLE-CONFERENCE",
+    "X-GOOGLE-HANGOUT",
+    "X-MICROSOFT-SKYPETEAMSMEETINGURL",
+    "X-MICROSOFT-ONLINEMEETINGEXTERNALLINK",
+)
+
 _FOLD = r"[\r\n]{1,4}[ \t]"
 _INDENTED_EVENT = re.compile(rb"\n[ \t]+BEGIN:VEVENT\r?\n")
 _INDENT = re.compile(rb"(?m)^[ \t]+(?=[A-Z][A-Z-]+[;:])")
 _WANTED_LINE = re.compile(
     r"\n\ufeff?(BEGIN|END|UID|SEQUENCE|DTSTAMP|LAST-MODIFIED|SUMMARY|LOCATION|URL|CLASS|STATUS|DTSTART|DTEND|DURATION"
-    r"|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|TZID|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE|X-MICROSOFT-CDO-ALLDAYEVENT)"
+    r"|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|TZID|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE|X-MICROSOFT-CDO-ALLDAYEVENT"
+    r"|ATTENDEE|ORGANIZER|DESCRIPTION|X-ALT-DESC|TRANSP|X-MICROSOFT-CDO-BUSYSTATUS|X-WR-CALNAME"
+    rf"|{'|'.join(CONFERENCE_FIELDS)})"
     r"[ \t]*([;:].*)",
     re.IGNORECASE | re.ASCII,
 )
 _PARAMETERS = re.compile(r'(?:"[^"]*"|[^:"])*+:')
+_PARAMETER = re.compile(r';\s*([\w-]+)=(?:"([^"]*)"|((?:\\.|[^;:])*))')
 _ESCAPE = re.compile(r'\\([\\,;:"nN])')
 _TOP_LEVEL = ("VEVENT", "VTIMEZONE", "VTODO", "VJOURNAL", "VFREEBUSY")
 
@@ -26,9 +37,14 @@ def unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: "\n" if match[1] in "nN" else match[1], text)
 
 
-def _value(line: str) -> str:
+def value_of(line: str) -> str:
     parameters = None if line[0] == ":" else _PARAMETERS.match(line)
     return (line[parameters.end() :] if parameters else line.partition(":")[2]).strip()
+
+
+def parameters(line: str) -> dict[str, str]:
+    head = _PARAMETERS.match(line)
+    return {name.upper(): quoted or bare.strip() for name, quoted, bare in _PARAMETER.findall(head[0] if head else "")}
 
 
 @dataclass(slots=True, eq=False)
@@ -39,10 +55,10 @@ class Component:
     children: list["Component"] = field(default_factory=list)
 
     def values(self, name: str) -> list[str]:
-        return [value for line in self.lines.get(name, ()) if (value := _value(line))]
+        return [value for line in self.lines.get(name, ()) if (value := value_of(line))]
 
     def value(self, name: str) -> str:
-        return _value(self.lines[name][0]) if name in self.lines else ""
+        return value_of(self.lines[name][0]) if name in self.lines else ""
 
     def text(self, name: str) -> str:
         """The value as one line of plain text."""
@@ -83,7 +99,7 @@ def read_calendars(data: bytes) -> tuple[list[Component], bool]:
             if path:
                 path[-1].lines.setdefault(name, []).append(line)
             continue
-        kind = _value(line).upper()
+        kind = value_of(line).upper()
         if name == "END":
             if kind == "VCALENDARBEGIN:VCALENDAR":  # Files joined with no line break between them.
                 close(0)

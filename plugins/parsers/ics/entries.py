@@ -1,12 +1,15 @@
 """One VEVENT: its fields, and a quick test of whether it can matter to the days wanted."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta, tzinfo
+from typing import Any
 
+from dawnpost.core.agenda import says_cancelled, says_declined
 from dawnpost.core.facts import Event
 from dawnpost.core.time import When, day_end, day_start
+from dawnpost.plugins.parsers.ics import details
 from dawnpost.plugins.parsers.ics.components import Component
 from dawnpost.plugins.parsers.ics.rules import rough_last_day
 from dawnpost.plugins.parsers.ics.values import (
@@ -49,10 +52,20 @@ class Window:
 class Entry:
     component: Component
     zones: Zones
+    me: Collection[str] = ()
+    """The addresses of the calendar's owner."""
+    _shared: dict[str, Any] = field(default_factory=dict)
+    """What its occurrences have in common, once it has been read."""
 
     @property
     def cancelled(self) -> bool:
-        return self.component.value("STATUS").upper() in ("CANCELLED", "CANCELED")
+        status = self.component.value("STATUS").upper()
+        return status in ("CANCELLED", "CANCELED") or says_cancelled(self.component.value("SUMMARY"))
+
+    def is_declined(self, master: "Entry | None") -> bool:
+        """Whether the calendar's owner said no. An override that lists no guests has the answer of its series."""
+        invited = master if master and "ATTENDEE" not in self.component.lines else self
+        return says_declined(self.component.value("SUMMARY")) or details.is_declined(invited.component, self.me)
 
     @property
     def private(self) -> bool:
@@ -124,15 +137,15 @@ class Entry:
             opens = self.zones.moment(start)
             closes = self.zones.moment(replace(start, wall=moved(start.wall, length.wall))) + length.exact
             begins, end = When(opens), When(closes) if closes > opens else None
-        return Event(
-            title=self.component.text("SUMMARY") or (master.component.text("SUMMARY") if master else ""),
-            start=begins,
-            end=end,
-            key=key,
-            location=self.component.text("LOCATION"),
-            url=self.component.text("URL"),
-            private=self.private or bool(master and master.private and not self.component.value("CLASS")),
-        )
+        if not self._shared:
+            series = master or self
+            self._shared.update(
+                details.fields(self.component, series.component),
+                title=self.component.text("SUMMARY") or series.component.text("SUMMARY"),
+                private=self.private or (series.private and not self.component.value("CLASS")),
+                repeats=series.repeats or (master is None and self.is_override),
+            )
+        return Event(start=begins, end=end, key=key, **self._shared)
 
     def may_touch(self, window: Window) -> bool:
         """Whether the entry may fall in the window.

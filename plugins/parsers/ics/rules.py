@@ -88,7 +88,7 @@ class Rule:
                 break
             if wall >= first:
                 found.append(wall)
-            if step >= MOST_STEPS or len(found) > limit:
+            if step - len(found) >= MOST_STEPS or len(found) > limit:
                 raise TooFrequent
         return found
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import partial
 from hashlib import sha256
 
 from dawnpost.core.facts import Event
@@ -119,14 +120,45 @@ def _instances(master: Entry, first: datetime, last: datetime) -> dict[Slot, tup
     return {slot: value for slot, value in found.items() if not {slot, value[0].wall.date()} & excluded}
 
 
+def _was_removed(override: Entry, slot: Slot, master: Entry, start: Stamp) -> bool:
+    """Whether a series has dropped an occurrence since it was overridden. Some writers leave the override behind."""
+    if (override.sequence, override.modified or master.modified) >= (master.sequence, master.modified):
+        return False
+    wall = _wall(slot, master, start)
+
+    def lists(name: str) -> bool:
+        near = (each for each in master.dates(name) if abs((rough_day(each[0]) or 0) - wall.toordinal()) <= MARGIN_DAYS)
+        slots = {_slot(read_stamp(text.partition("/")[0], more), master, start) for text, more in near}
+        return bool(slots & {slot, wall.date()})
+
+    def is_over(rule: Rule) -> bool:
+        if rule.count and not rule.between(start.wall, midnight(wall), moved(wall, 366 * DAY)):
+            return True
+        return not _within(rule.until, replace(start, wall=wall), master)
+
+    if master.cancelled or lists("EXDATE"):
+        return True
+    rules = [Rule.read(text, all_day=start.all_day) for text in master.component.values("RRULE")]
+    return bool(rules) and all(map(is_over, rules)) and not lists("RDATE")
+
+
+def _wall(slot: Slot, master: Entry, start: Stamp) -> datetime:
+    """A slot on the clock face of its series."""
+    if not isinstance(slot, datetime):
+        return datetime.combine(slot, start.wall.time())
+    return master.zones.wall(slot, start.tzid) if slot.tzinfo else slot
+
+
 class Series:
     """The entries that share one UID.
 
-    `events` holds what overlaps the window, and `faults` the errors of the entries that might have.
+    `events` and `declined` hold what overlaps the window, and `faults` the errors of the entries that might have.
     """
 
     def __init__(self, uid: str, entries: list[Entry], window: Window) -> None:
         self.events: list[Event] = []
+        self.declined: list[Event] = []
+        self._declines: dict[Entry, bool] = {}
         self.faults: dict[Entry, Exception] = {}
         self._window = window
         self._only_slot: Slot | None = None
@@ -162,8 +194,13 @@ class Series:
         replaced = {slot: _current(entries)[0] for slot, entries in versions.items()}
         for slot, override in replaced.items():
             if not override.cancelled and override.may_touch(self._window):
+                removed = False
+                if master and start:
+                    with self._guard(master):
+                        removed = _was_removed(override, slot, master, start)
                 with self._guard(override):
-                    self._add(override, override.start(), override.length(), slot, master)
+                    if not removed:
+                        self._add(override, override.start(), override.length(), slot, master)
         if master and start and not master.cancelled:
             with self._guard(master):
                 self._follow_rules(master, start, replaced)
@@ -173,12 +210,7 @@ class Series:
 
         A THISANDFUTURE override stands in for the master from its slot on, so the series is read in stretches.
         """
-
-        def wall(slot: Slot) -> datetime:
-            if not isinstance(slot, datetime):
-                return datetime.combine(slot, start.wall.time())
-            return master.zones.wall(slot, start.tzid) if slot.tzinfo else slot
-
+        wall = partial(_wall, master=master, start=start)
         turns = {wall(slot): entry for slot, entry in replaced.items() if entry.changes_future}
         for since, model in [(None, master), *turns.items()]:
             if model.cancelled:
@@ -200,4 +232,6 @@ class Series:
         key = self._key if slot == self._only_slot else f"{self._key}/{slot.isoformat()}"
         event = entry.event(start, length, key, master)
         if self._window.holds(event):
-            self.events.append(event)
+            if entry not in self._declines:
+                self._declines[entry] = entry.is_declined(master)
+            (self.declined if self._declines[entry] else self.events).append(event)
