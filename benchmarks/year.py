@@ -224,6 +224,8 @@ class Year:
             self.arrived.update(re.findall(r"Nudge-(\w+)", text), morning=int("☀️" in text))
             self.named.update(set(re.findall(r"Item-\d+", text)))
             self.counted += sum(map(int, re.findall(r"(\d+) more new", text)))
+            # These were counted by an earlier briefing, and are named only now.
+            self.counted -= len(set(re.findall(r"Item-\d+", text.partition("Not shown yet")[2])))
 
     def judge(self, slots):
         self.tally(self.accidents.messages())

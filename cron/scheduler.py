@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+from datetime import datetime
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from dawnpost.core.dates.runs import Run, due_slots
+from dawnpost.core.dates.runs import Run, due_slots, is_round_the_clock, rezoned
 from dawnpost.core.settings import Job
 from dawnpost.cron import runner
 from dawnpost.cron.worker import Worker
@@ -16,9 +18,13 @@ from dawnpost.desk.jobs import jobs, renames
 from dawnpost.desk.jobs.jobs import CLOCK_ERROR
 from dawnpost.desk.jobs.kind import LATE_AFTER, kind_of
 from dawnpost.state import outbox, runs
+from dawnpost.state.renames import move_slot
 from dawnpost.state.runs import JobState
+from dawnpost.state.sql import Sql
 
 log = logging.getLogger(__name__)
+
+RECENT_RUNS = 10
 
 
 async def plan_slots(desk: Desk) -> list[Job]:
@@ -39,18 +45,35 @@ async def plan_slots(desk: Desk) -> list[Job]:
 
 
 async def _plan(desk: Desk, job: Job, state: JobState | None) -> None:
-    fresh = jobs.first_state(desk, job)
+    before, fresh = state, jobs.first_state(desk, job)
     clock_was_wrong = state is not None and await _is_ahead(desk, job, state)
     if state is None or state.schedule != fresh.schedule or clock_was_wrong:
         present = await jobs.present_state(desk, job, state)
         state = replace(fresh, paused=present.paused) if clock_was_wrong else present
         async with desk.db.transaction() as sql:
             await runs.forget_missed_after(sql, job.name, desk.now())
+            if before and before.schedule != fresh.schedule:
+                await _rezone_later_runs(desk, sql, job, before)
             await runs.save_job_state(sql, state)
             if clock_was_wrong:
                 await outbox.supersede(sql, job.name, desk.now())
     if not state.paused:
         await _queue_due(desk, job, state)
+
+
+async def _rezone_later_runs(desk: Desk, sql: Sql, job: Job, before: JobState) -> None:
+    """On a clock that is behind, the cursor says nothing of what has run, so the runs move to the new zone."""
+    if job.cron and " " in before.schedule and not is_round_the_clock(job.cron):
+        old, new = ZoneInfo(before.schedule.rpartition(" ")[2]), job.zone(desk.zone)
+        for run in await runs.history(sql, await jobs.audience_of(desk, job), job.name, RECENT_RUNS):
+            if run.slot and run.finished_at and run.slot > desk.now():
+                await move_slot(sql, run.id, rezoned(run.slot, old, new))
+
+
+async def _came_on_time(sql: Sql, job: Job, audience: int, slot: datetime) -> bool:
+    """Whether, by Discord's clock, the slot's message was posted about its time, in whichever zone."""
+    recent = await runs.history(sql, audience, job.name, RECENT_RUNS)
+    return any(run.slot == slot and run.delivered_at and abs(run.delivered_at - slot) < CLOCK_ERROR for run in recent)
 
 
 async def _is_ahead(desk: Desk, job: Job, state: JobState) -> bool:
@@ -72,6 +95,7 @@ async def _queue_due(desk: Desk, job: Job, state: JobState) -> None:
             return
         # A clock that walks up to a slot is believed. One that leaps onto it may only be back from the past.
         walked = not slots.passed_over and now - slots.latest <= LATE_AFTER
+        walked = walked and not await _came_on_time(sql, job, audience, slots.latest)
         await runs.reopen_slot(sql, job.name, slots.latest, even_if_run=walked)
         await runs.record_missed(sql, job.name, audience, slots.passed_over)
         await runs.queue(sql, job.name, audience, slots.latest, slots.latest, until)

@@ -1,6 +1,7 @@
-"""The jobs and sources that the desk has seen in the settings, and moving what is stored under a name."""
+"""The jobs and sources that the desk has seen in the settings, and moving what is stored when they are edited."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Literal
 
 from dawnpost.core.renames import Known
@@ -53,6 +54,10 @@ async def move(sql: Sql, family: Family, moves: Mapping[str, str]) -> None:
         if table != "candidates":
             await sql.many(f"DELETE FROM {table} WHERE {column} = ?", ((prefix + new,) for new in moves.values()))
         await sql.many(query, ((prefix + new, f"{prefix}%{new}") for new in moves.values()))
+
+
+async def move_slot(sql: Sql, run_id: int, slot: datetime) -> None:
+    await sql.rows("UPDATE OR IGNORE runs SET slot = ? WHERE id = ?", slot, run_id)
 
 
 async def set_fingerprint(sql: Sql, source: str, fingerprint: str) -> None:

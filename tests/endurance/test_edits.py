@@ -50,6 +50,12 @@ async def test_a_users_new_zone_repeats_no_reminder_or_notice(start_bot, discord
     assert (count(discord, "Stretch"), count(discord, "Tax")) == (2, 1)
 
 
+async def test_a_zone_changed_on_a_clock_that_is_behind_repeats_nothing(start_bot, discord, clock):
+    await visit(await start_bot(RENT), clock, "03-10T09:00", "01-20T09:00")
+    await visit(await start_bot(RENT, zone=NEW_YORK), clock, "03-10T10:00", "03-10T22:00")
+    assert count(discord, "Rent 2026-03-10") == 1
+
+
 async def test_a_job_that_runs_round_the_clock_just_goes_on(start_bot, discord, clock):
     hourly = entry("jobs", "up", "reminder", cron="0 * * * *", text="Stretch")
     await visit(await start_bot(hourly), clock, "03-09T08:00")
