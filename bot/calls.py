@@ -31,7 +31,7 @@ _in_background = ContextVar("in_background", default=False)
 
 @contextmanager
 def in_background() -> Iterator[None]:
-    """For work that has its own way to try again: a server error or a rate limit raises at once."""
+    """Makes a server error or a rate limit raise at once, for work that has its own way to try again."""
     token = _in_background.set(True)
     try:
         yield

@@ -39,7 +39,7 @@ class Posted(Struct, frozen=True):
 
 
 def _is_dashboard(message: discord.Message) -> bool:
-    """Only the dashboard has a button for every panel."""
+    """Whether a message is the dashboard, which alone has a button for every panel."""
     items = discord.ui.LayoutView.from_message(message).walk_children()
     actions = {str(getattr(item, "custom_id", "")).partition(":")[2].partition(":")[0] for item in items}
     return actions >= set(PANELS)
@@ -109,7 +109,7 @@ class PinnedDashboard:
         return await self._save(replace(posted, digest=digest))
 
     async def _update(self, posted: Posted, document: Document, digest: str) -> Posted | None:
-        """None when Discord says that the message is gone. Any other failure must not lead to a second one."""
+        """Edits the dashboard. None if Discord says that it is gone: no other failure may lead to a second one."""
         try:
             if posted.digest != digest:
                 # Until the answer comes, the message may show either drawing.

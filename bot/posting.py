@@ -56,7 +56,7 @@ async def complete(message: discord.Message, post: Post, nonce: str) -> None:
 
 
 async def complete_as_text(message: discord.Message, post: Post, nonce: str) -> None:
-    """For a view that Discord fails on. A file has all of its text, and the number in its name."""
+    """Attaches the text of a view that Discord fails on, as a file with the number in its name."""
     if post.rich:
         text = plain.text_of(post.rich)
         whole = discord.File(BytesIO(markdown.as_read(text).encode("utf-8-sig")), _file_name(nonce))

@@ -44,7 +44,7 @@ class Channel:
     """Whether anyone but the desk's first owner can."""
 
     def lacks(self, needed: Iterable[str] = PERMISSIONS) -> list[str]:
-        """Without View Channel every other permission counts as denied, so that one is named alone."""
+        """The missing permissions. Without View Channel all count as denied, so that one is named alone."""
         return [each for each in needed if each not in self.granted] if "view_channel" in self.granted else [TO_POST[0]]
 
 

@@ -41,7 +41,7 @@ async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> No
 
 
 async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase, owner: int = DESK) -> None:
-    """Once for each owner of a message, until one has arrived there again."""
+    """Says that a channel takes no messages: once for each owner of one, until one has arrived there again."""
     owner = DESK if channel == desk.settings.discord.channel else owner
     told = await _closed(sql)
     if (mark := _mark(channel, owner)) not in told:
@@ -69,7 +69,7 @@ def _mark(*facts: object) -> str:
 
 
 async def _tell(desk: Desk, sql: Sql, owner: int, words: Phrase) -> None:
-    """By DM to that user, or to the desk's owners."""
+    """Sends the words by DM to that user, or to the desk's owners."""
     for reader in (owner,) if owner != DESK else desk.settings.discord.owners:
         notice = Document.saying((await people.desk_for(desk, reader)).texts.phrase(words), tone="bad")
         await outbox.add(sql, notice, desk.now(), audience=reader, held_until=await quiet.held_until(desk, reader))

@@ -13,7 +13,7 @@ from dawnpost.core.errors import Refused
 
 
 def real_name(filename: str, title: str | None) -> str:
-    """Discord strips a `filename` down to ASCII, and then keeps the name, less its extension, in `title`."""
+    """The name that the file was sent with. Discord strips `filename` to ASCII, and keeps the stem in `title`."""
     if not title:
         return filename
     extension = filename[filename.rfind(".") :] if "." in filename else ""

@@ -62,7 +62,7 @@ async def _plan(desk: Desk, job: Job, state: JobState | None) -> None:
 
 
 async def _rezone_later_runs(desk: Desk, sql: Sql, job: Job, before: JobState) -> None:
-    """On a clock that is behind, the cursor says nothing of what has run, so the runs move to the new zone."""
+    """Moves the runs that lie ahead to the job's new zone. On a clock that is behind, only they say what has run."""
     if job.cron and " " in before.schedule and not is_round_the_clock(job.cron):
         old, new = ZoneInfo(before.schedule.rpartition(" ")[2]), job.zone(desk.zone)
         for run in await runs.history(sql, await jobs.audience_of(desk, job), job.name, RECENT_RUNS):

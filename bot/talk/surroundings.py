@@ -48,7 +48,7 @@ def _texts(components: Iterable[object]) -> Iterator[str]:
 
 
 async def recent_talk(desk: Desk, channel: object, bot: int, but: int = 0) -> tuple[Said, ...]:
-    """Only in the channels that the settings name. An answer does not wait long for it, or fail without it."""
+    """The latest messages of a chat channel. An answer does not wait long for them, or fail without them."""
     named = (*desk.settings.assistant.chat_channels, *desk.settings.assistant.listen_channels)
     talk = []
     if named_in(named, channel) and isinstance(channel, discord.abc.Messageable):

@@ -46,7 +46,7 @@ class _Ticket(Struct, forbid_unknown_fields=True):
     criteria: list[str] | UnsetType = UNSET
 
 
-class _Ours(Struct, forbid_unknown_fields=True):
+class _NativeBody(Struct, forbid_unknown_fields=True):
     id: Filled | int
     tile: _Tile | None = None
     ticket: _Ticket | None = None
@@ -122,7 +122,7 @@ def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
 
 def parse_own(body: bytes, zone: tzinfo) -> Delivery:
     """Read a webhook body in dawnpost's format. Its id is in the body, so that the signature covers it."""
-    sent = _decode(body, _Ours)
+    sent = _decode(body, _NativeBody)
     tile, ticket = sent.tile, sent.ticket
     if not (tile or ticket):
         raise BadInput("listener.nothing_sent")

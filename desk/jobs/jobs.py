@@ -69,7 +69,7 @@ class _Invalid(set[str]):
 
 
 def _added(desk: Desk, name: str, entry: dict[str, Any]) -> Job | None:
-    """None when its kind is gone or no longer takes its table, which must not stop the other jobs."""
+    """Reads a job that was added in Discord. None if its kind is gone or refuses it, so that the others go on."""
     try:
         return read(desk, name, entry) if entry["kind"] in desk.plugins.jobs else None
     except BadInput as problem:

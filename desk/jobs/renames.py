@@ -134,7 +134,7 @@ def _runs_on(settings: Settings, job: Job, schedule: str) -> bool:
 
 
 def _digest(entry: Entry, origins: Origins) -> str:
-    """Of what the entry sets, so that a key which a later version adds does not change it."""
+    """Hashes only what the entry sets, so that a key which a later version adds does not change it."""
     table, options = _set_in(entry), _set_in(entry.options) if entry.options else {}
     if entry.kind == "digest" and "sources" in options:
         options["sources"] = [origins.of(name) for name in options["sources"]]

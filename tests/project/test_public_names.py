@@ -131,7 +131,7 @@ def of_templates():
 def of_servers():
     for route in Routes(None, None).app().router.routes():
         yield f"http {route.method}", route.resource.canonical
-    yield from of_type("webhook", deliveries._Ours)
+    yield from of_type("webhook", deliveries._NativeBody)
     yield from (("script", key) for key in script_output._KEYS)
     for name in ("Candidate", "Event", "Deadline", "Tile"):
         yield from of_type(f"script {name.lower()}s", getattr(script_output, f"_{name}"))

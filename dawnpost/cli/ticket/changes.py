@@ -22,7 +22,7 @@ group = click.Group()
 
 
 def _field_options(action: Callable[..., None]) -> Callable[..., None]:
-    """All but the title, which `open` takes as its argument."""
+    """Adds an option for each field but the title, which `open` takes as its argument."""
     types: dict[object, Any] = {Priority: click.Choice(PRIORITIES), int: click.IntRange(0)}
     for field in reversed(FIELDS.values()):
         if field.name != "title":
