@@ -12,7 +12,7 @@ import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 
-from dawnpost.bot import calls, command_list, failures, posting, undelivered, upkeep
+from dawnpost.bot import calls, command_list, failures, posting, redrawing, undelivered, upkeep
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.delivery import Courier
@@ -24,7 +24,7 @@ from dawnpost.core.settings import Discord
 from dawnpost.desk.conversations.sessions import Turns
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
-from dawnpost.state import ledger
+from dawnpost.state import ledger, live_messages
 
 log = logging.getLogger(__name__)
 
@@ -197,6 +197,17 @@ class Bot(calls.Client):
         if self._logged_in:
             await self._courier.flush()
 
+    async def redraw(self) -> None:
+        """Edits the posted messages whose documents have changed."""
+        stale = await live_messages.stale(self._desk.db.read) if self._logged_in else []
+        self._forget_failures({"edits"}, {("edits", message) for message in stale})
+        for message in stale:
+            await self._try("edits", partial(redrawing.bring_up_to_date, self._desk, self, message), subject=message)
+
+    def _forget_failures(self, topics: set[str], current: set[tuple[str, int]]) -> None:
+        """Forgets those topics' subjects that are no longer to be tried."""
+        self._held_back = {key: held for key, held in self._held_back.items() if key[0] not in topics or key in current}
+
     async def keep_up(self) -> None:
         """Brings the commands, the tickets' threads and the pinned dashboard up to date."""
         if not self._logged_in:
@@ -207,7 +218,7 @@ class Bot(calls.Client):
         await upkeep.warn_of_privacy(desk)
         wanted = await ledger.wanted_threads(desk.db.read)
         current = {("threads", each.ticket) for each in wanted} | {("dashboard", shown_in)}
-        self._held_back = {key: held for key, held in self._held_back.items() if key[1] is None or key in current}
+        self._forget_failures({"threads", "dashboard"}, current)
         if not wanted:
             await health.set_warning(desk, "threads", None)
         for each in wanted:

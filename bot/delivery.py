@@ -196,7 +196,7 @@ class Courier:
             await self._complete(message, sent, post, nonce)
             doubtful_since = None  # A part is sent only after the one before it is recorded.
             async with db.transaction() as sql:
-                await outbox.record_part(sql, message, part, sent.id)
+                await outbox.record_part(sql, message.id, part, sent.id)
         return "sent"
 
     async def _post(

@@ -18,7 +18,7 @@ from dawnpost.servers.progress import Progress
 from dawnpost.state.disk import run_lock
 
 POLL_SECONDS = 2
-"""How soon another process's change is noticed. It also keeps the dashboard within Discord's limit on edits."""
+"""How soon another process's change is noticed. It also keeps the edits of a message within Discord's limit."""
 
 
 class Service:
@@ -38,8 +38,9 @@ class Service:
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
         self._listening = Worker("listener", self._listener.sync)
         settings = Worker("settings", self._reload)
+        edits = Worker("edits", self.bot.redraw)
         readers = Worker("readers", self.bot.check_readers)
-        self._workers = [settings, readers, self._listening, *chores, self._jobs, self._delivery, self._upkeep]
+        self._workers = [settings, readers, self._listening, *chores, self._jobs, self._delivery, edits, self._upkeep]
         desk.db.on_commit.append(self._delivery.wake)
 
     def wake(self) -> None:

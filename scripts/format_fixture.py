@@ -87,8 +87,9 @@ async def deliver_half(desk):
     async with desk.db.transaction() as sql:
         briefing = (await outbox.pending(sql))[-1]
         await outbox.set_first_try(sql, briefing, now)
-        await outbox.record_part(sql, briefing, 0, 400)
+        await outbox.record_part(sql, briefing.id, 0, 400)
         await sql.rows("INSERT OR IGNORE INTO waiting SELECT 'desk', max(id), ?, NULL FROM candidates", now)
+        await sql.rows("INSERT OR IGNORE INTO live_messages (outbox, topic) VALUES (?, 'fixture')", briefing.id)
         await webhooks.claim(sql, "blog", ["delivery-1"], now)
         await webhooks.publish(sql, webhooks.Published("blog", Tile(title="Day 2", state="ok"), now, DESK), 10)
 

@@ -10,13 +10,13 @@ from dawnpost.core.dates.runs import DeliveryStatus
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.state import candidates
+from dawnpost.state import candidates, live_messages
 from dawnpost.state.sql import Sql, among
 
 _OWNER = "coalesce(nullif(audience, 0), (SELECT audience FROM runs WHERE runs.id = run), 0)"
 _JOB = "(SELECT job FROM runs WHERE runs.id = run)"
 _OUTGOING = f"""SELECT *, (SELECT count(*) FROM outbox_parts WHERE outbox = id) AS parts_sent, {_OWNER} AS owner,
-    {_JOB} AS job FROM outbox"""
+    {_JOB} AS job, coalesce((SELECT revision FROM live_messages WHERE outbox = id), 0) AS revision FROM outbox"""
 
 
 class Queued(Struct, frozen=True, kw_only=True):
@@ -44,6 +44,8 @@ class Outgoing(Queued, frozen=True, kw_only=True):
     """Set before the first send. From then on, Discord may hold a part that we have no record of."""
     retry_at: datetime | None
     parts_sent: int
+    revision: int
+    """How often it has been redrawn."""
 
 
 class Backlog(Struct, frozen=True):
@@ -63,14 +65,20 @@ async def add(
     run: int | None = None,
     expires_at: datetime | None = None,
     held_until: datetime | None = None,
+    topic: str = "",
 ) -> None:
-    """`told` is recorded only when the message has arrived. A held message does not age, or hold up others."""
+    """`told` is recorded only when the message has arrived. A held message does not age, or hold up others.
+
+    With a `topic`, `live_messages.redraw` can change it later.
+    """
     nonce = os.urandom(9).hex()
     row: dict[str, object] = {"nonce": nonce, "channel": channel, "document": document, "told": told, "run": run}
     if held_until:
         row |= {"status": "held", "retry_at": held_until}
         expires_at = expires_at and expires_at + (held_until - now)
-    await sql.insert("outbox", row | {"created_at": now, "expires_at": expires_at, "audience": audience})
+    message = await sql.insert("outbox", row | {"created_at": now, "expires_at": expires_at, "audience": audience})
+    if topic:
+        await sql.insert("live_messages", {"outbox": message, "topic": topic})
 
 
 async def any_to_release(sql: Sql, now: datetime) -> bool:
@@ -141,12 +149,13 @@ async def redirect(sql: Sql, message: Queued, channel: int | None, audience: int
 async def set_first_try(sql: Sql, message: Outgoing, at: datetime | None) -> None:
     """None says that Discord has nothing of it after all."""
     await sql.update("outbox", message.id, {"first_tried_at": at})
+    await live_messages.set_shown(sql, message.id, message.revision)
 
 
-async def record_part(sql: Sql, message: Outgoing, part: int, message_id: int) -> None:
+async def record_part(sql: Sql, message: int, part: int, message_id: int) -> None:
     """Does nothing for a message whose reader was erased meanwhile."""
     query = "REPLACE INTO outbox_parts (outbox, part, message) SELECT id, ?, ? FROM outbox WHERE id = ?"
-    await sql.rows(query, part, message_id, message.id)
+    await sql.rows(query, part, message_id, message)
 
 
 async def postpone(sql: Sql, message: Outgoing, retry_at: datetime, error: Phrase) -> None:

@@ -33,6 +33,7 @@ _CARRIED = (
     "REPLACE INTO main.runs SELECT * FROM live.runs",
     "REPLACE INTO main.outbox SELECT * FROM live.outbox",
     "REPLACE INTO main.outbox_parts SELECT * FROM live.outbox_parts",
+    "REPLACE INTO main.live_messages SELECT * FROM live.live_messages",
     """INSERT INTO main.job_states SELECT * FROM live.job_states WHERE true
         ON CONFLICT (name) DO UPDATE SET schedule = excluded.schedule, cursor = excluded.cursor""",
     "REPLACE INTO main.due_notices SELECT * FROM live.due_notices",

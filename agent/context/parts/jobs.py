@@ -48,8 +48,7 @@ _DASHBOARD_ERRORS = 8
 
 
 async def gather_dashboard(desk: Desk, question: Question, route: Route) -> list[Part]:
-    """For a question about the dashboard: its state JSON and the recent interaction errors, unless a web one is meant.
-    """
+    """For a question about the dashboard: its state JSON and the recent interaction errors, unless a web one is meant."""
     say = desk.texts.plain
     if "web_dashboard" in route.domains:
         return [Part(assumptions=[say("evidence.web_dashboard")])]

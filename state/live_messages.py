@@ -1,0 +1,70 @@
+"""Messages that are edited in place. Each was added to the outbox with a topic, by which it is redrawn."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from dawnpost.core.documents import Document
+from dawnpost.state.sql import Sql
+
+_LIVE = """SELECT id, topic, revision, nonce, channel, audience, created_at, document
+    FROM live_messages JOIN outbox ON id = outbox"""
+
+
+class Live(Struct, frozen=True, kw_only=True):
+    id: int
+    topic: str
+    revision: int
+    nonce: str
+    channel: int | None
+    audience: int
+    created_at: datetime
+    document: Document
+
+
+async def redraw(sql: Sql, topic: str, document: Document) -> None:
+    """Gives the topic's messages this document. One that has not been sent yet goes out as it is now."""
+    query = """UPDATE outbox SET document = ?2 WHERE document != ?2 AND status IN ('held', 'pending', 'sent')
+        AND id IN (SELECT outbox FROM live_messages WHERE topic = ?1) RETURNING id"""
+    changed = await sql.rows(query, topic, document)
+    await sql.many("UPDATE live_messages SET revision = revision + 1 WHERE outbox = ?", changed)
+
+
+async def end(sql: Sql, topic: str) -> None:
+    """Leaves the topic's messages as they stand in Discord."""
+    await sql.rows("DELETE FROM live_messages WHERE topic = ?", topic)
+
+
+async def listed(sql: Sql, prefix: str) -> list[Live]:
+    """The messages, sent or to be sent, whose topic starts so. Oldest first."""
+    query = f"{_LIVE} WHERE topic >= ?1 AND topic < ?1 || char(1114111) AND status IN ('held', 'pending', 'sent')"
+    return await sql.readable(Live, f"{query} ORDER BY id", prefix)
+
+
+async def stale(sql: Sql) -> list[int]:
+    """The ids of the sent messages that show an earlier drawing."""
+    query = """SELECT id FROM live_messages CROSS JOIN outbox ON id = outbox
+        WHERE shown != revision AND status = 'sent' ORDER BY outbox"""
+    return [message for (message,) in await sql.rows(query)]
+
+
+async def get(sql: Sql, message: int) -> Live | None:
+    return next(iter(await sql.readable(Live, f"{_LIVE} WHERE id = ?", message)), None)
+
+
+async def parts(sql: Sql, message: Live) -> list[int]:
+    """Discord's ids of its parts, in order."""
+    query = "SELECT message FROM outbox_parts WHERE outbox = ? ORDER BY part"
+    return [part for (part,) in await sql.rows(query, message.id)]
+
+
+async def drop_part(sql: Sql, message: Live, part: int) -> None:
+    await sql.rows("DELETE FROM outbox_parts WHERE outbox = ? AND part = ?", message.id, part)
+
+
+async def set_shown(sql: Sql, message: int, revision: int) -> None:
+    await sql.rows("UPDATE live_messages SET shown = ? WHERE outbox = ?", revision, message)
+
+
+async def drop(sql: Sql, message: Live) -> None:
+    await sql.rows("DELETE FROM live_messages WHERE outbox = ?", message.id)
