@@ -26,7 +26,7 @@ async def bring_up_to_date(desk: Desk, client: discord.Client, message_id: int) 
     if viewer is None:
         return
     is_over = viewer != message.audience
-    if not is_over and (message.document.title or message.document.sections):  # Forgetting blanks a document.
+    if not (is_over or message.is_blanked):
         try:
             await _edit(desk, client, message)
         except discord.HTTPException as error:

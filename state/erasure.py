@@ -104,9 +104,10 @@ async def rewrite_run(sql: Sql, run: int, text: str) -> None:
 
 
 async def blank_settled_messages(sql: Sql) -> None:
-    """Blanks the outbox's messages that were sent or given up. They may hold an answer, and are never read again."""
+    """Blanks the outbox's messages that were sent or given up. They may hold an answer."""
     query = "UPDATE outbox SET document = ?1 WHERE status NOT IN ('pending', 'held') AND document != ?1"
     await sql.rows(query, codec.encode(Document(None)))
+    await sql.rows("UPDATE live_messages SET first = NULL WHERE first NOT NULL")
 
 
 async def everyone(sql: Sql) -> set[int]:

@@ -7,8 +7,10 @@ from msgspec import Struct
 from dawnpost.core.documents import Document
 from dawnpost.state.sql import Sql
 
-_LIVE = """SELECT id, topic, revision, nonce, channel, audience, created_at, document
+_LIVE = """SELECT id, topic, revision, nonce, channel, audience, created_at, document,
+    coalesce(first, document) AS first, (SELECT job FROM runs WHERE runs.id = run) AS job
     FROM live_messages JOIN outbox ON id = outbox"""
+_STANDING = "status IN ('held', 'pending', 'sent')"
 
 
 class Live(Struct, frozen=True, kw_only=True):
@@ -19,15 +21,29 @@ class Live(Struct, frozen=True, kw_only=True):
     channel: int | None
     audience: int
     created_at: datetime
+    job: str | None
     document: Document
+    first: Document
+    """As it was added."""
+
+    @property
+    def is_blanked(self) -> bool:
+        """Whether forgetting has emptied it, and it has not been redrawn since."""
+        return self.document == Document(None)
 
 
 async def redraw(sql: Sql, topic: str, document: Document) -> None:
     """Gives the topic's messages this document. One that has not been sent yet goes out as it is now."""
-    query = """UPDATE outbox SET document = ?2 WHERE document != ?2 AND status IN ('held', 'pending', 'sent')
-        AND id IN (SELECT outbox FROM live_messages WHERE topic = ?1) RETURNING id"""
-    changed = await sql.rows(query, topic, document)
-    await sql.many("UPDATE live_messages SET revision = revision + 1 WHERE outbox = ?", changed)
+    query = f"SELECT id FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? AND {_STANDING} AND document != ?"
+    for (message,) in await sql.rows(query, topic, document):
+        await redraw_one(sql, message, document)
+
+
+async def redraw_one(sql: Sql, message: int, document: Document) -> None:
+    query = """UPDATE live_messages SET revision = revision + 1,
+        first = coalesce(first, (SELECT document FROM outbox WHERE id = ?1)) WHERE outbox = ?1"""
+    await sql.rows(query, message)
+    await sql.update("outbox", message, {"document": document})
 
 
 async def end(sql: Sql, topic: str) -> None:
@@ -35,10 +51,10 @@ async def end(sql: Sql, topic: str) -> None:
     await sql.rows("DELETE FROM live_messages WHERE topic = ?", topic)
 
 
-async def listed(sql: Sql, prefix: str) -> list[Live]:
-    """The messages, sent or to be sent, whose topic starts so. Oldest first."""
-    query = f"{_LIVE} WHERE topic >= ?1 AND topic < ?1 || char(1114111) AND status IN ('held', 'pending', 'sent')"
-    return await sql.readable(Live, f"{query} ORDER BY id", prefix)
+async def listed(sql: Sql, prefix: str, since: datetime) -> list[Live]:
+    """The messages, sent or to be sent, that were made since then and whose topic starts so. Oldest first."""
+    query = f"{_LIVE} WHERE topic >= ?1 AND topic < ?1 || char(1114111) AND {_STANDING} AND created_at >= ?2"
+    return await sql.readable(Live, f"{query} ORDER BY id", prefix, since)
 
 
 async def stale(sql: Sql) -> list[int]:

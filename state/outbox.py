@@ -137,6 +137,7 @@ async def unsent(sql: Sql) -> list[Outgoing]:
 
 async def rewrite(sql: Sql, message: Outgoing, document: Document) -> None:
     await sql.update("outbox", message.id, {"document": document})
+    await sql.rows("UPDATE live_messages SET first = NULL WHERE outbox = ?", message.id)
 
 
 async def redirect(sql: Sql, message: Queued, channel: int | None, audience: int) -> None:

@@ -2,6 +2,8 @@
 CREATE TABLE live_messages (
     outbox INTEGER PRIMARY KEY REFERENCES outbox ON DELETE CASCADE,
     topic TEXT NOT NULL,
+    -- The document as it was added, once it has been redrawn.
+    first BLOB,
     -- How often it was redrawn, and which of those drawings Discord has.
     revision INTEGER NOT NULL DEFAULT 0,
     shown INTEGER NOT NULL DEFAULT 0

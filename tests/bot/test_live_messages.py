@@ -1,6 +1,7 @@
 from markupsafe import Markup
 
 from dawnpost.core.documents import Document
+from dawnpost.desk import live
 from dawnpost.state import erasure, live_messages
 from tests.bot.test_delivery import THREE_PARTS, posts, queue
 from tests.standins.discord import CHANNEL, MEMBER
@@ -51,3 +52,17 @@ async def test_a_drawing_made_while_the_first_is_in_doubt_is_not_lost(start_bot,
     await service.tick()
 
     assert posts(discord) == ["two"]
+
+
+async def test_a_message_that_is_kept_drawn_is_edited_only_when_it_differs(start_bot, discord, clock):
+    async def draw(desk, message):
+        return message.first.with_notice(Markup("Done"))
+
+    service = await start_bot()
+    await queue(service, "one", topic="count:1")
+    for _ in range(3):
+        await service.tick()
+        await live.keep_drawn(service.desk, "count:", clock(), draw)
+
+    [message] = [each for each in discord.messages(CHANNEL) if not each.pinned]
+    assert (message.text.split(), message.edits) == (["Done", "one"], 1)
