@@ -23,7 +23,7 @@ REPLY_CHARACTERS = 12_000
 
 async def _drop_remarks(progress: Progress) -> None:
     """Clear the text so far: what a specialist says before calling a tool is not part of its result."""
-    progress.text = ""
+    progress.earlier = progress.coming = ""
 
 
 class Consultation:
@@ -63,7 +63,7 @@ class Consultation:
                     "peers.timeout", name=specialist.name, seconds=f"{specialist.timeout_seconds:g}"
                 ) from None
             finally:
-                self._note(model=name, usage=talk.usage, tools=tuple(progress.tools))
+                self._note(model=talk.model, fell_back=talk.fell_back, usage=talk.usage, tools=tuple(progress.tools))
                 self.foreign = call.foreign
         return progress.text
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from dawnpost.agent.model import Dialogue, Result
+from dawnpost.agent.apis.exchange import Result, ToolCall
+from dawnpost.agent.model import Dialogue
 from dawnpost.agent.tools.toolbox import Toolbox
+from dawnpost.core.assistant import tags
 from dawnpost.core.assistant.traces import ToolUse
 from dawnpost.core.errors import Refused
-
-if TYPE_CHECKING:
-    from dawnpost.agent.messages_api import ToolCall
 
 _MOST_CALLS = 20
 """In one round."""
@@ -22,11 +20,19 @@ _MOST_CALLS = 20
 class Progress:
     """What a turn has produced so far. It changes in place while the turn runs."""
 
-    text: str = ""
+    earlier: str = ""
+    """What the model said in the rounds that are over."""
+    coming: str = ""
+    """This round's text, as it came."""
     tool: str = ""
     """The one that is running."""
     tools: list[ToolUse] = field(default_factory=list)
     rounds: int = 0
+
+    @property
+    def text(self) -> str:
+        """The reply so far, fit to show."""
+        return self.earlier + tags.without(self.coming)
 
 
 @dataclass
@@ -45,9 +51,9 @@ class Rounds:
         shared = self.box.call.shared
         shared.talks.append(talk)
         while True:
-            response = await talk.respond(self._hear)
+            response = await talk.respond(self._hear, self._restart)
             progress.rounds += 1
-            if not (calls := response.calls()):
+            if not (calls := response.calls):
                 break
             if progress.rounds >= most:
                 raise Refused("model.too_many_rounds", limit=most)
@@ -57,18 +63,18 @@ class Rounds:
             talk.give(response, [await self._use(call) for call in calls])
             if self.on_round:
                 await self.on_round(progress)
-            progress.text = progress.text.rstrip() + "\n\n"
+            progress.earlier, progress.coming = progress.text.rstrip() + "\n\n", ""
         if response.stop_reason in ("max_tokens", "model_context_window_exceeded"):
             raise Refused("model.too_long")
 
-    def _refuse_a_loop(self, calls: "list[ToolCall]") -> None:
+    def _refuse_a_loop(self, calls: list[ToolCall]) -> None:
         for call in calls:
             key = msgspec.json.encode((call.name, call.arguments), order="sorted")
             if key in self._seen or len(calls) > _MOST_CALLS:
                 raise Refused("model.repeated", tool=call.name[:64])
             self._seen.add(key)
 
-    async def _use(self, call: "ToolCall") -> Result:
+    async def _use(self, call: ToolCall) -> Result:
         self.progress.tool = call.name if call.name in self.box.offered else ""
         output = await self.box.run(call.name, call.arguments)
         error = output.text if output.failed else ""
@@ -78,4 +84,7 @@ class Rounds:
         return Result(call, output.text, output.failed)
 
     def _hear(self, piece: str) -> None:
-        self.progress.text += piece
+        self.progress.coming += piece
+
+    def _restart(self) -> None:
+        self.progress.coming = ""

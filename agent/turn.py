@@ -168,7 +168,8 @@ class _Run:
             try:
                 await rounds.run(talk, options.max_rounds or desk.settings.model.max_rounds)
             finally:
-                self._note(model=name, usage=shared.usage, consulted=tuple(shared.consulted), changes=writes.made)
+                self._note(model=talk.model, fell_back=talk.fell_back)
+                self._note(usage=shared.usage, consulted=tuple(shared.consulted), changes=writes.made)
         if not (self._progress.text.strip() or writes.made):
             raise Refused("model.silent")
 

@@ -67,6 +67,9 @@ class Turn(Struct, frozen=True, kw_only=True):
     changes: int = 0
     """How many were proposed or made."""
     model: str = ""
+    """The one that answered, or was asked last."""
+    fell_back: Phrase | None = None
+    """Why that was the fallback."""
     usage: Usage = Usage()
     """With that of the specialists."""
     consulted: tuple["Turn", ...] = ()

@@ -9,9 +9,10 @@ from msgspec import Meta, field
 
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.agents import McpServer, Specialist, check_peers
-from dawnpost.core.settings.assistant import Assistant, Memory, Model
+from dawnpost.core.settings.assistant import Assistant, Memory
 from dawnpost.core.settings.entries import Check, Entry, Id, Job, Language, Schedule, Source, TicketTemplate
 from dawnpost.core.settings.listener import Listener
+from dawnpost.core.settings.models import Model
 from dawnpost.core.tables import Options
 
 # The `[discord]` table.

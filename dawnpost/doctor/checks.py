@@ -127,15 +127,27 @@ async def check_people(setup: Setup) -> AsyncIterator[Result]:
 _MESSAGE_CONTENT = ("gateway_message_content", "gateway_message_content_limited")
 
 
-async def check_assistant(setup: Setup) -> AsyncIterator[Result]:
-    """Check that a model is connected, and Discord lets the bot read the channels in which it is to listen."""
-    model, named = setup.desk.settings.model, setup.desk.settings.assistant
-    if spending.has_model(setup.desk):
-        yield Result("ok", Phrase.of("assistant.doctor.model", name=model.name, budget=model.daily_budget_usd))
-        if not model.knows_price_of(model.name):
-            yield Result("warning", Phrase.of("assistant.doctor.no_price", name=model.name))
-    else:
+async def check_models(setup: Setup) -> AsyncIterator[Result]:
+    """Check that the model and its fallback can be asked, and have a price."""
+    model, servers = setup.desk.settings.model, spending.servers(setup.desk)
+    if not (servers or model.fallback):
         yield Result("ok", Phrase.of("usage.no_model"))
+        return
+    for server in filter(None, (model, model.fallback)):
+        if server not in servers:
+            yield Result("warning", Phrase.of("model.doctor.no_key", name=server.name))
+            continue
+        key = "assistant.doctor.model" if server is servers[0] else "model.doctor.fallback"
+        yield Result("ok", Phrase.of(key, name=server.name, budget=model.daily_budget_usd))
+        if not model.knows_price_of(server.name):
+            yield Result("warning", Phrase.of("assistant.doctor.no_price", name=server.name))
+    if any(server.api == "chat" for server in servers):
+        extras.require("openai")
+
+
+async def check_assistant(setup: Setup) -> AsyncIterator[Result]:
+    """Check that Discord lets the bot read the channels in which it is to listen."""
+    named = setup.desk.settings.assistant
     channels = (*named.chat_channels, *named.listen_channels)
     if setup.server_info and channels:
         is_on = not setup.server_info.application.flags.isdisjoint(_MESSAGE_CONTENT)
@@ -280,6 +292,7 @@ CHECKS: tuple[tuple[str, Callable[[Setup], AsyncIterator[Result]]], ...] = (
     ("server", check_server),
     ("channels", check_channels),
     ("people", check_people),
+    ("assistant", check_models),
     ("assistant", check_assistant),
     ("privacy", check_privacy),
     ("sources", check_sources),

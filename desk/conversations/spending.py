@@ -9,13 +9,19 @@ from dawnpost.core.assistant.traces import Usage
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure, pseudonym
 from dawnpost.core.people import DESK
+from dawnpost.core.settings.models import Server
 from dawnpost.desk.desk import Desk
 from dawnpost.state import forgotten, spend
 
 
+def servers(desk: Desk) -> list[Server]:
+    """The model's servers that can be asked, the fallback last. One of the operator's own may need no key."""
+    model = desk.settings.model
+    return [each for each in (model, model.fallback) if each and (each.base_url or desk.settings.model_key)]
+
+
 def has_model(desk: Desk) -> bool:
-    """Whether a model is configured. A server of the operator's own may need no key."""
-    return bool(desk.settings.model_key or desk.settings.model.base_url)
+    return bool(servers(desk))
 
 
 def budget_day(desk: Desk) -> date:
@@ -30,6 +36,13 @@ async def require_budget(desk: Desk, model: str) -> None:
     settings = desk.settings.model
     if any(settings.price_of(model)) and await spent_today(desk) >= settings.daily_budget_usd:
         raise Refused("model.over_budget", budget=settings.daily_budget_usd)
+
+
+async def require_any_budget(desk: Desk, model: str) -> None:
+    """Raises unless this model or the fallback may be asked. A free one always may."""
+    settings = desk.settings.model
+    names = [model if each is settings else each.name for each in servers(desk)]
+    await require_budget(desk, min(names, key=settings.price_of, default=model))
 
 
 class _UnderWay:

@@ -13,6 +13,7 @@ from dawnpost.core.documents import Button, Choice, Document, Field, File, Form,
 from dawnpost.core.memory.records import TEXT_LIMIT, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import LINE_LIMIT
+from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import memories
 from dawnpost.desk.memory.policy import Refusal
@@ -214,11 +215,8 @@ async def export(desk: Desk, actor: Actor) -> File:
 
 def privacy(desk: Desk) -> Document:
     t, settings = desk.texts, desk.settings
-    values = {
-        "memory": settings.memory,
-        "model": bool(settings.model_key or settings.model.base_url),
-        "other": bool(settings.model.base_url),
-    }
+    servers = spending.servers(desk)
+    values = {"memory": settings.memory, "model": bool(servers), "other": any(each.base_url for each in servers)}
     sections = [
         Section(t(f"privacy.heading.{part}"), [Row(t(f"privacy.{part}", **values))])
         for part in ("stored", "provider", "readers", "yours")

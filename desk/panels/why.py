@@ -62,6 +62,8 @@ def _before(t: Texts, turn: Turn) -> list[Section]:
         rows.append(Row(t("why.by_code" if turn.shortcut else "why.no_model")))
     elif turn.problem:
         rows.append(problem_row(t, turn.problem))
+    elif turn.fell_back:
+        rows.append(Row(t("model.fell_back", name=turn.model, first=turn.fell_back)))
     route = [Row(t("why.route_line", route=turn.pack.route))] if turn.pack else []
     return [Section(None, rows), Section(t("why.route"), route)]
 

@@ -89,7 +89,7 @@ async def start_work(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
     """Ask the assistant to work on a ticket. The work itself is in `agent.tasks.ticket_work`."""
     if not spending.has_model(desk):
         raise Refused("model.no_key")
-    await spending.require_budget(desk, desk.settings.model.name)
+    await spending.require_any_budget(desk, desk.settings.model.name)
     async with desk.db.transaction() as sql:
         ticket = require_active(await get(desk, actor, ticket_id, sql))
         if await ledger.work(sql, ticket):

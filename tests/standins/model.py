@@ -91,6 +91,8 @@ def _problems(body):
         yield "the first and the last message must be the user's"
     if "temperature" in body or body.get("tool_choice", {}).get("type") in ("any", "tool"):
         yield "temperature and a forced tool are not supported"
+    if "effort" in body.get("output_config", {}) and body["model"].startswith(("claude-haiku-4", "claude-sonnet-4-5")):
+        yield "this model does not support the effort parameter"
     for message in messages:
         content = message["content"]
         texts = [content] if isinstance(content, str) else [block["text"] for block in _blocks(message, "text")]
@@ -122,7 +124,7 @@ def _events(step, number, name):
         yield {"type": "content_block_stop", "index": index}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -186,6 +188,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class ModelStandIn:
+    handler = Handler
+    problems = staticmethod(_problems)
+
     def __init__(self):
         self.requests = []
         self.invalid = []
@@ -194,7 +199,7 @@ class ModelStandIn:
         self._steps = []
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler)
         self._server.standin = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -224,7 +229,7 @@ class ModelStandIn:
 
     def next_step(self, request):
         self.requests.append(request)
-        if problems := list(_problems(request.body)):
+        if problems := list(self.problems(request.body)):
             self.invalid.extend(problems)
             return Fails(400, problems[0])
         step = self._steps.pop(0) if self._steps else self.otherwise
