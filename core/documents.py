@@ -52,6 +52,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """Lesser facts about the text: a small line under it in Discord, and the rest of its line in plain text."""
     candidate: int | None = None
     """The candidate that it shows, which counts as told once the document has arrived."""
+    status: str = ""
+    """That candidate's mark when the row was drawn."""
+    duty: str = ""
+    """The key of the ticket, deadline or task that it shows."""
 
     def as_text(self, names: Mapping[int, str] | None = None) -> str:
         if self.text and self.note:
