@@ -172,3 +172,27 @@ async def latest(sql: Sql, viewer: int, jobs: Iterable[str]) -> dict[str, Run]:
         AND NOT (status = 'queued' AND slot IS NOT NULL AND expires_at IS NULL AND attempts = 0)
         ORDER BY id DESC LIMIT 1) FROM json_each(?) AS names)"""
     return {run.job: run for run in await sql.all(Run, query, viewer, among(jobs))}
+
+
+class Mishaps(Struct, frozen=True):
+    """A job's runs that ended in the same wrong way."""
+
+    job: str
+    status: RunStatus
+    count: int
+    at: datetime
+    error: Phrase | None
+    """That of the latest, as `at` is."""
+    recovered: bool
+    """A later run worked."""
+
+
+async def mishaps(sql: Sql, viewer: int, jobs: Iterable[str], since: datetime) -> list[Mishaps]:
+    """The runs of these jobs that failed or were missed since then, grouped."""
+    query = """SELECT job, status, count, at, error, EXISTS (SELECT 1 FROM runs WHERE job = wrong.job AND id > last
+            AND status IN ('ok', 'silent')) AS recovered
+        FROM (SELECT job, status, count(*) AS count, max(id) AS last, coalesce(slot, finished_at) AS at, error FROM runs
+            WHERE job IN (SELECT value FROM json_each(?)) AND audience IN (0, ?) AND finished_at > ?
+            AND status IN ('failed', 'missed') GROUP BY job, status) AS wrong
+        ORDER BY recovered, status, at DESC"""
+    return await sql.readable(Mishaps, query, among(jobs), viewer, since)

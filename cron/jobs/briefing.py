@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dawnpost.agent.tasks.starting_point import with_starting_point
 from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
-from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, Unchanged
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.today import briefing
 from dawnpost.desk.today.overview import Overview
@@ -27,7 +27,11 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     desk = request.desk
     await refreshing.refresh(request)
     last_cursor = await briefing.cursor_of(desk, briefing.recipient_of(desk, request.job))
-    await refreshing.stop_if_desk_unchanged(request, last_cursor)
+    try:
+        await refreshing.stop_if_desk_unchanged(request, last_cursor)
+    except Unchanged:
+        if not await briefing.mishaps(desk, request.viewer, last_cursor):
+            raise
     gathered = await briefing.gather(desk, request.viewer, last_cursor)
     if request.late:
         gathered = replace(gathered, late_for=request.run.slot)

@@ -1,7 +1,7 @@
 """The demo's sources: calendars, coursework, news and systems."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -10,7 +10,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import candidates
 from dawnpost.state import candidates as candidate_rows
 
-# Two calendars: a file, and an address that answered yesterday and is down today.
+# A crowded day in two calendars: a file, and an address that answered yesterday and is down today.
 
 
 def calendars_settings(scene: Scene) -> dict[str, Any]:
@@ -23,24 +23,43 @@ def calendars_settings(scene: Scene) -> dict[str, Any]:
 
 
 def publish_calendars(scene: Scene) -> None:
-    say, at = scene.say, scene.at
+    say, at, day = scene.say, scene.at, scene.day
+    daily, weekly, call = "RRULE:FREQ=DAILY", "RRULE:FREQ=WEEKLY", "LOCATION:https://meet.jit.si/dawnpost-demo"
     work = _calendar(
-        _event(say("Team meeting", "주간 회의"), at(-7, "09:30"), 15, "RRULE:FREQ=WEEKLY"),
-        _event(say("Quarter planning", "분기 계획 회의"), at(5, "10:00"), 120),
-        _event(say("Design review", "설계 리뷰"), at(1, "11:00"), 60),
+        _whole_day("home", say("Home", "재택"), day(-7), daily),
+        _whole_day("birthday", say("Mina’s birthday", "미나 생일"), day(0)),
+        _whole_day("bins", say("Recycling", "분리수거"), day(-7), weekly),
+        _event("run", say("Run", "달리기"), at(-7, "06:00"), 40, daily),
+        _event("vendor", say("Call with Berlin", "베를린 팀 통화"), at(0, "06:45"), 30),
+        _event("team", say("Team meeting", "주간 회의"), at(-7, "09:30"), 15, weekly, call),
+        _event("lunch", say("Lunch", "점심"), at(-7, "12:00"), 60, daily),
+        _event("dentist", say("Dentist", "치과"), at(0, "14:30" if scene.is_today else "17:00"), 45),
+        _event("inbox", say("Inbox", "메일 정리"), at(-7, "18:00"), 20, daily),
+        _event("review", say("Design review", "설계 리뷰"), at(1, "11:00"), 60),
+        _event("exam", say("Driving exam", "운전면허 시험"), at(2, "14:00"), 120),
+        _event("planning", say("Quarter planning", "분기 계획 회의"), at(5, "10:00"), 120),
     )
     scene.write("work.ics", work)
     if scene.is_today:
         scene.serve("/lab.ics", "Down for maintenance", status=503)
     else:
-        meeting = _event(say("Thesis meeting", "논문 미팅"), at(0, "14:00"), 60, "LOCATION:" + say("Room 302", "302호"))
+        room = "LOCATION:" + say("Room 302", "302호")
+        meeting = _event("thesis", say("Thesis meeting", "논문 미팅"), at(0, "14:00"), 60, room)
         scene.serve("/lab.ics", _calendar(meeting), "text/calendar")
 
 
-def _event(title: str, start: datetime, minutes: int, *more: str) -> list[str]:
+def _event(name: str, title: str, start: datetime, minutes: int, *more: str) -> list[str]:
     end = start + timedelta(minutes=minutes)
-    times = [f"{name};TZID={start.tzinfo}:{at:%Y%m%dT%H%M%S}" for name, at in (("DTSTART", start), ("DTEND", end))]
-    return ["BEGIN:VEVENT", f"UID:{start:%m%d%H%M}@example.org", f"SUMMARY:{title}", *times, *more, "END:VEVENT"]
+    times = [f"{key};TZID={start.tzinfo}:{at:%Y%m%dT%H%M%S}" for key, at in (("DTSTART", start), ("DTEND", end))]
+    return _entry(name, title, *times, *more)
+
+
+def _whole_day(name: str, title: str, day: date, *more: str) -> list[str]:
+    return _entry(name, title, f"DTSTART;VALUE=DATE:{day:%Y%m%d}", *more)
+
+
+def _entry(name: str, title: str, *more: str) -> list[str]:
+    return ["BEGIN:VEVENT", f"UID:{name}@example.org", f"SUMMARY:{title}", *more, "END:VEVENT"]
 
 
 def _calendar(*events: list[str]) -> str:

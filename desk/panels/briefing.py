@@ -1,19 +1,20 @@
 """The briefing as it is posted: what needs the reader first, on one phone screen, with the rest behind buttons."""
 
 import re
+from itertools import product
 from math import ceil
 from unicodedata import east_asian_width
 
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.core import markup
+from dawnpost.core import attention, markup
 from dawnpost.core.documents import Button, Document, Row, Section, controls
-from dawnpost.desk.panels import day, dreaming, navigation, news
+from dawnpost.desk.panels import day, dreaming, events, navigation, news
 from dawnpost.desk.today.briefing import Briefing
 from dawnpost.templates.texts import Texts
 
-GAPS, SHIFTS = 2, 2
+GAPS, MISHAPS = 2, 3
 MOST_SQUEEZED = 15
 """More urgent tickets than this may take a second message, since one has no room for their names."""
 
@@ -35,7 +36,7 @@ _CUTS = (
     {"terse": True},
     {"old_news": False},
     {"troubles": 1, "changed": 2},
-    {"coming": 1, "changed": 1},
+    {"changed": 1},
     {"needs": 4, "events": 5},
 )
 """What gives way, in turn, until it fits. Past these it scrolls: the day itself matters more than the fold."""
@@ -58,19 +59,19 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     late = [Row(t("briefing.late", slot=briefing.late_for), quiet=True)] if briefing.late_for else []
     needs = day.needs_rows(t, duties.now, room.needs)
     needs += day.long_overdue_rows(t, duties.long_overdue)
-    events = day.event_rows(t, [each.fact for each in overview.events[: room.events + 1]], overview.day)
-    events = day.capped(t, events, room.events, len(overview.events))
+    known = [each.fact for each in (*overview.events, *overview.later_events)]
+    habits, todays = attention.Habits(known), known[: len(overview.events)]
+    finished = {at for at, each in enumerate(todays) if attention.is_over(each, briefing.at, t.zone)}
+    today = events.day_rows(t, todays, overview.day, room.events, habits=habits, finished=finished)
     gone_today, gone_later = day.parted_shifts(t, [each.fact for each in overview.shifts], overview.day)
-    today = events if events or needs or duties.hidden else [day.nothing_row(t, overview.gaps)]
+    today = today if today or needs or duties.hidden else [day.nothing_row(t, overview.gaps)]
     (needs if needs else today).extend(day.hidden_rows(t, len(duties.hidden)))
-    today += day.capped(t, day.shift_rows(t, gone_today), SHIFTS)
-    coming = day.capped(t, day.shift_rows(t, gone_later), SHIFTS)
-    if room.terse:
-        today, coming = today + coming + _coming_line(t, briefing, room), []
-    else:
-        coming += _coming(t, briefing, room)
+    gone_today.sort(key=lambda shift: attention.is_over(shift.event, briefing.at, t.zone))
+    today += events.shift_rows(t, gone_today, habits)
+    coming = events.shift_rows(t, gone_later, habits)
+    coming += events.coming_rows(t, duties.later, day.unmoved(overview.later_events), room.coming, habits)
     sections = [
-        Section(None, late),
+        Section(None, [*day.gap_rows(t, overview.gaps, GAPS), *late, *_mishap_rows(t, briefing)]),
         Section(t("today.needs"), needs + (day.duty_menu(t, duties.now) if room.duty_menu else [])),
         Section(t("today.today"), today),
         Section(t("today.coming"), coming),
@@ -78,21 +79,16 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
         Section(None, _footer(t, briefing, room)),
         controls(_buttons(t, briefing, room)),
     ]
-    return Document(t("briefing.title", day=overview.day), sections, "warning" if overview.gaps else "plain")
+    troubled = overview.gaps or any(not each.recovered for _, each in briefing.mishaps)
+    return Document(t("briefing.title", day=overview.day), sections, "warning" if troubled else "plain")
 
 
-def _coming_line(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
-    later, events = briefing.overview.duties.later, day.unmoved(briefing.overview.later_events)
-    named = [(t.plain("today.duty_name", duty=each), each.due) for each in later[: room.coming]]
-    named = [*named, *((each.title, each.start) for each in events[: room.coming])][: room.coming]
-    more = len(later) + len(events) - len(named)
-    return [Row(t("briefing.coming", named=named, more=more), quiet=True)] if named else []
-
-
-def _coming(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
-    later, events = briefing.overview.duties.later, day.unmoved(briefing.overview.later_events)
-    rows = day.coming_rows(t, later[: room.coming + 1], events[: room.coming + 1])[: room.coming + 1]
-    return day.capped(t, rows, room.coming, len(later) + len(events))
+def _mishap_rows(t: Texts, briefing: Briefing) -> list[Row]:
+    rows = [
+        Row(t("briefing.mishap", job=job, runs=runs), quiet=runs.recovered) for job, runs in briefing.mishaps[:MISHAPS]
+    ]
+    rest = [t("jobs.label", job=job) for job, _ in briefing.mishaps[MISHAPS:]]
+    return rows + ([Row(t("briefing.more_mishaps", names=t.series(rest)), quiet=True)] if rest else [])
 
 
 def _footer(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
@@ -106,7 +102,6 @@ def _footer(t: Texts, briefing: Briefing, room: _Room) -> list[Row]:
         *day.capped(t, errors, room.troubles, len(briefing.errors)),
         *_ticket_rows(t, briefing, room),
         *(replace(row, controls=()) if room.terse else row for row in dreaming.briefing_rows(t, briefing.overnight)),
-        *day.gap_rows(t, overview.gaps, GAPS),
     ]
 
 
@@ -215,7 +210,10 @@ def _surely_fits(document: Document) -> bool:
 
 
 def squeezed(document: Document) -> Document:
-    """Shrink the document to `TEXT_BUDGET`: the longest rows lose their links, and then their ends."""
+    """Shrink the document to `TEXT_BUDGET`: the longest rows lose their links, and then their ends.
+
+    The last rows go first, so that the next meeting keeps the link to its call.
+    """
 
     def cut(text: Markup | None, room: int) -> Markup | None:
         if text is None or _size(text) <= room:
@@ -223,12 +221,17 @@ def squeezed(document: Document) -> Document:
         bare = markup.plain(text)
         return Markup.escape(bare if _size(Markup.escape(bare)) <= room else markup.shorten(bare, room // 2))
 
-    for room in (400, 300, 200, 150, 100, 60, 30):
-        if _surely_fits(document) or size(document) <= TEXT_BUDGET:
+    if _surely_fits(document):
+        return document
+    excess, sections = size(document) - TEXT_BUDGET, [list(each.rows) for each in document.sections]
+    places = [(rows, at) for rows in sections for at in range(len(rows))]
+    for room, (rows, at) in product((400, 300, 200, 150, 100, 60, 30), reversed(places)):
+        if excess <= 0:
             break
-        sections = [
-            replace(each, rows=[replace(row, text=cut(row.text, room), note=cut(row.note, room)) for row in each.rows])
-            for each in document.sections
-        ]
-        document = replace(document, sections=sections)
-    return document
+        row = rows[at]
+        rows[at] = less = replace(row, text=cut(row.text, room), note=cut(row.note, room))
+        if less != row:
+            excess -= _size(row.text) + _size(row.note) - _size(less.text) - _size(less.note)
+    return replace(
+        document, sections=[replace(each, rows=rows) for each, rows in zip(document.sections, sections, strict=True)]
+    )

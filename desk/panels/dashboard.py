@@ -1,8 +1,9 @@
 """The dashboard, drawn from its state JSON."""
 
+from dawnpost.core.attention import Habits
 from dawnpost.core.documents import Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.time import When
-from dawnpost.desk.panels import briefing, day, navigation
+from dawnpost.desk.panels import briefing, day, events, navigation
 from dawnpost.desk.today.dashboard import DashboardState
 from dawnpost.templates.texts import Texts
 
@@ -12,25 +13,30 @@ NEEDS, EVENTS, TILES, GAPS = 4, 5, 4, 2
 def draw(t: Texts, state: DashboardState) -> Document:
     needs = day.needs_rows(t, state.needs, NEEDS, state.needs_count)
     needs += day.long_overdue_rows(t, state.long_overdue)
-    events = day.capped(t, day.event_rows(t, state.events[: EVENTS + 1], state.day), EVENTS, len(state.events))
-    today = events if events or needs or state.hidden else [day.nothing_row(t, state.gaps)]
+    habits, up_next = Habits(state.events), state.next_event
+    today = events.day_rows(t, state.events, state.day, EVENTS, habits=habits, finished=state.finished, up_next=up_next)
+    today = today if today or needs or state.hidden else [day.nothing_row(t, state.gaps)]
     (needs if needs else today).extend(day.hidden_rows(t, state.hidden))
+    later = [up_next] if up_next and up_next.start.day(t.zone) > state.day else []
+    gaps = day.gap_rows(t, state.gaps, GAPS)
+    paused = [Row(t("dashboard.paused", name=job.name)) for job in state.jobs if job.paused and job.kind == "briefing"]
     troubles = [
-        *day.gap_rows(t, state.gaps, GAPS),
         *(Row(t("dashboard.job_failed", name=job.name)) for job in state.jobs if job.failed),
         *(Row(t("health.warning", warning=warning)) for warning in state.warnings),
     ]
     more = Menu(t.plain("plugins.more_panels"), "panel", (), tuple(Choice(name, name) for name in state.panels))
     sections = [
+        Section(None, gaps + day.capped(t, paused, 2)),
         Section(t("today.needs"), needs),
         Section(t("today.today"), today),
+        Section(t("today.coming"), day.later_rows(t, later)),
         Section(t("today.status"), day.capped(t, day.tile_rows(t, state.tiles), TILES)),
         Section(None, _counts(t, state)),
         Section(None, day.capped(t, troubles, 4)),
         controls(navigation.to_panels(t), [more] if state.panels else []),
     ]
     return briefing.squeezed(
-        Document(t("dashboard.title", day=state.day), sections, "warning" if troubles else "plain")
+        Document(t("dashboard.title", day=state.day), sections, "warning" if gaps or paused or troubles else "plain")
     )
 
 
@@ -40,6 +46,9 @@ def _counts(t: Texts, state: DashboardState) -> list[Row]:
     lines = [t("dashboard.tickets", counts=t.series(tickets))]
     if candidates:
         lines.append(t("dashboard.candidates", counts=t.series(candidates)))
-    if upcoming := min(((job.next_run, job.name) for job in state.jobs if job.next_run), default=None):
-        lines.append(t("dashboard.next_job", at=When(upcoming[0]), name=upcoming[1]))
+    if upcoming := min(((job.next_run, job.name, job.kind) for job in state.jobs if job.next_run), default=None):
+        at, name, kind = upcoming
+        lines.append(
+            t("dashboard.next_job", at=When(at), name=t("jobs.kind", kind=kind) if kind == "reminder" else name)
+        )
     return [Row(line, quiet=True) for line in lines]

@@ -26,7 +26,8 @@ def capped(t: Texts, rows: Sequence[Row], limit: int, total: int | None = None) 
 
 def duty_rows(t: Texts, duties: Sequence[Duty]) -> list[Row]:
     return [
-        Row(t("today.duty", duty=duty), note=None if duty.task else t("today.duty_note", duty=duty)) for duty in duties
+        Row(t("today.duty", duty=duty), note=None if duty.task else t("today.duty_note", duty=duty), duty=duty.key)
+        for duty in duties
     ]
 
 
@@ -51,19 +52,21 @@ def duty_menu(t: Texts, duties: Sequence[Duty]) -> list[Row]:
     return [Row(None, (Menu(t.plain("today.pick_duty"), "duty", (), tuple(choices.values())),))] if choices else []
 
 
+def fills(t: Texts, event: Appointment, day: date) -> bool:
+    """Whether the event takes the whole day, by its kind or by its length."""
+    ends_that_day = event.end is not None and event.end.day(t.zone) == day
+    return event.start.all_day or (event.start.day(t.zone) < day and not ends_that_day)
+
+
 def event_rows(t: Texts, events: Sequence[Appointment], day: date) -> list[Row]:
-    def row(event: Appointment) -> Row:
-        began_earlier = event.start.day(t.zone) < day
-        ends_today = event.end is not None and event.end.day(t.zone) == day
-        all_day = event.start.all_day or (began_earlier and not ends_today)
-        return Row(t("today.event", event=event, all_day=all_day, began_earlier=began_earlier))
-
-    return [row(event) for event in events]
+    return [
+        Row(t("today.event", event=each, all_day=fills(t, each, day), began_earlier=each.start.day(t.zone) < day))
+        for each in events
+    ]
 
 
-def coming_rows(t: Texts, duties: Sequence[Duty], events: Sequence[Appointment]) -> list[Row]:
-    """Rows for the days ahead. Deadlines come first, so that a short list does not lose one to a week of stand-ups."""
-    return duty_rows(t, duties) + [Row(t("today.later_event", event=event)) for event in events]
+def later_rows(t: Texts, events: Sequence[Appointment]) -> list[Row]:
+    return [Row(t("today.later_event", event=event)) for event in events]
 
 
 def unmoved(events: Sequence[Sourced[Appointment]]) -> list[Appointment]:

@@ -23,6 +23,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
     if page.is_gone(len(sources)):
         return await panel(desk, actor)
     troubles = [
+        *(Row(t("dashboard.paused", name=name)) for name in found.paused_briefings),
         *(Row(t("health.warning", warning=warning)) for warning in found.warnings),
         *(Row(t("jobs.line", standing=standing)) for standing in found.failed_jobs),
     ]

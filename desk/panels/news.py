@@ -48,7 +48,7 @@ def row(t: Texts, news: News, candidate: Candidate, about: int = 0, *, terse: bo
 
 def change_row(t: Texts, change: Changed, *, quiet: bool = False) -> Row:
     text = t("briefing.change", candidate=change.candidate, changes=change.changes)
-    return Row(text, quiet=quiet, candidate=change.candidate.id)
+    return Row(text, quiet=quiet, candidate=change.candidate.id, status=change.candidate.status)
 
 
 def counts(t: Texts, news: News, shown: Sequence[Candidate]) -> list[Markup]:

@@ -40,7 +40,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
     events += [] if duties.now or duties.old or duties.hidden or today.events else [day.nothing_row(t, today.gaps)]
     events += day.shift_rows(t, on_page(gone_today))
     coming, later = day.shift_rows(t, on_page(gone_later)), on_page(duties.later)
-    coming += day.coming_rows(t, later, on_page(day.unmoved(today.later_events)))
+    coming += day.duty_rows(t, later) + day.later_rows(t, on_page(day.unmoved(today.later_events)))
     assigned = on_page(duties.assigned)
     tiles, errors = on_page(today.tiles), on_page(await systems.errors(desk, actor.id, since))
     # A row with a button takes two places, or a page of them would have more parts than a message may.
@@ -53,6 +53,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
         needs += [] if old else day.long_overdue_rows(t, duties.long_overdue)
         needs += [] if hidden else day.hidden_rows(t, len(duties.hidden))
     sections = [
+        Section(None, day.gap_rows(t, today.gaps, 3)),
         Section(t("today.needs"), needs),
         Section(t("today.today"), events),
         Section(t("today.coming"), coming),
@@ -69,7 +70,6 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
         ),
         Section(t("today.long_overdue", count=duties.long_overdue), day.duty_rows(t, old)),
         Section(None, day.duty_menu(t, now + later + assigned + old)),
-        Section(None, day.gap_rows(t, today.gaps, 3)),
     ]
     if page.is_gone(passed - page.offset):
         return await panel(desk, actor)
@@ -105,4 +105,4 @@ def agenda(desk: Desk, fetched: Agenda) -> Document:
     rows = day.event_rows(t, [each.fact for each in fetched.events], fetched.day)
     rows = rows or [Row(t("today.no_events_known" if gaps else "today.no_events"))]
     rows += day.shift_rows(t, day.parted_shifts(t, [each.fact for each in fetched.shifts], fetched.day)[0])
-    return Document(t("today.title", day=fetched.day), [Section(None, rows), Section(None, day.gap_rows(t, gaps))])
+    return Document(t("today.title", day=fetched.day), [Section(None, day.gap_rows(t, gaps)), Section(None, rows)])

@@ -67,7 +67,16 @@ async def fetch(desk: Desk, viewer: int, day: date, since: datetime | None = Non
     if first <= day <= last:
         await sources.refresh(desk, sources.timed(desk, viewer))
     events, states = await events_of(desk, viewer, (day, day))
-    return Agenda(day, *await as_seen(desk, viewer, events, (day, day), since), states)
+    seen, shifts = await as_seen(desk, viewer, events, (day, day), since)
+    return Agenda(day, with_staleness(desk, seen, states), shifts, states)
+
+
+def with_staleness(
+    desk: Desk, events: Iterable[Sourced[Appointment]], states: Iterable[Snapshot]
+) -> list[Sourced[Appointment]]:
+    """The events, with those marked whose source is stale."""
+    stale = {state.name for state in states if sources.is_stale(desk, state)}
+    return [replace(each, fact=replace(each.fact, stale=True)) if each.source in stale else each for each in events]
 
 
 async def events_of(desk: Desk, viewer: int, days: Days) -> tuple[list[Sourced[Event]], list[Snapshot]]:

@@ -20,9 +20,12 @@ from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.overview import Overview
 from dawnpost.desk.today.systems import ErrorGroup
 from dawnpost.state import candidates as candidate_rows
-from dawnpost.state import tickets
+from dawnpost.state import runs, tickets
+from dawnpost.state.runs import Mishaps
 
 MAIN_RECIPIENT = "desk"
+_FIRST_LOOK_BACK = timedelta(days=7)
+"""How far back a first briefing tells of jobs that went wrong."""
 
 
 class Briefing(Struct, frozen=True):
@@ -38,6 +41,8 @@ class Briefing(Struct, frozen=True):
     """How many of the closed tickets were closed without their checks."""
     errors: list[ErrorGroup]
     overnight: Overnight | None
+    mishaps: list[tuple[Job, Mishaps]]
+    at: datetime
     late_for: datetime | None = None
 
 
@@ -99,7 +104,18 @@ async def gather(desk: Desk, viewer: int, before: DeliveryCursor) -> Briefing:
         errors=await systems.errors(desk, viewer, since),
         overnight=await questions.overnight(desk, viewer, since),
         since=since,
+        mishaps=await mishaps(desk, viewer, before),
+        at=now,
     )
+
+
+async def mishaps(desk: Desk, viewer: int, before: DeliveryCursor) -> list[tuple[Job, Mishaps]]:
+    """The jobs that failed or were missed since a briefing, each once, with those that still do not work first."""
+    listed = {job.name: job for job in await jobs.listed(desk, viewer)}
+    worst: dict[str, Mishaps] = {}
+    for each in await runs.mishaps(desk.db.read, viewer, listed, before.at or desk.now() - _FIRST_LOOK_BACK):
+        worst.setdefault(each.job, each)
+    return [(listed[name], each) for name, each in worst.items()]
 
 
 async def last_day(desk: Desk, viewer: int, recipient: str | None = None) -> date:

@@ -11,7 +11,7 @@ from dawnpost.core import agenda
 from dawnpost.core.errors import Refused
 from dawnpost.core.facts import Deadline, Event, Submission, Task, TaskKind
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import ACTIVE, Status, Ticket
 from dawnpost.core.time import When, day_end, day_start
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -105,6 +105,8 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str = ""
     source: str = ""
     audience: int = DESK
+    stale: bool = False
+    """Its source could not be read lately."""
 
 
 class Hidden(Struct, frozen=True):
@@ -153,6 +155,9 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
     of_others = {each.key: each for each in in_force if each.key not in own}
     deadlines = await all_deadlines(desk, viewer, last)
     sourced = [*(_of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
+    states = await snapshots.of(sql, {duty.source for duty in sourced}) if sourced else {}
+    stale = {name for name, state in states.items() if sources.is_stale(desk, state)}
+    sourced = [replace(duty, stale=True) if duty.source in stale else duty for duty in sourced]
     snoozed = _of_tickets(desk, await tickets.active_among(sql, viewer, _tickets_of([*own, *of_others])))
     snoozed = [duty for duty in snoozed if duty.urgent or (duty.due and duty.due.day(zone) <= last)]
     snoozed = sorted([*snoozed, *(duty for duty in sourced if duty.key in own or duty.key in of_others)], key=end)
@@ -210,6 +215,27 @@ async def bring_back(desk: Desk, actor: Actor, key: str) -> None:
         await snoozes.remove(sql, duty.key, actor.id)
         if speaks_for_desk(desk, actor, duty):
             await snoozes.unshare(sql, duty.key)
+
+
+class Fate(Struct, frozen=True):
+    """How a duty was dealt with: its ticket was closed, or else it was snoozed or ticked off."""
+
+    closed: Status | None = None
+    snooze: Snooze | None = None
+
+
+async def fates(desk: Desk, viewer: int, keys: Sequence[str], since: datetime) -> dict[str, Fate]:
+    """What became of these duties in the viewer's view, for those that were dealt with."""
+    if not keys:
+        return {}
+    sql = desk.db.read
+    pressed = await snoozes.in_force(sql, viewer, since)
+    found = {each.key: Fate(snooze=each) for each in pressed if each.key in keys and each.holds_for(viewer)}
+    numbers = _tickets_of(keys)
+    for number in set(numbers) - {each.id for each in await tickets.active_among(sql, viewer, numbers)}:
+        if (ticket := await tickets.get(sql, viewer, number)) and ticket.status not in ACTIVE:
+            found[f"t{number}"] = Fate(closed=ticket.status)
+    return found
 
 
 def speaks_for_desk(desk: Desk, actor: Actor, duty: Duty) -> bool:

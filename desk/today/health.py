@@ -27,17 +27,20 @@ class Health(Struct, frozen=True):
     sources: list[Snapshot]
     gaps: list[Gap]
     failed_jobs: list[jobs.Standing]
+    paused_briefings: list[str]
     backlog: Backlog
     incidents: list[Incident]
 
 
 async def gather(desk: Desk, viewer: int) -> Health:
     states = await sources.states(desk, sources.visible(desk, viewer))
+    standings = await jobs.standings(desk, viewer)
     return Health(
         warnings=await warnings(desk),
         sources=states,
         gaps=overview.gaps_in(desk, states, desk.today()),
-        failed_jobs=[each for each in await jobs.standings(desk, viewer) if has_failed(each)],
+        failed_jobs=[each for each in standings if has_failed(each)],
+        paused_briefings=[each.job.name for each in standings if each.paused and each.job.kind == "briefing"],
         backlog=await outbox.backlog(desk.db.read, viewer),
         incidents=await incidents.since(desk.db.read, viewer, desk.now() - timedelta(days=1), limit=5),
     )

@@ -55,6 +55,7 @@ async def gather(
     stored = duties.without_entries(await agenda.stored_events(desk, viewer, today, last), due.deadlines, desk.zone)
     events, shifts = await agenda.as_seen(desk, viewer, stored, (today, last), since)
     states = await sources.states(desk, sources.visible(desk, viewer))
+    events = agenda.with_staleness(desk, events, states)
     return Overview(
         day=today,
         duties=due,

@@ -117,7 +117,7 @@ async def test_lists_give_way_to_fit_the_screen_and_today_has_the_rest(report, m
     desk = await make_desk(report.write(deadlines=facts["deadlines"][38:], candidates=facts["candidates"]).source())
     document = draw(desk.texts, await briefing.on_request(desk, THE_OWNER))
     assert briefing_panel.height(document) <= briefing_panel.HEIGHT
-    assert "and 38 more" in document.as_text() and "37 more new" in document.as_text()
+    assert "(tomorrow) +36" in document.as_text() and "37 more new" in document.as_text()
     pages = [(await today.panel(desk, THE_OWNER, number)).as_text() for number in range(3)]
     assert "".join(pages).count("Item · due") == 42
 
