@@ -7,6 +7,7 @@ from typing import Any
 import discord
 
 from dawnpost.bot.commands import (
+    agenda,
     assistant,
     candidates,
     dashboard,
@@ -29,6 +30,7 @@ from dawnpost.state import key_values
 from dawnpost.templates.texts import catalog
 
 ROUTES: tuple[Routes, ...] = (
+    agenda.routes,
     assistant.routes,
     candidates.routes,
     dashboard.routes,

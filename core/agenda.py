@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta, tzinfo
 
 from msgspec import Struct
@@ -138,6 +138,30 @@ def as_deadline(event: Event) -> Deadline | None:
     if event.private or event.end or not (from_moodle or _ASSIGNMENT.search(f"{event.key} {event.url}")):
         return None
     return Deadline(title=_DUE.sub("", title), due=event.start, key=event.key, course=course, url=event.url)
+
+
+class Coursework:
+    """Deadlines by id and by name, so that a year of entries is not compared with a year of deadlines."""
+
+    def __init__(self, deadlines: Iterable[Deadline], zone: tzinfo) -> None:
+        self._zone = zone
+        self._known: dict[str, list[Deadline]] = {}
+        for deadline in deadlines:
+            self.add(deadline)
+
+    def add(self, deadline: Deadline) -> None:
+        for mark in _marks(deadline):
+            self._known.setdefault(mark, []).append(deadline)
+
+    def has(self, event: Event) -> bool:
+        """Whether a calendar entry stands for one of them."""
+        alike = (each for mark in _marks(event) for each in self._known.get(mark, ())) if self._known else ()
+        return any(is_entry_for(event, each, self._zone) for each in alike)
+
+
+def _marks(work: Event | Deadline) -> list[str]:
+    assignment = _ASSIGNMENT.search(f"{work.key} {work.url}")
+    return [_name(work.title), *([f"#{assignment[1]}"] if assignment else [])]
 
 
 def is_entry_for(event: Event, deadline: Deadline, zone: tzinfo) -> bool:

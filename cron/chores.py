@@ -19,6 +19,7 @@ from dawnpost.core.dates.quiet import notice_time
 from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.limits import Pauses
+from dawnpost.cron.event_notices import send_event_notices
 from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import retention
@@ -231,6 +232,7 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     load_plugins,
     delete_expired,
     refresh_sources,
+    send_event_notices,
     work_on_tickets,
     learn_from_turns,
     notify_watchdog,

@@ -1,4 +1,4 @@
-"""A user's own zone, language, quiet hours and notices before a due time."""
+"""A user's own zone, language, quiet hours and notices before a due time or an event."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,7 @@ class Typed(Struct, frozen=True, kw_only=True):
     language: Language | None = None
     quiet_hours: str | None = None
     notices: str | None = None
+    event_notices: str | None = None
 
 
 async def understand(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
@@ -37,11 +38,18 @@ async def understand(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
         own = replace(own, quiet_hours=None if _is_default(typed.quiet_hours) else parse_quiet_hours(typed.quiet_hours))
     if typed.notices is not None:
         own = replace(own, notice_minutes=parse_leads(typed.notices))
+    if typed.event_notices is not None:
+        own = replace(own, event_minutes=parse_leads(_with_unit(typed.event_notices)))
     return replace(own, language=typed.language or own.language)
 
 
 def _is_default(text: str) -> bool:
     return text.strip().lower() in _AS_THE_DESK
+
+
+def _with_unit(text: str) -> str:
+    """Before an event, a bare number is minutes."""
+    return ",".join(f"{part.strip()}m" if part.strip().isdecimal() else part for part in text.split(","))
 
 
 async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
@@ -59,5 +67,5 @@ async def change(desk: Desk, actor: Actor, typed: Typed) -> Preferences:
 def worded(desk: Desk, own: Preferences, names: Sequence[str] = Typed.__struct_fields__) -> Markup:
     """Describe the named preferences, a line each. `names` are fields of `Typed`."""
     reader = people.reader_desk(desk, own)
-    values = {"zone": reader.zone.key, "hours": quiet.hours_of(desk, own), "leads": own.notice_minutes}
+    values = {"zone": reader.zone.key, "hours": quiet.hours_of(desk, own), "own": own}
     return Markup("\n").join(reader.texts(f"schedules.own.{name}", **values) for name in names)

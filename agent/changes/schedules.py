@@ -35,6 +35,7 @@ class Prefer(Arguments):
     language: Language | None = None
     quiet_hours: str | None = None
     notices: str | None = None
+    event_notices: str | None = None
 
 
 async def _described(asker: Asker, key: str, job: Job) -> Markup:

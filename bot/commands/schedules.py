@@ -132,6 +132,7 @@ async def _suggest_zone(call: Call, typed: str) -> list[tuple[str, str | int]]:
     Option("language", choices=LANGUAGES),
     Option("quiet_hours"),
     Option("notices"),
+    Option("event_notices"),
 )
 async def set_preferences(call: Call) -> Document:
     own = await preferences.change(call.desk, call.actor, preferences.Typed(**call.values))

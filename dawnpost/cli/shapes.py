@@ -22,7 +22,7 @@ def _fields(record: object, names: str) -> Shape:
 def event(each: Sourced[Appointment]) -> Shape:
     fact = each.fact
     shown = {"title": fact.title, "start": fact.start, "end": fact.end, "location": fact.location, "url": fact.url}
-    shown |= {"join_url": fact.join_url}
+    shown |= _fields(fact, "free join_url attendees description")
     return {**shown, "source": shown_name(each.source), "clash": fact.clash, "moved_from": fact.moved_from}
 
 

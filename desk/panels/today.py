@@ -7,7 +7,7 @@ from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import briefing as briefing_panel
-from dawnpost.desk.panels import day, navigation
+from dawnpost.desk.panels import calendar, day, navigation
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.today import briefing, overview, systems
 from dawnpost.desk.today.agenda import Agenda
@@ -74,7 +74,8 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
     if page.is_gone(passed - page.offset):
         return await panel(desk, actor)
     paging = page.buttons(t, passed - page.offset, "today")
-    buttons = controls([*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)])
+    others = [*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)]
+    buttons = controls(calendar.entrance(t, today.day), others)
     return briefing_panel.squeezed(Document(t("today.title", day=today.day), [*sections, buttons]))
 
 

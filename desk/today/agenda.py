@@ -54,6 +54,13 @@ async def stored_events(desk: Desk, viewer: int, first: date, last: date) -> lis
     return overlapping(near, first, last, desk.zone)
 
 
+def concerning(desk: Desk, user: int, events: Iterable[Sourced[Event]]) -> list[Sourced[Event]]:
+    """The events of the user's own calendars, and the open ones of those that the settings give to nobody."""
+    owners = _owners(desk, user)
+    common = {source.name for source in sources.visible(desk, user) if not source.owner}
+    return [each for each in events if owners[each.source] == user or (each.source in common and not each.fact.private)]
+
+
 async def upcoming_titles(desk: Desk, viewer: int) -> list[Title]:
     """Each title of the stored events to come, with its next start. Someone else's private event has none here."""
     owners = _owners(desk, viewer)

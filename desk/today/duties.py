@@ -44,9 +44,12 @@ async def all_deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Dea
     ]
     # From today on only: a calendar cannot tell that work is overdue, and must not nag about what was handed in.
     today, timelines = desk.today(), await _whole_timelines(desk, viewer)
-    for entry in await snapshots.instants(sql, viewer, names, day_start(today, zone), day_end(last, zone)):
+    entries = await snapshots.instants(sql, viewer, names, day_start(today, zone), day_end(last, zone))
+    known = agenda.Coursework((each.fact for each in found if entries), zone)
+    for entry in entries:
         deadline = agenda.as_deadline(entry.fact)
-        if deadline and deadline.due.day(zone) >= today and not _is_among(entry.fact, found, zone):
+        if deadline and deadline.due.day(zone) >= today and not known.has(entry.fact):
+            known.add(deadline)
             # Moodle's timeline drops what was handed in, and its calendar does not.
             site = agenda.moodle_of(deadline)
             settled = any(site == address and entry.audience in (DESK, audience) for audience, address in timelines)
@@ -80,11 +83,8 @@ def without_entries(
     events: Sequence[Sourced[Event]], listed: Sequence[Sourced[Deadline]], zone: tzinfo
 ) -> list[Sourced[Event]]:
     """The events that are not already shown as a deadline."""
-    return [each for each in events if not (agenda.as_deadline(each.fact) or _is_among(each.fact, listed, zone))]
-
-
-def _is_among(event: Event, listed: Sequence[Sourced[Deadline]], zone: tzinfo) -> bool:
-    return any(agenda.is_entry_for(event, each.fact, zone) for each in listed)
+    known = agenda.Coursework((each.fact for each in listed), zone)
+    return [each for each in events if not (agenda.as_deadline(each.fact) or known.has(each.fact))]
 
 
 NAGGING_DAYS = 7
@@ -186,6 +186,18 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
         hidden=[_hidden(desk, duty, own[duty.key]) for duty in snoozed if duty.key in own],
         hidden_from_desk=[_hidden(desk, duty, of_others[duty.key]) for duty in snoozed if duty.key in of_others],
     )
+
+
+async def within(desk: Desk, viewer: int, first: date, last: date) -> tuple[list[Duty], list[Sourced[Deadline]]]:
+    """The open work that is due on those days, snoozed or not, and all the deadlines up to the last."""
+    zone, deadlines = desk.zone, await all_deadlines(desk, viewer, last)
+    period = Period(first, last, When(day_start(first, zone)), When(day_end(last, zone)))
+    due = _of_tickets(desk, await tickets.pressing(desk.db.read, viewer, period, [], None))
+    due += (_of_deadline(desk, each) for each in deadlines if each.fact.is_open and each.fact.due.day(zone) >= first)
+    pressed = await snoozes.in_force(desk.db.read, viewer, desk.now())
+    ticked = {each.key for each in pressed if each.is_tick and each.holds_for(viewer)}
+    due = [duty for duty in due if duty.key not in ticked]
+    return sorted(due, key=lambda duty: duty.due.end(zone) if duty.due else _LONG_AGO), deadlines
 
 
 async def find(desk: Desk, actor: Actor, key: str) -> Duty:

@@ -16,6 +16,7 @@ _LINK = re.compile(r"""https?://[!#-&(-;=?-~]+""", re.IGNORECASE)
 _WRAPPED = re.compile(
     r"https://(?:[\w-]+\.safelinks\.protection\.outlook\.com/|www\.google\.com/url)[^?]*\?(?:.*?&)?(?:url|q)=([^&]+)"
 )
+_DEFENDED = re.compile(r"https://urldefense\.com/v3/__(https?):/+([^*]+?)__;")
 _CALL = re.compile(
     r"""https?://(?:[\w-]+\.)*(?:
         zoom(?:gov)?\.(?:us|com)/(?:j|my|w|s|wc)/ | meet\.google\.com/\w | whereby\.com/\w | (?:meet\.jit\.si|8x8\.vc)/\w
@@ -30,7 +31,10 @@ _OWN_SERVER = re.compile(
     r"|discord\.(?:gg|com/channels)/)",
     re.IGNORECASE,
 )
-_BOILERPLATE = re.compile(r"-::~:~|_{20}|-{4}\( Video Call \)|Join Zoom Meeting")
+_BOILERPLATE = re.compile(
+    r"-::~:~|_{20}|─{10}|-{4}\( [^()]{1,20} \)-{4}|Join Zoom Meeting|Zoom 회의 참[가여]"
+    r"|Join with Google Meet|Google Meet(?:으로|로) 참여"
+)
 """Where the joining instructions that Meet, Teams, Apple and Zoom add begin."""
 
 
@@ -40,6 +44,8 @@ def _links(text: str) -> list[str]:
         link = written.rstrip(".,;:!?)]}*")
         if wrapped := _WRAPPED.match(link):
             link = unquote(wrapped[1])
+        elif defended := _DEFENDED.match(link):
+            link = f"{defended[1]}://{defended[2]}"
         if len(link) <= _LONGEST_LINK and _LINK.fullmatch(link):
             found.append(link)
     return found

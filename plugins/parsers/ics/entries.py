@@ -60,12 +60,12 @@ class Entry:
     @property
     def cancelled(self) -> bool:
         status = self.component.value("STATUS").upper()
-        return status in ("CANCELLED", "CANCELED") or says_cancelled(self.component.value("SUMMARY"))
+        return status in ("CANCELLED", "CANCELED") or says_cancelled(self.component.text("SUMMARY"))
 
     def is_declined(self, master: "Entry | None") -> bool:
         """Whether the calendar's owner said no. An override that lists no guests has the answer of its series."""
         invited = master if master and "ATTENDEE" not in self.component.lines else self
-        return says_declined(self.component.value("SUMMARY")) or details.is_declined(invited.component, self.me)
+        return says_declined(self.component.text("SUMMARY")) or details.is_declined(invited.component, self.me)
 
     @property
     def private(self) -> bool:
@@ -139,10 +139,11 @@ class Entry:
             begins, end = When(opens), When(closes) if closes > opens else None
         if not self._shared:
             series = master or self
+            private = self.private or (series.private and not self.component.value("CLASS"))
             self._shared.update(
-                details.fields(self.component, series.component),
+                details.fields(self.component, self.component if series.private and not private else series.component),
                 title=self.component.text("SUMMARY") or series.component.text("SUMMARY"),
-                private=self.private or (series.private and not self.component.value("CLASS")),
+                private=private,
                 repeats=series.repeats or (master is None and self.is_override),
             )
         return Event(start=begins, end=end, key=key, **self._shared)

@@ -120,9 +120,17 @@ def _instances(master: Entry, first: datetime, last: datetime) -> dict[Slot, tup
     return {slot: value for slot, value in found.items() if not {slot, value[0].wall.date()} & excluded}
 
 
+def _is_older(override: Entry, master: Entry) -> bool:
+    """Whether the series was edited after its override. Each counts its own SEQUENCE, so a later day also counts."""
+    if (override.sequence, override.modified or master.modified) < (master.sequence, master.modified):
+        return True
+    own, series = (each.component.value("LAST-MODIFIED")[:8] for each in (override, master))
+    return "" < own < series
+
+
 def _was_removed(override: Entry, slot: Slot, master: Entry, start: Stamp) -> bool:
     """Whether a series has dropped an occurrence since it was overridden. Some writers leave the override behind."""
-    if (override.sequence, override.modified or master.modified) >= (master.sequence, master.modified):
+    if not _is_older(override, master):
         return False
     wall = _wall(slot, master, start)
 
