@@ -24,6 +24,7 @@ from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.memory import meaning, retrieval
+from dawnpost.desk.search import finding
 from dawnpost.desk.sources import added_sources, sources
 from dawnpost.desk.tickets import closing
 from dawnpost.desk.today import duties, health
@@ -72,8 +73,9 @@ EMBEDDING_RETRY = timedelta(hours=1)
 
 
 async def index_messages(desk: Desk) -> None:
-    """Puts new messages into the search index and, with the `embeddings` extra, gives each item its vector."""
+    """Puts what is new into the search index and, with the `embeddings` extra, gives each item its vector."""
     await retrieval.index_events(desk)
+    await finding.catch_up(desk)
     pauses = desk.kept(Pauses)
     if pauses.holds("embeddings", desk.now(), EMBEDDING_RETRY) or not await meaning.waiting(desk):
         return

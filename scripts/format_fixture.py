@@ -21,6 +21,7 @@ from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.memory import memories, retrieval
+from dawnpost.desk.search import finding
 from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.closing import close
 from dawnpost.desk.today import duties, health
@@ -56,6 +57,7 @@ async def converse(desk, model):
     model.script(Calls("ticket_open", title="Order toner"), "It is ready for you to confirm.")
     trace = await say(desk, "Open a ticket to order toner for the printer", OWNER, images=[PIXEL])
     await retrieval.index_events(desk)
+    await finding.catch_up(desk)
     mistaken = await memories.remember(desk, OWNER, "My bicycle is green")
     week = {"asked_at": desk.now(), "expires_at": desk.now() + timedelta(days=7)}
     async with desk.db.transaction() as sql:

@@ -169,8 +169,9 @@ async def erase_user(sql: Sql, user: int) -> None:
     await sql.rows("DELETE FROM spend WHERE user = ?", user)
     await sql.rows("DELETE FROM people WHERE id = ?", user)
     await sql.rows("DELETE FROM told WHERE recipient = ?", f"user:{user}")
-    await sql.rows("DELETE FROM ticket_search WHERE rowid NOT IN (SELECT id FROM tickets)")
-    await sql.rows("INSERT INTO ticket_search (ticket_search) VALUES ('optimize')")
+    if await sql.value("SELECT 1 FROM sqlite_schema WHERE name = 'ticket_search'"):  # A backup of an earlier format.
+        await sql.rows("DELETE FROM ticket_search WHERE rowid NOT IN (SELECT id FROM tickets)")
+        await sql.rows("INSERT INTO ticket_search (ticket_search) VALUES ('optimize')")
 
 
 async def erase_job(sql: Sql, name: str) -> None:

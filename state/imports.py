@@ -118,8 +118,7 @@ async def drop_events(sql: Sql, ticket: int, after: int) -> None:
 
 
 async def drop_tickets(sql: Sql, ids: list[int]) -> None:
-    for table in ("tickets", "ticket_search"):
-        await sql.rows(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", among(ids))
+    await sql.rows("DELETE FROM tickets WHERE id IN (SELECT value FROM json_each(?))", among(ids))
 
 
 async def candidate_states(sql: Sql) -> dict[int, tuple[Status, bool]]:

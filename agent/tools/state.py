@@ -17,11 +17,12 @@ from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import retrieval
+from dawnpost.desk.search import finding
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.news import changes_since
 from dawnpost.desk.today import briefing
 from dawnpost.plugins.tools.protocol import Arguments, Tool, ToolResult
-from dawnpost.state import candidates, lookups, runs, ticket_search, tickets
+from dawnpost.state import candidates, lookups, runs, tickets
 
 ROWS = 20
 MOST_DAYS = 31
@@ -75,7 +76,7 @@ async def find_tickets(query: TicketQuery, call: Call) -> ToolResult:
         # The model itself may have just written a link into it.
         return ToolResult([replace(item, links=()) if ticket.updated_at >= call.now else item])
     if query.search:
-        found = (await ticket_search.search(sql, viewer, query.search, query.skip + ROWS + 1))[query.skip :]
+        found = (await finding.tickets(call.desk, viewer, query.search, query.skip + ROWS + 1))[query.skip :]
     elif query.view == "mine":
         found = await lookups.tickets_of(sql, viewer, call.actor.id, ROWS + 1, query.skip)
     else:

@@ -10,8 +10,9 @@ from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import When
 from dawnpost.desk.memory import history
+from dawnpost.desk.search import finding
 from dawnpost.desk.today import briefing
-from dawnpost.state import candidates, memories, ticket_search, tickets
+from dawnpost.state import candidates, memories, tickets
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.site import Answer
@@ -108,11 +109,12 @@ async def fill(desk, size):
 
     async with desk.db.transaction() as sql:
         for number in range(size):
-            await ticket_search.index(sql, await tickets.add(sql, ticket(number), desk.zone))
+            await tickets.add(sql, ticket(number), desk.zone)
             await memories.save(sql, memory(number))
         await candidates.add(sql, list(map(candidate, range(10 * size))))
         await candidates.advance_cursor(
             sql, DeliveryCursor(briefing.MAIN_RECIPIENT, 10 * size, at=now - timedelta(hours=3))
         )
+    await finding.catch_up(desk)
     async for _ in history.import_messages(desk, THE_OWNER, list(map(message, range(10 * size)))):
         pass

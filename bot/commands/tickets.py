@@ -16,9 +16,10 @@ from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Mov
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import ticket_forms as forms
 from dawnpost.desk.panels import tickets as panels
+from dawnpost.desk.search import finding
 from dawnpost.desk.tickets import checks, drafts, entries, tickets
 from dawnpost.desk.tickets.tickets import Draft
-from dawnpost.state import ledger, ticket_search
+from dawnpost.state import ledger
 from dawnpost.state import tickets as ticket_rows
 
 routes = Routes("tickets")
@@ -300,7 +301,7 @@ async def show_labelled(call: Call) -> Document:
 @routes.command("ticket search", Option("query", required=True))
 async def search(call: Call) -> Document:
     words = call.values["query"]
-    found = await ticket_search.search(call.desk.db.read, call.actor.id, words, panels.PAGE_SIZE)
+    found = await finding.tickets(call.desk, call.actor.id, words, panels.PAGE_SIZE)
     return panels.found(call.desk, words, found)
 
 

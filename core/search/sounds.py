@@ -31,6 +31,14 @@ def sounds_alike(hangul: str, latin: str) -> bool:
     return bool(spellings(hangul).fullmatch(latin.lower().replace("-", "")))
 
 
+def initials(hangul: str) -> set[str]:
+    """The letters with which a word's Latin spellings may begin. None for a word that is not all Hangul."""
+    if not re.fullmatch(f"[가-힣]{{1,{_MOST_SYLLABLES}}}", hangul):
+        return set()
+    onset = (ord(hangul[0]) - 0xAC00) // 588
+    return set("aeiouwy") if onset == _SILENT else {each[0] for each in _ONSETS[onset].split("|")}
+
+
 @lru_cache(maxsize=1024)
 def spellings(hangul: str) -> re.Pattern[str]:
     """A pattern for the lower-case Latin spellings of a word of whole Hangul syllables."""

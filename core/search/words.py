@@ -16,7 +16,7 @@ _STOP_WORDS = """a about after again all also am an and any are as at be been be
     would you your
     은 는 이 가 을 를 의 에 에서 에게 와 과 도 로 으로 랑 그 저 것 거 나 내 나는 내가 제가 저는 우리
     뭐 뭘 무엇 무슨 어떤 언제 어디 어디서 누가 누구 왜 어떻게 좀 대해 대한 뭐야 뭐였지 언제야"""
-_STOP = frozenset(_STOP_WORDS.split())
+STOP = frozenset(_STOP_WORDS.split())
 _ENDINGS = tuple(
     re.compile(ending)
     for ending in (
@@ -69,7 +69,7 @@ def index_terms(text: str) -> list[str]:
 
 def named_author(asked: list[str], authors: list[str]) -> tuple[str | None, list[str]]:
     """The first author whom the words name, and the words that name an author."""
-    names = {name: author for author in authors for name in words(author)[:1] if name not in _STOP}
+    names = {name: author for author in authors for name in words(author)[:1] if name not in STOP}
     bare = {word: word if word in names else _PARTICLE.sub("", word) for word in asked}
     naming = [word for word in bare if bare[word] in names]
     return names[bare[naming[0]]] if naming else None, naming
@@ -77,7 +77,7 @@ def named_author(asked: list[str], authors: list[str]) -> tuple[str | None, list
 
 def query_terms(asked: list[str]) -> list[str]:
     """Distinct terms, without stop words unless there is nothing else."""
-    kept = [word for word in asked if word not in _STOP] or asked
+    kept = [word for word in asked if word not in STOP] or asked
     return list(dict.fromkeys(term for word in kept for term in _terms(word)))
 
 

@@ -31,6 +31,7 @@ _COMMANDS = {
     "memory": "memory:command",
     "restore": "backup:restore_command",
     "run": "run:run_command",
+    "search": "search:command",
     "source": "source:command",
     "ticket": "ticket:command",
     "trace": "ask:trace_command",

@@ -22,11 +22,12 @@ from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import tickets as tickets_panel
 from dawnpost.desk.panels import today
+from dawnpost.desk.search import finding
 from dawnpost.desk.sources import candidates
 from dawnpost.desk.tickets import artifacts, closing, drafts, entries, proof, tickets
 from dawnpost.desk.today import agenda, briefing
 from dawnpost.plugins.tools.protocol import Arguments
-from dawnpost.state import ledger, ticket_search
+from dawnpost.state import ledger
 from dawnpost.state import tickets as ticket_rows
 
 ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
@@ -144,7 +145,7 @@ async def _agenda(desk: Desk, actor: Actor, given: Day) -> Result:
 async def _list(desk: Desk, actor: Actor, given: Listing) -> Result:
     sql, label = desk.db.read, clean_label(given.label)
     if given.query:
-        found = await ticket_search.search(sql, actor.id, given.query, given.limit + 1)
+        found = await finding.tickets(desk, actor.id, given.query, given.limit + 1)
     else:
         found = await ticket_rows.in_view(sql, actor.id, given.view, given.limit + 1, label=label)
     rows = tickets_panel.rows(desk, found[: given.limit]) or [Row(desk.texts("tickets.none"))]

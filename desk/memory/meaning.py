@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dawnpost.plugins.encoder import Encoder
 
 _AT_ONCE = 32
+_BATCHES_FOR_A_COMMAND = 10
 _QUERY_TOKENS = 36
 """Enough for a long question. Of a pasted paragraph, the rest is searched by its words."""
 
@@ -103,6 +104,14 @@ async def comparer(desk: Desk, shelves: list[str]) -> Compare | None:
 async def load(desk: Desk) -> None:
     if settings := desk.settings.memory.embeddings:
         await _encoder(desk, settings)
+
+
+async def prepare(desk: Desk) -> None:
+    """For a command that may have no bot beside it: loads the model, and makes the next few missing vectors."""
+    await load(desk)
+    batches = embed(desk)
+    for _ in range(_BATCHES_FOR_A_COMMAND if await waiting(desk) else 0):
+        await anext(batches, None)
 
 
 async def _matrix(desk: Desk, shelf: str) -> "Matrix | None":

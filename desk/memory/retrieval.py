@@ -6,7 +6,7 @@ from dawnpost.core.search.words import overlap
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning
 from dawnpost.state import memories, sessions
-from dawnpost.state.search import items
+from dawnpost.state.search import items, titled
 from dawnpost.state.search.finding import Finder, Hit
 
 _LINKS_FOLLOWED = 3
@@ -47,5 +47,7 @@ async def search_memories(desk: Desk, viewer: int, query: str, limit: int = 10) 
 
 
 async def _matching(desk: Desk, viewer: int, query: str, limit: int, *, by_meaning: bool = True) -> list[Memory]:
-    hits = await find(desk, items.shelves("memory", viewer), query, 2 * limit, by_meaning=by_meaning)
-    return await memories.by_ids(desk.db.read, viewer, [hit.item for hit in hits if hit.matches][:limit])
+    shelves = items.shelves("memory", viewer)
+    compare = await meaning.comparer(desk, shelves) if by_meaning else None
+    _, found = await titled.search(desk.db.read, shelves, query, limit, compare)
+    return await memories.by_ids(desk.db.read, viewer, [each.item for each in found[:limit]])

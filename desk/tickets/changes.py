@@ -11,7 +11,7 @@ from dawnpost.core.people import Actor
 from dawnpost.core.tickets import Move, Ticket, TicketEvent
 from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
-from dawnpost.state import ledger, outbox, ticket_search, tickets
+from dawnpost.state import ledger, outbox, tickets
 from dawnpost.state.sql import Sql
 
 THREAD_ROOM = 1500
@@ -50,10 +50,6 @@ async def apply(
     event = TicketEvent(changed.updated_at, actor.id, kind, dict(detail or {}), actor.agent)
     await tickets.save(sql, changed, desk.common.zone)
     await tickets.record(sql, ticket.id, event)
-    if kind in ("note", "decision"):
-        await ticket_search.add_words(sql, changed, event.detail["text"])
-    else:
-        await ticket_search.index(sql, changed)
     if changed.thread and not notice and kind != "report":  # The close shows it.
         notice = Document.saying(desk.common.texts("tickets.deed", event=event, room=THREAD_ROOM))
     if notice:

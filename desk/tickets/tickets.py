@@ -16,7 +16,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import closing, threads
 from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
 from dawnpost.desk.tickets.drafts import Draft, read_due, understand, with_template
-from dawnpost.state import ledger, outbox, ticket_search, tickets
+from dawnpost.state import ledger, outbox, tickets
 from dawnpost.state.sql import Sql
 
 __all__ = ["Draft", "edit", "get", "move", "note", "open_ticket", "open_within", "read_due"]
@@ -36,7 +36,6 @@ async def open_within(desk: Desk, sql: Sql, actor: Actor, draft: Draft, audience
         sql, await understand(desk, replace(filled, title=filled.title or ""), blank), desk.common.zone
     )
     await tickets.record(sql, ticket.id, TicketEvent(now, actor.id, "open", rules.checks_detail(ticket), actor.agent))
-    await ticket_search.index(sql, ticket)
     await _tell_assignee(desk, sql, actor, ticket)
     if draft.thread or (filled.thread and audience == DESK):
         await threads.want_within(desk, sql, ticket)

@@ -56,14 +56,14 @@ async def stored_events(desk: Desk, viewer: int, first: date, last: date) -> lis
 
 def concerning(desk: Desk, user: int, events: Iterable[Sourced[Event]]) -> list[Sourced[Event]]:
     """The events of the user's own calendars, and the open ones of those that the settings give to nobody."""
-    owners = _owners(desk, user)
+    owners = calendar_owners(desk, user)
     common = {source.name for source in sources.visible(desk, user) if not source.owner}
     return [each for each in events if owners[each.source] == user or (each.source in common and not each.fact.private)]
 
 
 async def upcoming_titles(desk: Desk, viewer: int) -> list[Title]:
     """Each title of the stored events to come, with its next start. Someone else's private event has none here."""
-    owners = _owners(desk, viewer)
+    owners = calendar_owners(desk, viewer)
     found = await snapshots.titles(desk.db.read, viewer, list(owners), desk.now())
     return [each for each in found if not each.private or owners[each.source] == viewer]
 
@@ -118,7 +118,7 @@ async def as_seen(
     shifts = await _shifts(desk, viewer, days, since) if since else []
     moves = {(each.source, each.fact.to, each.fact.event.key): each.fact.event.start for each in shifts}
     moves |= {(each.source, each.fact.to, each.fact.event.title): each.fact.event.start for each in shifts}
-    owners, groups = _owners(desk, viewer), _meetings(desk, events)
+    owners, groups = calendar_owners(desk, viewer), _meetings(desk, events)
     clashes: set[int] = set()
     for owner in set(owners.values()):
         own = {
@@ -177,7 +177,7 @@ def _once(desk: Desk, shifts: list[Sourced[Shift]], events: Sequence[Sourced[Eve
     return told
 
 
-def _owners(desk: Desk, viewer: int) -> dict[str, int | None]:
+def calendar_owners(desk: Desk, viewer: int) -> dict[str, int | None]:
     return {source.name: _owner(desk, source) for source in sources.visible(desk, viewer)}
 
 

@@ -7,7 +7,7 @@ from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.state import imports, ledger, memories, ticket_search, tickets
+from dawnpost.state import imports, ledger, memories, tickets
 from dawnpost.state.imports import Undo
 from dawnpost.state.sql import Sql
 
@@ -48,7 +48,6 @@ async def _tickets(desk: Desk, sql: Sql, actor: Actor, steps: Undo) -> list[int]
         if before:
             await imports.drop_events(sql, number, steps.last_event)
             await tickets.save(sql, replace(before, thread=here[number].thread), desk.common.zone)
-            await ticket_search.index(sql, before)
     return [each.id for each in steps.tickets if not (each.id in added or untouched.get(each.id))]
 
 

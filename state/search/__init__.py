@@ -1,1 +1,1 @@
-"""The index of messages, memories and workflows, and their vectors."""
+"""The index of messages, memories, workflows, tickets, candidates and facts, and their vectors."""

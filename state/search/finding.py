@@ -8,10 +8,12 @@ from math import log
 from typing import NamedTuple, Protocol
 
 from dawnpost.core import codec
+from dawnpost.core.search.matching import NEAR
 from dawnpost.core.search.periods import period
 from dawnpost.core.search.rank import IN_PERIOD, SPEAKER, Question, Turn, rank
 from dawnpost.core.search.words import named_author, query_terms, telling_terms, words
 from dawnpost.core.time import day_start
+from dawnpost.state.search import postings
 from dawnpost.state.search.items import month_term
 from dawnpost.state.sql import Sql, among
 
@@ -34,8 +36,6 @@ _TERMS = 16
 _POSTINGS = 3000
 _SHORTLIST = 600
 _SEEDS = 40
-_NEAR = 1.5
-"""In standard deviations: an item this near in meaning matches, though it shares no word."""
 
 
 class Meaning(Protocol):
@@ -89,7 +89,7 @@ class Finder:
         turns = await self._around(seeds + (meaning.best if meaning else []))
         nearness, telling = meaning.of(turns) if meaning else {}, telling_terms(topic)
         return [
-            Hit(turns[key].item, nearness.get(key, 0) >= _NEAR or not telling.isdisjoint(turns[key].terms.split()))
+            Hit(turns[key].item, nearness.get(key, 0) >= NEAR or not telling.isdisjoint(turns[key].terms.split()))
             for key in rank(question, turns, nearness)[:limit]
         ]
 
@@ -130,17 +130,9 @@ class Finder:
         return scores
 
     async def _newest(self, wanted: list[tuple[list[str], int]]) -> list[list[int]]:
-        """For each list of terms, so many of the items that hold them all. Every term is quoted, so none is syntax."""
-        if not wanted:
-            return []
-        one = """(SELECT json_group_array(rowid) FROM
-            (SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?))"""
-        values: list[object] = []
-        for terms, limit in wanted:
-            either = (" AND ".join(f'"{shelf}§{term}"' for term in terms) for shelf in self.shelves)
-            values += [" OR ".join(f"({each})" for each in either), limit]
-        [row] = await self.sql.rows("SELECT " + ", ".join([one] * len(wanted)), *values)
-        return [codec.decode(keys.encode(), list[int]) for keys in row]
+        """For each list of terms, so many of the items that hold them all."""
+        either = [" OR ".join(postings.all_of(shelf, terms) for shelf in self.shelves) for terms, _ in wanted]
+        return await postings.newest(self.sql, [(each, limit) for each, (_, limit) in zip(either, wanted, strict=True)])
 
     async def _seeds(
         self, question: Question, counts: Mapping[str, int], days: tuple[date, date] | None, limit: int

@@ -12,7 +12,12 @@ from dawnpost.state import key_values
 from dawnpost.state.sql import Sql
 
 Kind = Literal["event", "memory", "workflow"]
+Titled = Literal["ticket", "fact", "candidate"]
+"""The kinds that have a title, and no neighbours."""
+SETTLED = 1 << 10
+"""The cues of a titled item that is closed or dismissed."""
 
+_TITLED: tuple[Titled, ...] = ("ticket", "fact", "candidate")
 _KINDS: tuple[Kind, ...] = ("event", "memory", "workflow")
 _KEY = "search.indexed_event"
 _EVENTS_AT_ONCE = 250
@@ -28,11 +33,29 @@ class Item(NamedTuple):
     author: str = ""
 
 
-def shelf(kind: Kind, audience: int) -> str:
+class Entry(NamedTuple):
+    """A row of the index."""
+
+    key: int
+    kind: Kind | Titled
+    item: int
+    shelf: str
+    author: str
+    at: int
+    cues: int
+    terms: list[str]
+
+
+def key_of(kind: Titled, item: int) -> int:
+    """A titled item's key. They are negative, so that the others' keys have all the room above."""
+    return item - ((_TITLED.index(kind) + 1) << 48)
+
+
+def shelf(kind: Kind | Titled, audience: int) -> str:
     return f"{kind[0]}{audience}"
 
 
-def shelves(kind: Kind, viewer: int) -> list[str]:
+def shelves(kind: Kind | Titled, viewer: int) -> list[str]:
     return [shelf(kind, audience) for audience in sorted({DESK, viewer})]
 
 
@@ -49,7 +72,7 @@ def month_term(day: date) -> str:
 
 async def add(sql: Sql, kind: Kind, items: Sequence[Item]) -> None:
     next_keys: dict[int, int] = {}
-    rows, postings = [], []
+    entries = []
     for item in items:
         if item.group not in next_keys:
             first = (item.group * len(_KINDS) + _KINDS.index(kind)) * TURNS
@@ -59,8 +82,14 @@ async def add(sql: Sql, kind: Kind, items: Sequence[Item]) -> None:
         next_keys[item.group] += 1
         terms = [month_term(item.at.astimezone(UTC)), *index_terms(item.text)]
         at = int(item.at.timestamp())
-        rows.append((key, kind, item.id, item.shelf, item.author, at, cues_of(item.text), " ".join(terms)))
-        postings.append((key, [f"{item.shelf}§{term}" for term in ("", *terms)]))
+        entries.append(Entry(key, kind, item.id, item.shelf, item.author, at, cues_of(item.text), terms))
+    await store(sql, entries)
+
+
+async def store(sql: Sql, entries: Sequence[Entry]) -> None:
+    entries = [each for each in entries if each.terms]
+    rows = [(*each[:-1], " ".join(each.terms)) for each in entries]
+    postings = [(each.key, [f"{each.shelf}§{term}" for term in ("", *each.terms)]) for each in entries]
     await sql.many(
         "INSERT INTO search_items (key, kind, item, shelf, author, at, cues, terms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         rows,

@@ -39,6 +39,9 @@ async def count_unembedded(sql: Sql) -> int:
 async def unembedded(sql: Sql, limit: int) -> list[Unembedded]:
     query = """SELECT key, item, CASE kind WHEN 'event' THEN (SELECT text FROM session_events WHERE id = item)
         WHEN 'memory' THEN (SELECT text FROM memories WHERE id = item)
+        WHEN 'ticket' THEN (SELECT title FROM tickets WHERE id = item)
+        WHEN 'candidate' THEN (SELECT title FROM candidates WHERE id = item)
+        WHEN 'fact' THEN (SELECT title FROM search_facts WHERE id = item)
         ELSE (SELECT title FROM workflows WHERE ticket = item) END
         FROM search_items WHERE NOT embedded ORDER BY key DESC LIMIT ?"""
     return [Unembedded(*row) for row in await sql.rows(query, limit)]

@@ -15,6 +15,7 @@ from dawnpost.core.people import DESK
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import retrieval
+from dawnpost.desk.search import finding
 from dawnpost.desk.today import briefing
 from dawnpost.desk.transfer import backups
 from dawnpost.state import (
@@ -32,7 +33,6 @@ from dawnpost.state import (
     snapshots,
     snoozes,
     spend,
-    ticket_search,
     tickets,
     traces,
     webhooks,
@@ -159,7 +159,7 @@ async def test_the_smaller_records_read_too(stored, tmp_path, make_desk, clock):
         "compactions": (await compactions.get(sql, asked.session)).state,
         "wanted_threads": await ledger.wanted_threads(sql),
         "ticket_work": await ledger.waiting_work(sql),
-        "ticket_search": await ticket_search.search(sql, OWNER, "certificate", 9),
+        "search_items": await finding.tickets(desk, OWNER, "certificate", 9),
         "dreams": await dreams.since(sql, OWNER, long_ago),
         "dream_questions": await dreams.asked_since(sql, DESK, long_ago),
         "workflows": await dreams.workflows(sql, OWNER, range(1, 20)),

@@ -63,9 +63,7 @@ async def show_list(desk: Desk, actor: Actor, status: Status) -> Output:
 @on_desk
 async def search(desk: Desk, actor: Actor, text: str, limit: int) -> Output:
     """Find memories, the best first."""
-    await meaning.load(desk)
-    if await meaning.waiting(desk):
-        await anext(meaning.embed(desk), None)
+    await meaning.prepare(desk)
     return _listing(desk, await retrieval.search_memories(desk, actor.id, text, limit))
 
 

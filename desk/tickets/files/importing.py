@@ -23,7 +23,7 @@ from dawnpost.desk.tickets.files import exporting, import_edits, sheet_dates, ti
 from dawnpost.desk.tickets.files.exporting import digest
 from dawnpost.desk.tickets.files.import_rows import DATES, Reading, RowReader, number_key
 from dawnpost.desk.tickets.files.ticket_formats import DAWNPOST
-from dawnpost.state import imports, ledger, ticket_search, tickets
+from dawnpost.state import imports, ledger, tickets
 from dawnpost.state import people as people_rows
 from dawnpost.state.sql import Sql
 
@@ -263,7 +263,6 @@ async def _add(sql: Sql, reader: RowReader, ticket: Ticket) -> Ticket:
         await tickets.record(sql, ticket.id, event)
     for artifact, copy in artifacts:
         await ledger.add_artifact(sql, replace(artifact, ticket=ticket.id), copy)
-    await ticket_search.index(sql, ticket)
     return ticket
 
 

@@ -5,10 +5,11 @@ import hashlib
 import pytest
 
 from dawnpost.core.errors import BadInput, Refused
+from dawnpost.desk.search import finding
 from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.files import exporting
 from dawnpost.desk.tickets.tickets import Draft
-from dawnpost.state import outbox, ticket_search
+from dawnpost.state import outbox
 from dawnpost.state import tickets as rows
 from tests.support.desks import A_MEMBER, MEMBER, OWNER, THE_OWNER, entry
 
@@ -18,7 +19,7 @@ async def opened(desk, *titles, actor=THE_OWNER, **fields):
 
 
 async def found(desk, words, viewer=OWNER):
-    return [ticket.id for ticket in await ticket_search.search(desk.db.read, viewer, words, 10)]
+    return [ticket.id for ticket in await finding.tickets(desk, viewer, words, 10)]
 
 
 async def test_a_tick_follows_its_criterion_but_not_a_rewording(desk):

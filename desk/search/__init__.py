@@ -1,0 +1,1 @@
+"""One search over all that has a title or a text."""

@@ -1,0 +1,112 @@
+"""The kinds of thing that a search finds, and those of them that are few enough to be listed for each search."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from dawnpost.core.facts import LoggedError
+from dawnpost.core.people import DESK
+from dawnpost.core.search.matching import Match
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.today import systems
+from dawnpost.state import incidents
+from dawnpost.state.snapshots import Sourced
+from dawnpost.templates.texts import FOLDER, LANGUAGES, catalog
+
+Kind = Literal["ticket", "event", "deadline", "task", "job", "tile", "error", "memory", "candidate", "command"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "tile", "error")
+
+_RETELLING = ("briefing", "digest", "report", "wrapup")
+"""The kinds of job whose output only repeats what is found by itself."""
+_OUTPUT = 4000
+_INCIDENTS, _INCIDENTS_FOR = 30, timedelta(days=7)
+_NOT_SLASH = "from_message"
+"""It is in a message's menu."""
+
+
+class Thing(NamedTuple):
+    kind: Kind
+    title: str
+    body: str
+    record: Any
+    source: str = ""
+
+
+class Hit(Struct, frozen=True):
+    kind: Kind
+    title: str
+    source: str
+    record: Any
+    """A `Ticket`, `Candidate`, `Memory`, `Standing` or `DeskCommand`; or a tuple of `Sourced` facts with one title."""
+    match: Match
+    id: int = 0
+    """Its record's; for facts, one that `finding.fact` takes. What is listed for each search has none."""
+
+
+class DeskCommand(Struct, frozen=True):
+    path: str
+    """As it is typed after the slash."""
+    description: str
+
+
+async def _jobs(desk: Desk, viewer: int) -> list[Thing]:
+    def thing(standing: jobs.Standing) -> Thing:
+        job, run = standing.job, standing.last_run
+        output = run.text[:_OUTPUT] if run and job.kind not in _RETELLING else ""
+        error = desk.texts.plain_phrase(run.error) if run and run.error else ""
+        subject = schedules.subject_of(job)
+        # A reminder's name is only a number.
+        title = subject if subject and "#" in job.name else job.name
+        return Thing("job", title, "\n".join([job.name, job.kind, subject, output, error]), standing)
+
+    return [thing(each) for each in await jobs.standings(desk, viewer)]
+
+
+async def _published(desk: Desk, viewer: int) -> list[Thing]:
+    return [
+        Thing("tile", tile.title, f"{tile.text} {tile.source}", (Sourced(tile.source, tile, DESK),), tile.source)
+        for tile in await systems.published(desk, viewer)
+    ]
+
+
+async def _incidents(desk: Desk, viewer: int) -> list[Thing]:
+    latest: dict[str, Thing] = {}
+    for each in await incidents.since(desk.db.read, viewer, desk.now() - _INCIDENTS_FOR, _INCIDENTS):
+        text = desk.texts.plain_phrase(each.detail)
+        record = (Sourced(systems.OWN_NAME, LoggedError(text=text, at=each.at), each.audience),)
+        latest.setdefault(text, Thing("error", text, each.kind, record, systems.OWN_NAME))
+    return list(latest.values())
+
+
+async def _commands(desk: Desk, viewer: int) -> list[Thing]:
+    return _commands_in(desk.texts.language)
+
+
+@cache
+def _commands_in(language: str) -> list[Thing]:
+    """The slash commands, from their descriptions. Each is found by its words in either language."""
+    files = sorted((FOLDER / language).glob("*.toml"))
+    found = []
+    for topic in (path.stem for path in files if b"\n[command]\n" in path.read_bytes()):
+        described = {key: text for key, text in catalog(language, topic).items() if key.startswith(f"{topic}.command.")}
+        if any("{{" in text for text in described.values()):
+            continue  # These are about a program that a job or a check runs.
+        for key, text in described.items():
+            if (name := key.rpartition(".")[2]) != _NOT_SLASH:
+                path, body = name.replace("_", " "), " ".join(catalog(each, topic)[key] for each in LANGUAGES)
+                found.append(Thing("command", f"/{path}", body, DeskCommand(path, text)))
+    return found
+
+
+LISTED: tuple[tuple[Kind, Callable[[Desk, int], Awaitable[list[Thing]]]], ...] = (
+    ("job", _jobs),
+    ("tile", _published),
+    ("error", _incidents),
+    ("command", _commands),
+)
+"""Each gives what the viewer may see of a kind. None of it is stored, so none can be out of date."""
