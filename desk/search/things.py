@@ -21,7 +21,7 @@ Kind = Literal["ticket", "event", "deadline", "task", "job", "tile", "error", "m
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "tile", "error")
 
-_RETELLING = ("briefing", "digest", "report", "wrapup")
+RETELLING = ("briefing", "digest", "report", "wrapup")
 """The kinds of job whose output only repeats what is found by itself."""
 _OUTPUT = 4000
 _INCIDENTS, _INCIDENTS_FOR = 30, timedelta(days=7)
@@ -57,7 +57,7 @@ class DeskCommand(Struct, frozen=True):
 async def _jobs(desk: Desk, viewer: int) -> list[Thing]:
     def thing(standing: jobs.Standing) -> Thing:
         job, run = standing.job, standing.last_run
-        output = run.text[:_OUTPUT] if run and job.kind not in _RETELLING else ""
+        output = run.text[:_OUTPUT] if run and job.kind not in RETELLING else ""
         error = desk.texts.plain_phrase(run.error) if run and run.error else ""
         subject = schedules.subject_of(job)
         # A reminder's name is only a number.
@@ -84,11 +84,11 @@ async def _incidents(desk: Desk, viewer: int) -> list[Thing]:
 
 
 async def _commands(desk: Desk, viewer: int) -> list[Thing]:
-    return _commands_in(desk.texts.language)
+    return commands_in(desk.texts.language)
 
 
 @cache
-def _commands_in(language: str) -> list[Thing]:
+def commands_in(language: str) -> list[Thing]:
     """The slash commands, from their descriptions. Each is found by its words in either language."""
     files = sorted((FOLDER / language).glob("*.toml"))
     found = []
