@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
+from msgspec.structs import astuple
 
 from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.secrets import Secret
@@ -96,3 +97,13 @@ def read_table(table: object, kind: type[T], *, where: str, base: Path, siblings
             raise BadInput("settings.missing_key", name=missing[1], where=where) from None
         detail, _, path = str(error).partition(" - at `$.")
         raise BadInput("settings.bad_value", name=path.rstrip("`"), where=where, detail=detail) from None
+
+
+def secrets_in(value: object) -> Iterator[Secret]:
+    """Every secret in a record, however deep."""
+    if isinstance(value, Secret):
+        yield value
+    elif isinstance(value, Options | tuple | list | dict):
+        parts = astuple(value) if isinstance(value, Options) else value.values() if isinstance(value, dict) else value
+        for part in parts:
+            yield from secrets_in(part)

@@ -4,6 +4,7 @@ from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Deadline, Event, Finding, Harvest, LoggedError, Task, Tile
 from dawnpost.core.secrets import Secret
+from dawnpost.core.settings.fields import FileOnly
 from dawnpost.core.tables import Options
 from dawnpost.core.time import When
 from dawnpost.plugins.protocols import (
@@ -29,6 +30,7 @@ __all__ = [
     "Deadline",
     "Event",
     "EvidenceItem",
+    "FileOnly",
     "Finding",
     "Harvest",
     "JobKind",

@@ -4,22 +4,17 @@ import asyncio
 import logging
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from dawnpost import settings as loader
 from dawnpost.core.errors import BadInput, Phrase
 from dawnpost.core.settings import Settings
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import renames
+from dawnpost.desk.settings.changes import keeping_what_is_fixed
 from dawnpost.desk.sources import added_sources
 from dawnpost.desk.today import health
 from dawnpost.logs import logs_held
-from dawnpost.wiring import plugins_in
 
 log = logging.getLogger(__name__)
-
-_FIXED_AT_START = ("data_dir", "discord_token")
-_FIXED_IN_DISCORD = ("guild", "api_url", "gateway_url")
 
 
 def require_discord(settings: Settings) -> None:
@@ -63,7 +58,7 @@ class Reloader:
             with logs_held():
                 new = await asyncio.to_thread(loader.load, desk.settings.path, desk.settings.environ)
                 require_discord(new)
-                settings, waiting = _but_what_is_fixed(desk.settings, new)
+                settings, waiting = keeping_what_is_fixed(desk.settings, new)
                 desk.reconfigure(settings)
         except BadInput as bad:
             log.warning("the settings were not reloaded: %s", desk.texts.plain_phrase(bad.phrase))
@@ -71,7 +66,7 @@ class Reloader:
             return False
         if not self._could_listen:  # Discord gives the text of messages only to a bot that asked as it connected.
             waiting += _listening_keys(settings)
-        desk.plugins = plugins_in(settings.plugin_dir)
+        desk.plugins = loader.plugins_in(settings.plugin_dir)
         await renames.follow(desk)
         await added_sources.load(desk)
         log.info("the settings were reloaded")
@@ -82,14 +77,3 @@ class Reloader:
 
 def _listening_keys(settings: Settings) -> list[str]:
     return [key for key in ("chat_channels", "listen_channels") if getattr(settings.assistant, key)]
-
-
-def _but_what_is_fixed(old: Settings, new: Settings) -> tuple[Settings, list[str]]:
-    """The new settings with the old values that only a restart can change, and the names of those that differ."""
-
-    def differing(before: object, after: object, names: tuple[str, ...]) -> dict[str, object]:
-        return {name: getattr(before, name) for name in names if getattr(before, name) != getattr(after, name)}
-
-    top, discord = differing(old, new, _FIXED_AT_START), differing(old.discord, new.discord, _FIXED_IN_DISCORD)
-    secrets = tuple(dict.fromkeys((*old.secrets, *new.secrets)))
-    return replace(new, **top, discord=replace(new.discord, **discord), secrets=secrets), [*top, *discord]

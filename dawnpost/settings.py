@@ -2,23 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from dawnpost import settings_file
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source, Tables
+from dawnpost.core.settings.edits import OWN_VARIABLE, Table, expand
 from dawnpost.core.settings.entries import check_templates, require_distinct
-from dawnpost.core.tables import Options, read_table
+from dawnpost.core.tables import read_table, secrets_in
 from dawnpost.core.zones import read_zone
+from dawnpost.desk.desk import Plugins
+from dawnpost.desk.integrations import plugins as third_parties
 from dawnpost.plugins.kinds import Kinds, read_entry
+from dawnpost.plugins.third_party.catalog import ThirdParty
 from dawnpost.templates import overrides, texts
-from dawnpost.wiring import plugins_in
 
 EntryT = TypeVar("EntryT", bound=Entry)
 
@@ -34,9 +37,36 @@ class _Top(Tables):
     templates: dict[str, Any] = {}
 
 
+def plugins_in(folder: Path) -> Plugins:
+    """The built-in kinds, and those of installed plugins and of the files in `folder`."""
+    third_party = ThirdParty(folder)
+
+    def kinds(family: str, package: str) -> Kinds[Any]:
+        def others() -> Mapping[str, Any]:
+            return third_parties.kinds(third_party, family)
+
+        def stand_in(name: str) -> Any:
+            return third_parties.unavailable(family, name) if third_party.failures else None
+
+        return Kinds(package, others, stand_in)
+
+    return Plugins(
+        sources=kinds("sources", "dawnpost.plugins.sources"),
+        jobs=kinds("jobs", "dawnpost.cron.jobs"),
+        checks=kinds("checks", "dawnpost.plugins.checks"),
+        third_party=third_party,
+    )
+
+
 def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
-    base, variables = path.parent, settings_file.read_environment(path, os.environ if environ is None else environ)
-    top = read_table(_expand(settings_file.read_toml(path), variables), _Top, where=path.name, base=base)
+    variables = settings_file.read_environment(path, os.environ if environ is None else environ)
+    return from_tables(path, settings_file.read_toml(path), variables, environ)
+
+
+def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ: Mapping[str, str] | None) -> Settings:
+    """The settings that the file at `path` would give if it held these tables."""
+    base = path.parent
+    top = read_table(expand(tables, variables), _Top, where=path.name, base=base)
     plugin_dir = top.plugin_dir or base / "plugins.d"
     plugins = plugins_in(plugin_dir)
     settings = Settings(
@@ -57,7 +87,8 @@ def load(path: Path, environ: Mapping[str, str] | None = None) -> Settings:
         secrets=(),
     )
     check_templates(settings.ticket_templates, settings.checks)
-    return replace(settings, secrets=tuple(_secrets_in(settings)))
+    typed = (Secret(value) for name, value in variables.items() if re.fullmatch(OWN_VARIABLE, name))
+    return replace(settings, secrets=tuple(dict.fromkeys((*secrets_in(settings), *typed))))
 
 
 def language_of(path: Path) -> Language:
@@ -81,19 +112,6 @@ def _language(name: str) -> Language:
     return "ko" if code == "ko" else "en"
 
 
-def _expand(value: Any, variables: Mapping[str, str]) -> Any:
-    def look_up(match: re.Match[str]) -> str:
-        if match[1] not in variables:
-            raise BadInput("settings.unset_variable", name=match[1])
-        return variables[match[1]]
-
-    if isinstance(value, dict):
-        return {key: _expand(each, variables) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_expand(each, variables) for each in value]
-    return re.sub(r"\$\{(\w+)\}", look_up, value) if isinstance(value, str) else value
-
-
 def _entries(tables: object, record: type[EntryT], family: str, kinds: Kinds[Any], base: Path) -> tuple[EntryT, ...]:
     if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise BadInput("settings.not_a_list", name=family)
@@ -103,12 +121,3 @@ def _entries(tables: object, record: type[EntryT], family: str, kinds: Kinds[Any
     )
     require_distinct([entry.name for entry in entries], family)
     return entries
-
-
-def _secrets_in(value: object) -> Iterator[Secret]:
-    if isinstance(value, Secret):
-        yield value
-    elif isinstance(value, Options | tuple | list | dict):
-        parts = astuple(value) if isinstance(value, Options) else value.values() if isinstance(value, dict) else value
-        for part in parts:
-            yield from _secrets_in(part)

@@ -40,7 +40,7 @@ def locate(given: Path | None, environ: Mapping[str, str] = os.environ) -> Path:
     return here if here.exists() else user_folder(environ) / FILE_NAME
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(SIZE_LIMIT + 1)
@@ -50,14 +50,29 @@ def read_text(path: Path) -> str:
         raise BadInput("settings.unreadable", path=str(path), reason=error.strerror) from None
     if len(data) > SIZE_LIMIT:
         raise BadInput("settings.too_large", path=str(path))
+    return data
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path))
+
+
+def as_text(data: bytes) -> str:
     text = without_fence(re.sub(r"\r\n?", "\n", decode_text(data)).rstrip("\x1a"))
     # Text copied from a page or a chat has no-break spaces for spaces.
     return re.sub("[\xa0\u202f]", " ", text)
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def as_toml_text(data: bytes) -> str:
     # Inside a value these may be meant, but not in the indentation or around the equals sign.
-    text = re.sub(r"(?m)^[^\"'\n]*", lambda lead: re.sub("[\u3000\u200b]", " ", lead[0]), read_text(path))
+    return re.sub(r"(?m)^[^\"'\n]*", lambda lead: re.sub("[\u3000\u200b]", " ", lead[0]), as_text(data))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(as_toml_text(read_bytes(path)), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except RecursionError:

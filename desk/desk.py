@@ -1,14 +1,16 @@
 """What every use case is handed: the settings, the database, the clock, the words and the plugins."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Language, Settings
+from dawnpost.core.settings.edits import Edit, Table
 from dawnpost.core.time import Clock
 from dawnpost.plugins.kinds import Kinds
 from dawnpost.plugins.protocols import CheckKind, SourceKind
@@ -27,6 +29,31 @@ class Plugins(Struct, frozen=True):
     third_party: ThirdParty
 
 
+class Written(Struct, frozen=True):
+    settings: Settings
+    version: str
+    """The name of the kept copy of the file as it was."""
+    digest: str
+    """Of the file as it is."""
+
+
+class SettingsFile(Protocol):
+    """The file that the settings come from. Its methods block, and raise what loading it would."""
+
+    def tables(self, version: str = "") -> Table:
+        """What it holds, or what a kept version held, with no variable put in."""
+
+    def variables(self) -> dict[str, str]: ...
+
+    def check(self, edits: Sequence[Edit], secrets: Mapping[str, str]) -> Settings:
+        """The settings that the edits would give, with `secrets` as new variables."""
+
+    def write(self, edits: Sequence[Edit], secrets: Mapping[str, str], now: datetime) -> Written: ...
+
+    def put_back(self, version: str, digest: str, now: datetime) -> Written | None:
+        """Returns to a kept version, or gives None if the file no longer has that digest."""
+
+
 @dataclass
 class OwnChannels:
     """The channels that the bot has confirmed only one user can read, each with that user."""
@@ -40,6 +67,7 @@ class Desk:
     db: Database
     now: Clock
     plugins: Plugins
+    file: SettingsFile
     language: Language | None = None
     reader_zone: ZoneInfo | None = None
     _common: "Desk | None" = None
@@ -55,6 +83,10 @@ class Desk:
     def reading_as(self, language: Language | None, zone: ZoneInfo | None) -> "Desk":
         """The same desk in one reader's language and zone, for one piece of work. None keeps the desk's own."""
         return replace(self, language=language, reader_zone=zone, _common=self.common)
+
+    def imagining(self, settings: Settings) -> "Desk":
+        """The desk under other settings, to see what they would do. It leaves this one as it is."""
+        return replace(self, settings=settings, _common=None, _texts={})
 
     @property
     def common(self) -> "Desk":

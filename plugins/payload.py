@@ -20,3 +20,12 @@ class Payload:
     """The next pages, for a source that reads them."""
     cut: Phrase | None = None
     """Why a further page that the server named was not read."""
+
+
+@dataclass(frozen=True)
+class PageList:
+    """A list on a web page, as a parser hands it back."""
+
+    selector: str
+    rows: int
+    first_title: str

@@ -41,6 +41,14 @@ def secrets_in(url: str) -> set[str]:
     return found | {*_CREDENTIAL.findall(parts.query), *[f":{parts.password}@"] * bool(parts.password)}
 
 
+def holds_key(url: str) -> bool:
+    """Whether an address seems to let its holder in. One that cannot be read might."""
+    try:
+        return "@" in urlsplit(url).netloc or bool(secrets_in(url))
+    except ValueError:
+        return True
+
+
 def without_keys(harvest: Harvest, urls: Iterable[str]) -> Harvest:
     """Removes these URLs' secrets from a harvest. Private feeds often repeat their own token in each entry's link."""
     secrets = {secret for url in urls for secret in secrets_in(url)}

@@ -22,6 +22,7 @@ from dawnpost.demo.scene import Scene
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.desk.search import finding
+from dawnpost.desk.settings import job_times
 from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.closing import close
 from dawnpost.desk.today import duties, health
@@ -72,6 +73,7 @@ async def personalise(desk):
     now = desk.now()
     table = await schedules.understand(desk, OWNER, schedules.Wish(kind="reminder", when="tomorrow 9am", text="Call"))
     await schedules.save(desk, OWNER, (await schedules.draft(desk, OWNER, table)).id)
+    await job_times.move(desk, OWNER, desk.settings.jobs[0].name, words="7:45")
     await imports.keep(desk, OWNER, Accepted([Seen("A tracing tool", "https://example.org/tracing", "watch")]))
     await memories.remember(desk, OWNER, "My time zone is Asia/Seoul")
     feed = {"kind": "feed", "url": "https://example.org/feed.xml", "added_by": OWNER.id, "owner": OWNER.id}

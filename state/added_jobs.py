@@ -4,7 +4,9 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from dawnpost.core.people import DESK
 from dawnpost.state.sql import Sql
 
 
@@ -23,6 +25,13 @@ class AddedJob(Struct, frozen=True):
 async def draft(sql: Sql, entry: dict[str, Any], author: int, audience: int, now: datetime) -> AddedJob:
     row = {"entry": entry, "author": author, "drafted_at": now, "audience": audience}
     return AddedJob(await sql.insert("added_jobs", row), entry, now, saved=False)
+
+
+async def put(sql: Sql, job: AddedJob) -> AddedJob:
+    """Stores a job in the place of the one with its id. With the id 0 it is a new one."""
+    row = {"id": job.id or None, "entry": job.entry, "drafted_at": job.drafted_at, "saved": job.saved}
+    row |= {"author": job.entry["author"], "audience": job.entry.get("user") or DESK}
+    return replace(job, id=await sql.insert("added_jobs", row, replace=True))
 
 
 async def by_author(sql: Sql, author: int, job_id: int) -> AddedJob | None:

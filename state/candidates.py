@@ -184,6 +184,15 @@ async def cursor(sql: Sql, recipient: str) -> DeliveryCursor:
     )
 
 
+async def hand_over(sql: Sql, old: str, new: str) -> None:
+    """Starts a recipient that has had no delivery from where another stands."""
+    query = "INSERT OR IGNORE INTO told SELECT ?, candidate, change, at FROM told WHERE recipient = ? RETURNING 1"
+    if await sql.rows(query, new, old):
+        await sql.rows(
+            "REPLACE INTO waiting SELECT ?, candidate, since, change FROM waiting WHERE recipient = ?", new, old
+        )
+
+
 async def advance_cursor(sql: Sql, delivered: DeliveryCursor) -> None:
     """Moves a recipient's delivery cursor forward: never backwards, in whatever order briefings arrive.
 

@@ -53,6 +53,7 @@ async def prune_sources(sql: Sql, before: datetime, sources: Iterable[str]) -> N
 
 async def prune_lapsed(sql: Sql, before: datetime) -> None:
     await sql.rows("DELETE FROM snoozes WHERE until < ?", before)
+    await sql.rows("DELETE FROM settings_changes WHERE at < ?", before)
     await sql.rows("DELETE FROM import_undos WHERE at < ?", before)
     await sql.rows("DELETE FROM due_notices WHERE due < ?", before)
 

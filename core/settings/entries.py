@@ -69,6 +69,7 @@ class Source(Entry, kw_only=True):
     """Whose coursework it is; or whose calendar, when others see it too."""
     user_agent: str | UnsetType = UNSET
     """While it is unset, it is no part of the source's fingerprint."""
+    public_only: bool | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -118,6 +119,7 @@ class Job(Entry, kw_only=True):
     urgent: bool = False
     """Its messages do not wait for the end of quiet hours."""
     enabled: bool = True
+    public_only: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -164,6 +166,7 @@ class Schedule(Options):
 
 class Check(Entry, kw_only=True):
     timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 60
+    public_only: bool = False
 
 
 class TicketTemplate(Options):

@@ -76,13 +76,13 @@ async def panel(desk: Desk, actor: Actor, name: str) -> Document:
 
 def _job_kind(plugin: protocols.JobKind[Any]) -> JobKind[Any]:
     async def run(options: Options, request: JobRequest) -> Outcome | None:
-        note = await plugin.run(options, await _request(request.desk, request.viewer))
+        note = await plugin.run(options, await _request(request.desk, request.viewer, request.job.public_only))
         return Outcome(_document(request.desk, note)) if note else None
 
     return JobKind(plugin.name, plugin.options, run)
 
 
-async def _request(desk: Desk, viewer: int) -> NoteRequest:
+async def _request(desk: Desk, viewer: int, public_only: bool = False) -> NoteRequest:
     active = await tickets.in_view(desk.db.read, viewer, "active")
     return NoteRequest(
         now=desk.now(),
@@ -90,7 +90,7 @@ async def _request(desk: Desk, viewer: int) -> NoteRequest:
         language=desk.texts.language,
         tickets=[OpenTicket(each.id, each.title, each.status, each.due) for each in active],
         events=[each.fact for each in (await overview.gather(desk, viewer, desk.today())).events],
-        web=Web(),
+        web=Web(public_only=public_only),
     )
 
 

@@ -95,7 +95,8 @@ async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = Non
         people.require_owner(actor)
     if any(later - run < SHORTEST_INTERVAL for run, later in pairwise(jobs.next_runs(desk, job, 61))):
         raise BadInput("schedules.too_often", minutes=SHORTEST_INTERVAL // timedelta(minutes=1))
-    if sum(each.job.author == actor.id for each in await jobs.standings(desk, actor.id)) >= MOST_JOBS:
+    others = (each.job for each in await jobs.standings(desk, actor.id) if each.job.name != name)
+    if sum(each.author == actor.id for each in others) >= MOST_JOBS:
         raise Refused("schedules.too_many", limit=MOST_JOBS)
     return jobs.personalised(job, await preferences.get(desk.db.read, job.user) if job.user else None)
 

@@ -11,11 +11,13 @@ from dawnpost.core.errors import Problem
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.entries import AddedSource, shown_name
+from dawnpost.core.tables import secrets_in
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import read_entry
 from dawnpost.state import added_sources, snapshots
 from dawnpost.state.added_sources import Added
+from dawnpost.state.sql import Sql
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +35,10 @@ async def load(desk: Desk) -> None:
             added += [] if row.name in taken else [_stored(desk, row)]
         except Problem:
             log.warning("the added source %s is no longer valid", row.name)
-    urls = {Secret(row.keys["url"]) for row in stored if "url" in row.keys}.difference(settings.secrets)
-    if (wanted := (*from_file, *added)) != settings.sources or urls:
-        desk.reconfigure(replace(settings, sources=wanted, secrets=(*settings.secrets, *urls)))
+    urls = (Secret(row.keys["url"]) for row in stored if "url" in row.keys and "token" not in row.keys)
+    secrets = {*urls, *secrets_in(added)}.difference(settings.secrets)
+    if (wanted := (*from_file, *added)) != settings.sources or secrets:
+        desk.reconfigure(replace(settings, sources=wanted, secrets=(*settings.secrets, *secrets)))
 
 
 def unused_name(desk: Desk, name: str, rows: Sequence[Added]) -> str:
@@ -50,11 +53,17 @@ async def _make_way(desk: Desk, rows: list[Added]) -> list[Added]:
     for row in tuple(rows):
         if from_file.get(row.name, DESK) not in (DESK, row.audience):
             async with desk.db.transaction() as sql:
-                await added_sources.rename(sql, row.name, unused_name(desk, row.name, await added_sources.every(sql)))
-                await snapshots.forget(sql, row.name)
-                await snapshots.forget_listings(sql, row.name)
+                await free_name(desk, sql, row.name)
                 rows = await added_sources.every(sql)
     return rows
+
+
+async def free_name(desk: Desk, sql: Sql, name: str) -> None:
+    """Stores the source that has this name, if one does, under another. It is shown as before."""
+    if await added_sources.exists(sql, name):
+        await added_sources.rename(sql, name, unused_name(desk, name, await added_sources.every(sql)))
+        await snapshots.forget(sql, name)
+        await snapshots.forget_listings(sql, name)
 
 
 def _stored(desk: Desk, row: Added) -> AddedSource:

@@ -48,7 +48,7 @@ async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
     keys = _keys(actor, draft)
     rows = await added_sources.every(desk.db.read)
     source = read(desk, " ".join(draft.name.split()) or _free_name(keys, _names_seen(desk, actor.id, rows)), keys)
-    _check_room(desk, source, rows)
+    check_room(desk, source, rows)
     return source
 
 
@@ -60,7 +60,7 @@ async def add(desk: Desk, actor: Actor, draft: Draft) -> Tried:
         raise Refused("sources.not_added", problem=state.problems[0])
     async with desk.db.transaction() as sql:
         rows, stored = await added_sources.every(sql), copy(source)
-        _check_room(desk, source, rows)
+        check_room(desk, source, rows)
         stored.name = unused_name(desk, source.name, rows)
         await added_sources.add(sql, Added(stored.name, _keys(actor, draft), actor.id, source.audience))
         await sources.forget(sql, stored.name)
@@ -130,7 +130,7 @@ def _names_seen(desk: Desk, user: int, rows: list[Added]) -> set[str]:
     return stored | {each.label for each in sources.visible(desk, user)}
 
 
-def _check_room(desk: Desk, source: AddedSource, rows: list[Added]) -> None:
+def check_room(desk: Desk, source: AddedSource, rows: list[Added]) -> None:
     for other in sources.visible(desk, source.added_by):
         if (other.kind, other.options, other.audience) == (source.kind, source.options, source.audience):
             raise Refused("sources.already", name="" if other.private_to else other.label)

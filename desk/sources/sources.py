@@ -100,7 +100,7 @@ async def _in_turn(desk: Desk, sources: Sequence[Source], read: Callable[[Source
 
     async def one_by_one(line: list[Source]) -> None:
         deadline = clock() + LINE_SECONDS
-        async with _web(desk, line[0]):  # Keeps its connections and parsers from one read to the next.
+        async with web_for(desk, line[0]):  # Keeps its connections and parsers from one read to the next.
             while line and clock() < deadline:
                 await read(line.pop(0))
         await _side_by_side(map(read, line))
@@ -122,15 +122,15 @@ async def _side_by_side(work: Iterable[Awaitable[object]]) -> None:
 
 async def _shared_refresh(desk: Desk, source: Source) -> None:
     async def read() -> None:
-        async with _web(desk, source) as web:
+        async with web_for(desk, source) as web:
             await _refresh(desk, web, source)
 
     key = source.name, fingerprint(source, desk.settings.zone.key), stored_days(desk)
     await desk.kept(Reads).share(key, desk.now(), read)
 
 
-def _web(desk: Desk, source: Source) -> AbstractAsyncContextManager[Web]:
-    return desk.kept(Reads).web(public_only=isinstance(source, AddedSource))
+def web_for(desk: Desk, source: Source) -> AbstractAsyncContextManager[Web]:
+    return desk.kept(Reads).web(public_only=isinstance(source, AddedSource) or bool(source.public_only))
 
 
 async def refresh_stale(desk: Desk) -> None:
@@ -166,7 +166,7 @@ async def read_once(desk: Desk, sources: Sequence[Source], days: Days) -> list[t
     """Read the sources for any range of days, and store none of their facts."""
 
     async def read(source: Source) -> tuple[Snapshot, Harvest]:
-        async with _web(desk, source) as web:
+        async with web_for(desk, source) as web:
             result = await _read(desk, web, source, days, {}, conditional=False)
         if isinstance(result, Phrase):
             return _failed(desk, source, result), Harvest()

@@ -12,7 +12,7 @@ from dawnpost import settings
 from dawnpost.core.errors import BadInput
 from dawnpost.core.settings import Check, Job, Source
 from dawnpost.servers.mcp_tools import TOOLS
-from dawnpost.wiring import plugins_in
+from dawnpost.settings import plugins_in
 from scripts import reference
 from tests.support.desks import write_settings
 

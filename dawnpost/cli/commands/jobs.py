@@ -5,15 +5,33 @@ import click
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
 from dawnpost.cron import runner
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.settings import job_times, wording
+from dawnpost.templates.texts import Texts
 
 
 @click.group("jobs")
 def command() -> None:
-    """See, run and pause the scheduled jobs."""
+    """See, run, move and pause the scheduled jobs."""
+
+
+def _shape(t: Texts, each: jobs.Standing) -> dict[str, object]:
+    return {
+        "name": each.job.name,
+        "kind": each.job.kind,
+        "cron": each.job.cron or None,
+        "interval": each.job.interval or None,
+        "starts": each.job.starts,
+        "until": each.job.until,
+        "schedule": each.job.repeat and t.schedule(each.job.repeat),
+        "paused": each.paused,
+        "next_run": each.next_run,
+        "last_run": each.last_run and shapes.run(t, each.last_run),
+    }
 
 
 @command.command("list")
@@ -21,23 +39,24 @@ def command() -> None:
 async def show_list(desk: Desk, actor: Actor) -> Output:
     """List the jobs, with their next and last runs."""
     t, standings = desk.texts, await jobs.standings(desk, actor.id)
-    data = [
-        {
-            "name": each.job.name,
-            "kind": each.job.kind,
-            "cron": each.job.cron or None,
-            "interval": each.job.interval or None,
-            "starts": each.job.starts,
-            "until": each.job.until,
-            "schedule": each.job.repeat and t.schedule(each.job.repeat),
-            "paused": each.paused,
-            "next_run": each.next_run,
-            "last_run": each.last_run and shapes.run(t, each.last_run),
-        }
-        for each in standings
-    ]
     rows = [Row(t("jobs.line", standing=each)) for each in standings]
-    return Output(data, lambda: Document.listing(rows, t("jobs.none")))
+    return Output([_shape(t, each) for each in standings], lambda: Document.listing(rows, t("jobs.none")))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--cron", metavar="EXPR", help='A crontab expression, such as "30 8 * * 1-5".')
+@click.option("--every", metavar="WORDS", help='The time in words, such as "weekdays at 8:30".')
+@on_desk
+async def edit(desk: Desk, actor: Actor, name: str, cron: str | None, every: str | None) -> Output:
+    """Give a job a new time. It keeps its history."""
+    if bool(cron and cron.strip()) == bool(every and every.strip()):
+        raise BadInput("configure.cron_or_every")
+    change, job = await job_times.move(desk, actor, name, words=every or "", cron=cron or "")
+    listed = (each for each in await jobs.standings(desk, actor.id) if each.job.name == job.name)
+    t, standing = desk.texts, next(listed, jobs.Standing(job, False, None, None))
+    rows = [Row(t("jobs.line", standing=standing)), *(wording.difference(desk, change.edits[0]) if change else ())]
+    return Output(_shape(t, standing), lambda: Document(None, [Section(None, rows)]))
 
 
 @command.command("next")

@@ -1,0 +1,224 @@
+"""Saves a change of the settings: validated, recorded with who made it, taken up at once, and open to Undo."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from dawnpost.core.errors import BadInput, Problem, Refused
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.secrets import Secret
+from dawnpost.core.settings import Job, Settings
+from dawnpost.core.settings.edits import GENERAL, Edit, Table, entry_in, unescaped, variables_in
+from dawnpost.core.settings.fields import Spec
+from dawnpost.desk import people
+from dawnpost.desk.desk import Desk, Written
+from dawnpost.desk.jobs import jobs, renames
+from dawnpost.desk.settings import entries, forms
+from dawnpost.desk.sources import added_sources, sources
+from dawnpost.desk.tickets import checks
+from dawnpost.desk.today import briefing
+from dawnpost.plugins.redaction import holds_key
+from dawnpost.state import candidates, runs, settings_changes
+from dawnpost.state.settings_changes import Change
+from dawnpost.state.sql import Sql
+
+MASK = "•••"
+
+
+def is_secret(spec: Spec | None, kind: str, value: object) -> bool:
+    """Whether a value belongs in `.env`. A feed's or a page's address does only when it seems to hold a key."""
+    if spec is None or not (spec.secret or spec.address):
+        return False
+    by_its_look = spec.address and (kind in ("feed", "page") or not spec.secret)
+    return holds_key(str(value)) if by_its_look else True
+
+
+async def check(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mapping[str, str]) -> Desk:
+    """The desk as it would be with the edits, only to be looked at. Raises if they may not be made."""
+    if edits[0].stored:
+        for edit in edits:
+            await entries.check_stored(desk, actor, edit)
+        would_be = desk
+    else:
+        people.require_owner(actor)
+        try:
+            settings = await asyncio.to_thread(desk.file.check, edits, secrets)
+        except BadInput as bad:
+            await _require_sound_file(desk)
+            inner = bad.phrase.values["problem"] if bad.phrase.key == "settings.in_table" else bad.phrase
+            raise BadInput(inner) from None
+        would_be = desk.imagining(settings)
+        if desk.settings.discord.owners and not settings.discord.owners:
+            raise Refused("configure.last_owner")
+    await _check_references(desk, would_be, actor, edits)
+    return would_be
+
+
+async def _require_sound_file(desk: Desk) -> None:
+    try:
+        await asyncio.to_thread(desk.file.check, (), {})
+    except BadInput as bad:
+        raise BadInput("configure.broken_by_hand", problem=bad.phrase) from None
+
+
+def job_after(would_be: Desk, edit: Edit) -> Job:
+    """The job that a checked edit leaves."""
+    if edit.stored:
+        return jobs.read(would_be, edit.name or (edit.after or {})["kind"], edit.after or {})
+    written = next((each for each in would_be.settings.jobs if each.name in (edit.name, unescaped(edit.name))), None)
+    return written or jobs.read(would_be, edit.name, edit.after or {})
+
+
+async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Sequence[Edit]) -> None:
+    """A job must not be left naming a check or a source that is not there, which only its next run would show."""
+    for edit in edits:
+        if edit.family == "jobs" and edit.after:
+            job = job_after(would_be, edit)
+            if job.kind == "watch" and "check" in edit.keys:
+                checks.read_whole(would_be, job.options.check)
+            if job.kind == "digest" and "sources" in edit.keys:
+                sources.chosen(desk, jobs.viewer_of(desk, job), job.options.sources)
+        if edit.family == "checks" and edit.after is None:
+            for job in (each for each in await jobs.listed(would_be, actor.id) if each.kind == "watch"):
+                try:
+                    checks.read_whole(desk, job.options.check)
+                except Problem:
+                    continue
+                try:
+                    checks.read_whole(would_be, job.options.check)
+                except Problem:
+                    raise Refused("configure.check_in_use", name=edit.name) from None
+
+
+async def save(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mapping[str, str] | None = None) -> Change:
+    """Makes edits that are all of the file, or all of the database. `secrets` are new variables for `.env`."""
+    await check(desk, actor, edits, secrets or {})
+
+    async def write(sql: Sql) -> Written:
+        return await asyncio.to_thread(desk.file.write, edits, secrets or {}, desk.now())
+
+    return await _commit(desk, actor, edits, write)
+
+
+async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
+    """Takes a change back. If the file is as the change left it, the earlier version returns byte for byte."""
+    change = await settings_changes.get(desk.db.read, actor.id, change_id)
+    if change is None or change.undoes:
+        raise Refused("configure.version_gone")
+    if change.undone:
+        raise Refused("configure.already_undone")
+    edits = [each.reversed() for each in reversed(change.edits)]
+    if change.version:
+        people.require_owner(actor)
+        earlier = await asyncio.to_thread(desk.file.tables, change.version)
+        edits = [replace(each, after=_restored(each, entry_in(earlier, each.family, each.name))) for each in edits]
+    for table in (each.before or each.after or {} for each in edits if each.stored):
+        if table.get("added_by", table.get("author")) != actor.id:
+            people.require_owner(actor)
+    await check(desk, actor, edits, {})
+
+    def put_back() -> Written:
+        now = desk.now()
+        return desk.file.put_back(change.version, change.digest, now) or desk.file.write(edits, {}, now)
+
+    return await _commit(desk, actor, edits, lambda sql: asyncio.to_thread(put_back), change)
+
+
+def _restored(edit: Edit, earlier: Table | None) -> Table | None:
+    """What an undoing edit leaves, with the true values in place of the record's masks."""
+    if earlier is None or edit.before is None:
+        return earlier
+    restored = edit.before | {key: earlier.get(key) for key in edit.keys}
+    return {key: value for key, value in restored.items() if value is not None}
+
+
+async def _commit(
+    desk: Desk,
+    actor: Actor,
+    edits: Sequence[Edit],
+    write: Callable[[Sql], Awaitable[Written]],
+    undone: Change | None = None,
+) -> Change:
+    common, touched = desk.common, {each.name for each in edits if each.family == "jobs"}
+    hidden = await _private(common, edits)
+    before = [job for job in await jobs.listed(common, None) if job.name in touched]
+    told = {job.name: briefing.recipient_of(common, job) for job in before if job.kind == "briefing"}
+    change = Change(at=desk.now(), author=actor.id, audience=actor.id, edits=[], undoes=undone and undone.id)
+    async with desk.db.transaction() as sql:  # Its lock also keeps two processes from writing the file at once.
+        if edits[0].stored:
+            written = None
+            change = replace(change, edits=[await entries.write_stored(desk, sql, actor, each) for each in edits])
+        else:
+            for edit in edits:
+                if edit.family == "sources" and edit.before is None:
+                    await added_sources.free_name(desk, sql, unescaped(edit.name))
+            written = await write(sql)
+            hidden = hidden or await _private(desk.imagining(written.settings), edits)
+            change = replace(
+                change,
+                audience=actor.id if hidden else DESK,
+                edits=[_for_the_record(desk, each) for each in edits],
+                version=written.version,
+                digest=written.digest,
+            )
+        change = await settings_changes.add(sql, change)
+    if written:
+        desk.reconfigure(keeping_what_is_fixed(common.settings, written.settings)[0])
+        await renames.follow(common)
+    await added_sources.load(desk)
+    await _start_jobs(common, {each.name for each in change.edits if each.family == "jobs"}, told)
+    return change
+
+
+async def _private(desk: Desk, edits: Sequence[Edit]) -> bool:
+    """Whether the edits are about something that not the whole desk may know of."""
+    private = {("sources", each.name) for each in desk.settings.sources if each.audience != DESK}
+    private |= {("jobs", name) for name in await jobs.hidden_from(desk, DESK)}
+    private |= {("jobs", each.name) for each in desk.settings.jobs if each.user}
+    return any((each.family, unescaped(each.name)) in private for each in edits)
+
+
+async def _start_jobs(desk: Desk, names: set[str], told: Mapping[str, str]) -> None:
+    """Counts a new schedule from now, and carries what a briefing has told over to where it now goes."""
+    for job in (each for each in await jobs.listed(desk, None) if each.name in names):
+        async with desk.db.transaction() as sql:
+            state = await jobs.present_state(desk, job, (await runs.job_states(sql)).get(job.name))
+            await runs.save_job_state(sql, state)
+            if job.name in told and (recipient := briefing.recipient_of(desk, job)) != told[job.name]:
+                await candidates.hand_over(sql, told[job.name], recipient)
+
+
+def _for_the_record(desk: Desk, edit: Edit) -> Edit:
+    """The edit without the secrets that the file held in plain text, and without the keys that it leaves alone."""
+    whole = edit.before is None or edit.after is None
+    wanted = {*edit.keys, "kind", *forms.SCHEDULE}
+
+    def masked(table: Table | None) -> Table | None:
+        if table is None:
+            return None
+        specs, kind = forms.all_specs(desk, edit.family, table), table.get("kind", "")
+
+        def shown(key: str, value: Any) -> Any:
+            return MASK if is_secret(specs.get(key), kind, value) and not variables_in(value) else value
+
+        return {key: shown(key, value) for key, value in table.items() if whole or key in wanted}
+
+    name = "" if edit.family == GENERAL else edit.name
+    return replace(edit, name=name, before=masked(edit.before), after=masked(edit.after))
+
+
+_FIXED_AT_START = ("data_dir", "discord_token")
+_FIXED_IN_DISCORD = ("guild", "api_url", "gateway_url")
+
+
+def keeping_what_is_fixed(old: Settings, new: Settings) -> tuple[Settings, list[str]]:
+    """The new settings with the old values that only a restart can change, and the names of those that differ."""
+
+    def differing(before: object, after: object, names: tuple[str, ...]) -> dict[str, object]:
+        return {name: getattr(before, name) for name in names if getattr(before, name) != getattr(after, name)}
+
+    top, discord = differing(old, new, _FIXED_AT_START), differing(old.discord, new.discord, _FIXED_IN_DISCORD)
+    secrets: tuple[Secret, ...] = tuple(dict.fromkeys((*old.secrets, *new.secrets)))
+    return replace(new, **top, discord=replace(new.discord, **discord), secrets=secrets), [*top, *discord]

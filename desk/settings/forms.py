@@ -1,0 +1,142 @@
+"""Which keys of which table a form offers, and to whom. Whatever it does not offer stays in the settings file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.errors import Refused
+from dawnpost.core.people import Actor
+from dawnpost.core.settings import Check, Job, Person, Source, Tables
+from dawnpost.core.settings.edits import GENERAL, Table
+from dawnpost.core.settings.entries import TicketTemplate
+from dawnpost.core.settings.fields import Spec, specs_of
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import schedules
+from dawnpost.plugins.kinds import Kinds
+
+WATCH = "watch"
+"""A family that is in no file: its one form adds an `http` check and the job that runs it."""
+RECORDS: dict[str, type[Struct]] = {
+    "jobs": Job,
+    "sources": Source,
+    "checks": Check,
+    "ticket_templates": TicketTemplate,
+    "people": Person,
+}
+GROUPS = {
+    "general": ("timezone", "language", "discord.channel", "discord.dashboard_channel", "schedule.quiet_hours"),
+    "assistant": ("model.name", "model.daily_budget_usd", "assistant.chat_channels"),
+    "access": ("discord.members", "discord.owners"),
+}
+"""The forms of the family `GENERAL`, by name. A key that is not named here cannot be changed in Discord."""
+SCHEDULE = ("cron", "interval", "starts", "until", "at")
+AUDIENCE = {"jobs": "user", "sources": "private_to"}
+FIELDS_IN_A_FORM = 5
+
+_TOP = (Spec("timezone", "text", required=True), Spec("language", "choice", default="en", choices=("en", "ko")))
+_NEVER_ASKED = ("kind", "options", "author", "public_only", *SCHEDULE, *AUDIENCE.values())
+_FOR_OWNERS = ("priority", "timeout_seconds", "owner", "urgent", "model", "enabled", "shared")
+_NAME, WHEN = Spec("name", "text"), Spec("when", "when", required=True)
+SEEN_BY = Spec("audience", "audience", choices=("desk", "me"))
+
+
+def _kinds(desk: Desk, family: str) -> Kinds[Any] | None:
+    return {"jobs": desk.plugins.jobs, "sources": desk.plugins.sources, "checks": desk.plugins.checks}.get(family)
+
+
+def _record(desk: Desk, family: str, kind: str) -> type[Struct] | None:
+    kinds = _kinds(desk, family)
+    found = kinds.find(kind) if kinds else None
+    return found.options if found else None
+
+
+def options_of(desk: Desk, family: str, kind: str) -> tuple[Spec, ...]:
+    record = _record(desk, family, kind)
+    return specs_of(record) if record else ()
+
+
+def is_plugin(desk: Desk, family: str, kind: str) -> bool:
+    record = _record(desk, family, kind)
+    return record is not None and not record.__module__.startswith("dawnpost.")
+
+
+def _needs_the_host(options: Iterable[Spec]) -> bool:
+    """Whether a kind works only on this machine: it takes a path or a command, and no address in their place."""
+    of_the_host = [each for each in options if each.input is None]
+    has_address = any(each.address and each.input for each in options)
+    return any(each.required for each in of_the_host) or (bool(of_the_host) and not has_address)
+
+
+def addable(desk: Desk, actor: Actor, family: str) -> list[str]:
+    """The kinds that this user may add."""
+    kinds = _kinds(desk, family)
+    names = [each for each in (kinds.names() if kinds else ()) if not _needs_the_host(options_of(desk, family, each))]
+    if actor.is_owner:
+        return [each for each in names if each != "dreaming"]
+    if family == "jobs":
+        return [each for each in schedules.KINDS if each != "watch"]
+    return [each for each in names if family == "sources" and not is_plugin(desk, family, each)]
+
+
+def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
+    """The keys of an entry that only the file can change. An entry that has one is removed there too."""
+    options = options_of(desk, family, table.get("kind", ""))
+    held = [each.key for each in options if each.input is None and each.key in table]
+    if _needs_the_host(options):
+        return [each.key for each in options if each.key in table] or ["kind"]
+    if held and is_plugin(desk, family, table["kind"]):  # Its words may be that command's arguments.
+        return [each.key for each in options if each.key in table and each.input in (None, "text", "lines")]
+    return held
+
+
+def all_specs(desk: Desk, family: str, table: Table) -> dict[str, Spec]:
+    """Every key that the table may have."""
+    if family == GENERAL:
+        groups = {key: type(getattr(Tables(), key)) for key in ("discord", "model", "assistant", "schedule")}
+        inner = [replace(each, key=f"{key}.{each.key}") for key, record in groups.items() for each in specs_of(record)]
+        return {each.key: each for each in (*_TOP, *inner)}
+    if family == WATCH:
+        return {each.key: each for each in (*options_of(desk, "checks", "http"), WHEN, _NAME)}
+    options = {each.key: each for each in options_of(desk, family, table.get("kind", ""))}
+    return options | {each.key: each for each in specs_of(RECORDS[family]) if each.key not in options}
+
+
+def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, stored: bool) -> list[Spec]:
+    """The fields of an entry's forms, the most needed first. `name` is empty for a new entry."""
+    known = all_specs(desk, family, table)
+    if family == GENERAL:
+        if name not in GROUPS:
+            raise Refused("discord.unknown_control")
+        return [replace(known[key], required=known[key].required or key == "discord.channel") for key in GROUPS[name]]
+    if family == WATCH:
+        return list(known.values())
+    kind = table.get("kind", "")
+    options, hidden = options_of(desk, family, kind), {*_NEVER_ASKED, *file_keys(desk, family, table)}
+    if locked := file_keys(desk, family, table):
+        whole = _needs_the_host(options) or is_plugin(desk, family, kind)
+        hidden |= {each.key for each in options if each.address or (whole and each.input in ("text", "lines"))}
+    hidden |= {"name", "id"} if name or (stored and family == "jobs") else set()
+    hidden |= set(_FOR_OWNERS if stored else ())
+    if stored and kind == "github":  # It is read with the desk's token, which must open nothing private.
+        hidden |= {each.key for each in options if each.key != "releases"}
+    specs = [each for each in known.values() if each.input and each.key not in hidden]
+    if family not in AUDIENCE and family != "checks":
+        return specs
+    is_own = not stored or table.get("added_by", table.get("author")) == actor.id
+    extra = [WHEN] * (family == "jobs") + [SEEN_BY] * (family in AUDIENCE and is_own and "shared" not in known)
+    own = [each.key for each in options]
+    first = own[0] if own and not locked else ""
+
+    def rank(spec: Spec) -> int:
+        if spec.key in ("when", "url", first) or (spec.required and spec.key in own):
+            return 0 if spec.key in ("when", "url") else 1
+        return 2 if spec.key in ("name", "audience", "channel") else 3 if spec.key in own else 4
+
+    needed = {"name": False} | ({} if is_plugin(desk, family, kind) else {"url": True})
+    return sorted([*(replace(each, required=needed.get(each.key, each.required)) for each in specs), *extra], key=rank)
+
+
+def pages(specs: list[Spec]) -> list[list[Spec]]:
+    return [specs[at : at + FIELDS_IN_A_FORM] for at in range(0, len(specs), FIELDS_IN_A_FORM)]
