@@ -20,6 +20,7 @@ Identified = Sequence[tuple[Finding, list[str]]]
 """Findings, each with its aliases."""
 
 _TRACKERS = {"fbclid", "gclid", "dclid", "msclkid", "mc_cid", "mc_eid", "igshid", "yclid", "ref_src", "_hsenc", "_hsmi"}
+_PATH_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _OWN_TRACKER = re.compile(
     r"(?:\w*(?:rss|tracking|campaign|referr?er|sess(?:ion)?_?id)\w*|(?:at|pk|mtm|wt|ns|itm)[_.].+"
     r"|cmp|cmpid|ncid|ocid|smid|spm|si|ito|ftag|mkt_tok|xtor|guccounter)=.*"
@@ -121,7 +122,7 @@ def _without_own_trackers(finding: Finding) -> str:
     own_page, _, own_query = canonical_url(finding.guid).partition("#")[0].partition("?")
     if own_page == page and set(own_query.split("&")) - {""} <= set(pairs):
         pairs = [own_query]
-    return f"{page}?{'&'.join(pairs)}#{fragment}"
+    return f"{_PATH_SESSION.sub('', page)}?{'&'.join(pairs)}#{fragment}"
 
 
 def _without_counter(title: str) -> str:

@@ -19,11 +19,11 @@ _WRAPPED = re.compile(
 _DEFENDED = re.compile(r"https://urldefense\.com/v3/__(https?):/+([^*]+?)__;")
 _CALL = re.compile(
     r"""https?://(?:[\w-]+\.)*(?:
-        zoom(?:gov)?\.(?:us|com)/(?:j|my|w|s|wc)/ | meet\.google\.com/\w | whereby\.com/\w | (?:meet\.jit\.si|8x8\.vc)/\w
+        zoom(?:gov)?\.(?:us|com)/(?:j|my|w|s|wc)/ | meet\.google\.com/\w | whereby\.com/\w
       | teams\.(?:microsoft\.(?:com|us)|live\.com|cloud\.microsoft)/(?:l/meetup-join|meet)/
       | webex\.com/(?:meet/|join/|wbxmjs/|[\w./-]*[je]\.php) | (?:meet\.goto\.com|gotomeet\.me|gotomeeting\.com/join)/\w
       | chime\.aws/\d | facetime\.apple\.com/join | join\.skype\.com/\w | app\.slack\.com/huddle/ | gather\.town/app/
-      | whaleon\.(?:us|naver\.com)/\w | works\.do/\w | zep\.us/play/ )""",
+      | whaleon\.(?:us|naver\.com)/\w | works\.do/\w | zep\.us/play/ | (?:meet\.jit\.si|8x8\.vc)/\w )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_SERVER = re.compile(

@@ -40,7 +40,6 @@ async def test_a_notice_comes_once_with_its_link(start_bot, discord, work, at):
         work.write(events=[REVIEW | change, {"title": "Holiday", "start": "2026-03-10"}])
         await discord.slash("brief")
         assert await at(service, time) == []
-    await service.stop()
     service = await start_bot(work.source())
     assert await at(service, "08:56") == await at(service, "23:55") == discord.dms(MEMBER) == []
 

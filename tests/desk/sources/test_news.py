@@ -150,6 +150,7 @@ PAGE = "https://example.org/page"
         (dated("Ferry", DAY, id="1", url=f"{PAGE}/a1"), dated("Ferry", DAY, id="2", url=f"{PAGE}/b2")),
         ({"title": "Ferry", "id": "1", "url": PAGE}, {"title": "Ferry", "id": "2", "url": f"{PAGE}?fromRss=true"}),
         ({"title": "Ferry", "id": "1", "url": PAGE}, {"title": "Ferry", "id": PAGE, "url": f"{PAGE}?zz=81"}),
+        tuple({"title": "Ferry", "id": "", "url": f"{PAGE}.do;jsessionid={each}.node1?no=7"} for each in ("A1", "B2")),
         (dated("Ferry", DAY, id="1"), dated("Ferry", DAY, id="2")),
         (dated("Ferry", DAY, id=""), dated("Ferry", NEXT, id="")),
         (dated("Ferry", DAY, id="oai:x:pagev1", url=PAGE), dated("Ferry", NEXT, id="oai:x:pagev2", url=PAGE)),
