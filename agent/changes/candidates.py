@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.candidates import Status
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.desk import Desk
@@ -39,4 +39,4 @@ async def _undo(asker: Asker, undo: Mapping[str, Any]) -> Markup:
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
     about = Phrase("changes.tool.candidate_mark")
-    return [ChangeKind("candidate_mark", about, Mark, _plan, _apply, _undo, offered=when_about("candidates"))]
+    return [ChangeKind("candidate_mark", about, Mark, _plan, _apply, _undo)]

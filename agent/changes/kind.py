@@ -1,12 +1,11 @@
 """What a kind of change is: something that the model may ask for, and that code describes, checks and carries out."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic
 
 from markupsafe import Markup
 
-from dawnpost.core.assistant.pack import Route
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
@@ -28,11 +27,6 @@ class Asker:
     def reader(self) -> Actor:
         """An actor with the viewer's access, for a call that only looks something up."""
         return Actor(self.viewer)
-
-
-def when_about(*domains: str) -> Callable[[Route], bool]:
-    """Offers a kind when a change is asked for, or the question touches one of these domains."""
-    return lambda route: route.risk_level != "low" or not set(domains).isdisjoint(route.domains)
 
 
 @dataclass(frozen=True)
@@ -65,12 +59,13 @@ class ChangeKind(Generic[ArgumentsT]):
 
     name: str
     description: Phrase
-    """For the model, with every request that offers it: one short sentence."""
+    """For the model, with every request: one short sentence."""
     arguments: type[ArgumentsT]
     plan: Callable[[Asker, ArgumentsT], Awaitable[Plan[ArgumentsT]]]
     apply: Callable[[Asker, ArgumentsT], Awaitable[Done]]
     """Calls the desk's use case, which checks the actor's permission."""
     undo: Callable[[Asker, Mapping[str, Any]], Awaitable[Markup]] | None = None
-    offered: Callable[[Route], bool] = field(kw_only=True)
+    is_tool: bool = True
+    """Whether it is offered by its own name, whatever the question's words."""
     any_link: bool = False
     """Its arguments may hold a link of the model's making: it never writes them where a later turn would read them."""

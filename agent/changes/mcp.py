@@ -41,9 +41,7 @@ async def _apply(asker: Asker, call: ServerCall) -> Done:
 
 
 # It is no tool by itself: `mcp_call` asks for it, for a tool that is not marked read-only.
-KIND = ChangeKind(
-    "mcp_call", Phrase("servers.about.call"), ServerCall, _plan, _apply, offered=lambda route: False, any_link=True
-)
+KIND = ChangeKind("mcp_call", Phrase("servers.about.call"), ServerCall, _plan, _apply, is_tool=False, any_link=True)
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:

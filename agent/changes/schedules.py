@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
-from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings import Job, Language
 from dawnpost.desk import people, preferences
@@ -98,9 +98,8 @@ async def _prefer(asker: Asker, prefer: Prefer) -> Done:
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
-    offered = when_about("jobs")
     return [
-        ChangeKind("job_add", Phrase("schedules.tool.add"), Add, _plan_add, _add, _undo_add, offered=offered),
-        ChangeKind("job_delete", Phrase("schedules.tool.delete"), Delete, _plan_delete, _delete, offered=offered),
-        ChangeKind("preferences_set", Phrase("schedules.tool.prefer"), Prefer, _plan_prefer, _prefer, offered=offered),
+        ChangeKind("job_add", Phrase("schedules.tool.add"), Add, _plan_add, _add, _undo_add),
+        ChangeKind("job_delete", Phrase("schedules.tool.delete"), Delete, _plan_delete, _delete),
+        ChangeKind("preferences_set", Phrase("schedules.tool.prefer"), Prefer, _plan_prefer, _prefer),
     ]

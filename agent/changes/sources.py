@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.credentials import holds_secret
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.desk.desk import Desk
@@ -45,5 +45,4 @@ async def _apply(asker: Asker, add: Add) -> Done:
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
-    offered = when_about("candidates")
-    return [ChangeKind("source_add", Phrase("sources.tool"), Add, _plan, _apply, offered=offered, any_link=True)]
+    return [ChangeKind("source_add", Phrase("sources.tool"), Add, _plan, _apply, any_link=True)]

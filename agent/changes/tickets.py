@@ -7,29 +7,53 @@ from markupsafe import Markup
 from msgspec import defstruct
 from msgspec.structs import replace
 
-from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core import codec
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.tickets import Ticket
+from dawnpost.desk import roster
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import drafts, tickets
+from dawnpost.desk.tickets import drafts, entries, tickets
 from dawnpost.desk.tickets.drafts import Draft
 from dawnpost.plugins.tools.protocol import Arguments
 
-_FIELDS = drafts.optional_arguments("model")
+_FIELDS = drafts.optional_arguments("model") | {"assignee": ("assignee", int | str | None, None)}
 _WORDS = _FIELDS.keys() - {"due", "priority", "assignee"}
 _PROOF = {name for name, field in drafts.FIELDS.items() if field.proof}
 
-_OPENING: dict[str, Any] = _FIELDS | {"title": ("title", str), "private": ("private", bool | None, None)}
+_OPENING: dict[str, Any] = _FIELDS | {
+    "title": ("title", str),
+    "private": ("private", bool | None, None),
+    "template": ("template", str, ""),
+    "thread": ("thread", bool, False),
+}
 Open: Any = defstruct("Open", _OPENING.values(), bases=(Arguments,))
 Edit: Any = defstruct("Edit", [("id", int), *_FIELDS.values()], bases=(Arguments,))
 
 
 class Move(Arguments):
     id: int
-    do: Literal["start", "block", "close", "cancel", "reopen", "note"]
+    do: Literal[
+        "start", "block", "close", "cancel", "reopen", "note", "decide", "tick", "untick",
+        "wait_for", "unlink", "share", "make_private", "work", "stop_work",
+    ]  # fmt: skip
     text: str = ""
+
+
+_BUTTONS = {
+    "share": entries.share,
+    "make_private": entries.make_private,
+    "work": entries.start_work,
+    "stop_work": entries.stop_work,
+}
+
+
+async def _with_assignee_id(asker: Asker, arguments: Any) -> Any:
+    if not isinstance(named := arguments.assignee, str):
+        return arguments
+    nobody = named.strip().lower() in ("", "0", "none", "없음")
+    return replace(arguments, assignee=0 if nobody else (await roster.find(asker.desk, asker.actor, named)).id)
 
 
 def _given(arguments: Arguments) -> dict[str, Any]:
@@ -39,6 +63,11 @@ def _given(arguments: Arguments) -> dict[str, Any]:
 def _draft(arguments: Arguments) -> Draft:
     """The model adds checks, and never takes one off."""
     return Draft(**{"attach" if name == "checks" else name: value for name, value in _given(arguments).items()})
+
+
+def _opening(arguments: Any) -> Draft:
+    private = bool(arguments.private)
+    return replace(_draft(arguments), private=private, template=arguments.template, thread=arguments.thread)
 
 
 def _values(ticket: Ticket, names: Iterable[str]) -> dict[str, Any]:
@@ -62,10 +91,14 @@ def _tells_someone(asker: Asker, arguments: Any) -> bool:
 
 
 async def _plan_open(asker: Asker, arguments: Any) -> Plan[Any]:
-    now = asker.desk.now()
+    now, arguments = asker.desk.now(), await _with_assignee_id(asker, arguments)
     blank = Ticket(id=0, title="", opened_by=asker.actor.id, opened_at=now, updated_at=now)
     fields = await _understood(asker.desk, arguments, blank)
-    others = _besides_title(fields)
+    others, basis = _besides_title(fields), ""
+    if arguments.template:
+        filled = await drafts.understand(asker.desk, drafts.with_template(asker.desk, _opening(arguments)), blank)
+        others = _besides_title({name: value for name, value in _values(filled, _FIELDS).items() if value != "normal"})
+        basis = codec.encode(drafts.template_named(asker.desk, arguments.template)).decode()
     tells = _tells_someone(asker, arguments)
     private = asker.in_private and not tells if arguments.private is None else arguments.private
     if private and tells:
@@ -77,15 +110,15 @@ async def _plan_open(asker: Asker, arguments: Any) -> Plan[Any]:
         title=fields["title"],
         fields=others,
         private=private,
+        thread=arguments.thread,
         team=asker.desk.is_team or discloses,
     )
-    reversible = not (discloses or tells) and _PROOF.isdisjoint(others)
-    return Plan(replace(arguments, **fields, private=private), description, reversible=reversible)
+    reversible = not (discloses or tells or arguments.template or arguments.thread) and _PROOF.isdisjoint(others)
+    return Plan(replace(arguments, **fields, private=private), description, basis, reversible)
 
 
 async def _open(asker: Asker, arguments: Any) -> Done:
-    draft = replace(_draft(arguments), private=bool(arguments.private))
-    ticket = await tickets.open_ticket(asker.desk, asker.actor, draft)
+    ticket = await tickets.open_ticket(asker.desk, asker.actor, _opening(arguments))
     receipt = asker.desk.texts("changes.ticket.opened", ticket=ticket, fields=_besides_title(_given(arguments)))
     return Done(receipt, {"id": ticket.id}, own_words=True)
 
@@ -100,6 +133,7 @@ async def _undo_open(asker: Asker, undo: Mapping[str, Any]) -> Markup:
 
 async def _plan_edit(asker: Asker, arguments: Any) -> Plan[Any]:
     ticket = await tickets.get(asker.desk, asker.reader, arguments.id)
+    arguments = await _with_assignee_id(asker, arguments)
     fields = await _understood(asker.desk, arguments, ticket)
     if not fields:
         raise Refused("changes.ticket.no_fields")
@@ -127,38 +161,58 @@ async def _undo_edit(asker: Asker, undo: Mapping[str, Any]) -> Markup:
     return asker.desk.texts("changes.ticket.edited", ticket=ticket, fields=undo["before"])
 
 
-async def _plan_move(asker: Asker, arguments: Move) -> Plan[Move]:
-    ticket = await tickets.get(asker.desk, asker.reader, arguments.id)
-    text = rules.clean_text(arguments.text, "note", required=arguments.do == "note")
-    if arguments.do != "note":
-        rules.status_after(ticket, arguments.do)
-    description = asker.desk.texts("changes.ticket.move", do=arguments.do, ticket=ticket, text=text)
-    return Plan(replace(arguments, text=text), description, f"{ticket.status} {ticket.title}")
+def _blocker(move: Move) -> int:
+    if not ((number := move.text.strip().removeprefix("#")).isdecimal() and len(number) < 10):
+        raise Refused("changes.ticket.which_blocker")
+    return int(number)
 
 
-async def _move(asker: Asker, arguments: Move) -> Done:
-    if arguments.do == "note":
-        ticket = await tickets.note(asker.desk, asker.actor, arguments.id, arguments.text)
-    else:
-        ticket = await tickets.move(asker.desk, asker.actor, arguments.id, arguments.do, arguments.text)
-    return Done(asker.desk.texts(f"changes.ticket.did.{arguments.do}", ticket=ticket))
+def _criterion(ticket: Ticket, which: str) -> str:
+    numbered = enumerate(ticket.criteria, 1)
+    if found := next((text for number, text in numbered if which.strip() in (str(number), text)), None):
+        return found
+    raise Refused("ledger.no_criterion", id=ticket.id, count=len(ticket.criteria))
+
+
+async def _plan_move(asker: Asker, move: Move) -> Plan[Move]:
+    ticket = await tickets.get(asker.desk, asker.reader, move.id)
+    text = shown = rules.clean_text(move.text, "note", required=move.do in ("note", "decide"))
+    match move.do:
+        case "start" | "block" | "close" | "cancel" | "reopen":
+            rules.status_after(ticket, move.do)
+        case "tick" | "untick":
+            shown = _criterion(ticket, text)
+            text = str(ticket.criteria.index(shown) + 1)
+        case "wait_for" | "unlink":
+            blocker = await tickets.get(asker.desk, asker.reader, _blocker(move))
+            shown = f"#{blocker.id} {blocker.title}"
+        case "share" | "make_private" | "work" | "stop_work":
+            text = shown = ""
+    description = asker.desk.texts("changes.ticket.move", do=move.do, ticket=ticket, text=shown)
+    return Plan(replace(move, text=text), description, f"{ticket.status} {ticket.title} {shown}".rstrip())
+
+
+async def _move(asker: Asker, move: Move) -> Done:
+    on = asker.desk, asker.actor, move.id
+    match move.do:
+        case "note" | "decide":
+            ticket = await tickets.note(*on, move.text, decision=move.do == "decide")
+        case "tick" | "untick":
+            ticket = await entries.tick(*on, move.text, met=move.do == "tick")
+        case "wait_for":
+            ticket = await entries.link(*on, _blocker(move))
+        case "unlink":
+            ticket = await entries.unlink(*on, _blocker(move))
+        case "share" | "make_private" | "work" | "stop_work":
+            ticket = await _BUTTONS[move.do](*on)
+        case _:
+            ticket = await tickets.move(*on, move.do, move.text)
+    return Done(asker.desk.texts(f"changes.ticket.did.{move.do}", ticket=ticket, text=move.text))
 
 
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
-    """The kinds of ticket change. Opening one is always offered; the rest only when tickets or a change come up."""
-    offered = when_about("tickets", "general")
     return [
-        ChangeKind(
-            "ticket_open",
-            Phrase("changes.tool.ticket_open"),
-            Open,
-            _plan_open,
-            _open,
-            _undo_open,
-            offered=lambda route: True,
-        ),
-        ChangeKind(
-            "ticket_edit", Phrase("changes.tool.ticket_edit"), Edit, _plan_edit, _edit, _undo_edit, offered=offered
-        ),
-        ChangeKind("ticket_move", Phrase("changes.tool.ticket_move"), Move, _plan_move, _move, offered=offered),
+        ChangeKind("ticket_open", Phrase("changes.tool.ticket_open"), Open, _plan_open, _open, _undo_open),
+        ChangeKind("ticket_edit", Phrase("changes.tool.ticket_edit"), Edit, _plan_edit, _edit, _undo_edit),
+        ChangeKind("ticket_move", Phrase("changes.tool.ticket_move"), Move, _plan_move, _move),
     ]

@@ -1,4 +1,4 @@
 """The model's tools. `toolbox` lists the functions that offer them.
 
-Every request carries their descriptions, so none is offered that is not configured or not relevant to the route.
+A question's words never decide which are offered. Every request carries them all, so their descriptions are short.
 """

@@ -108,6 +108,8 @@ def _schema(arguments: type) -> object:
         node = dict(definitions[node["$ref"]] if "$ref" in node else node)
         if "anyOf" in node:
             choices = [plain(each) for each in node.pop("anyOf") if each != {"type": "null"}]
+            if choices == [{"type": "integer"}, {"type": "string"}]:  # An id or a name. JSON would round a long id.
+                choices = choices[1:]
             node |= choices[0] if len(choices) == 1 else {"anyOf": choices}
         if "properties" in node:
             node["properties"] = {name: plain(each) for name, each in node["properties"].items()}

@@ -31,13 +31,12 @@ class WriteTools:
     made: int = 0
 
     def offered(self, call: Call) -> dict[str, DeskTool]:
-        route = call.pack.route
-        if route.side_effect_permission == "none" or not call.desk.settings.model.max_changes:
+        if call.pack.route.side_effect_permission == "none" or not call.desk.settings.model.max_changes:
             return {}
         return {
             name: Tool(name, kind.description, kind.arguments, partial(self.request, kind), writes=True)
             for name, kind in all_kinds(call.desk).items()
-            if kind.offered(route)
+            if kind.is_tool
         }
 
     async def request(self, kind: ChangeKind[Any], arguments: Any, call: Call) -> ToolResult:

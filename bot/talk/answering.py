@@ -70,7 +70,7 @@ class Answering:
 
     async def _turn(self, stop: asyncio.Event) -> Trace:
         desk, ended = self.desk, asyncio.Event()
-        texts, images = attachments.read(desk.texts, await surroundings.download(self.files))
+        texts, images = await attachments.read(desk.texts, await surroundings.download(self.files))
         talk = await surroundings.recent_talk(desk, self.channel, self.bot, but=self.key)
         question, progress = (
             replace(self.question, attachments=(*self.question.attachments, *texts), talk=talk),

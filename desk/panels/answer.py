@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.core.assistant import citations, prose
@@ -18,17 +19,12 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     written = replace(prose_of(cited.text, turn.links), if_cut=t("assistant.rest_in_file"))
     own = turn.shortcut or Document(None, [written])
     notes = [*stale_warnings(t, turn), *masking_notes(t, turn)]
-    if cited.sources:
-        notes.append(Row(t("assistant.sources", sources=cited.sources), quiet=True))
-    route = turn.pack and turn.pack.route
-    if (
-        turn.reply
-        and not turn.changes
-        and route
-        and route.side_effect_permission != "none"
-        and route.risk_level != "low"
-    ):
-        notes.append(Row(t("changes.none"), quiet=True))  # Whatever the model says that it did.
+    foot = [t("assistant.sources", sources=cited.sources)] if cited.sources else []
+    # Said of every such reply, since no words can tell whether a change was asked for, or claimed.
+    if turn.reply and not turn.changes and turn.pack and turn.pack.route.side_effect_permission != "none":
+        foot.append(t("changes.none"))
+    if foot:
+        notes.append(Row(Markup(" · ").join(foot), quiet=True))
     if turn.problem:
         notes.append(problem_row(t, turn.problem))
     why = Button(t.plain("assistant.why"), "ask.why", (trace.id,))

@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 import subprocess
 import sys
 from typing import Literal
@@ -209,15 +210,16 @@ async def test_a_private_conversation_reaches_neither_another_user_nor_the_open(
 
 
 async def test_the_address_and_the_key_never_come_from_the_environment(make_desk, model, monkeypatch):
-    from dawnpost.agent.messages_api import ANTHROPIC, Connection
+    from dawnpost.agent.apis.messages import ANTHROPIC, Connection
 
     monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "from-the-environment")
-    connection = Connection(await make_desk(environ=KEY))
+    settings = (await make_desk(environ=KEY)).settings
+    connection = Connection(settings, settings.model, ssl.create_default_context())
     await connection.close()
     await ask(await make_desk(model.table()), "hello")
 
-    assert str(connection._client.base_url).startswith(ANTHROPIC)
+    assert str(connection.client.base_url).startswith(ANTHROPIC)
     assert "from-the-environment" not in str(model.requests[0].headers)
 
 

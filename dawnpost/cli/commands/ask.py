@@ -41,9 +41,9 @@ async def ask_command(
     desk = await people.desk_for(desk, actor.id)
     t, conversation = desk.texts, Conversation(PLACE, actor.id)
     text = decode_text(sys.stdin.buffer.read(4 * QUESTION_LIMIT + 8)) if words == ("-",) else " ".join(words)
-    given = [read_file(path, attachments.IMAGE_BYTES) for path in attach]
+    given = [read_file(path, attachments.FILE_BYTES) for path in attach]
     attachments.check_sizes([(file.name, len(file.content)) for file in given])
-    files, images = attachments.read(t, given)
+    files, images = await attachments.read(t, given)
     question = Question(actor=actor, viewer=actor.id, text=text, attachments=files)
     if dry_run:
         pack = await preview(desk, question, None if afresh else conversation)
