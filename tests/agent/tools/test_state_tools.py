@@ -41,7 +41,7 @@ async def test_the_agenda_gives_later_days_and_admits_what_it_does_not_keep(make
     box = await toolbox(desk)
     assert "Friday 20 March, 2 whole days Exams" in (await box.run("agenda", {"first": "2026-03-21"})).text
     assert (await box.run("agenda", {"first": "2026-03-09", "last": "9999-12-31"})).cut
-    assert (await box.run("agenda", {"first": "2027-01-01"})).failed
+    assert (await box.run("agenda", {"first": "2028-01-01"})).failed
 
 
 @pytest.mark.parametrize(("name", "arguments"), [("nope", {}), ("tickets", {"id": "x"}), ("tickets", [1])])
