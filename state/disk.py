@@ -97,7 +97,13 @@ def run_lock(data_dir: Path) -> Iterator[None]:
 
 
 class Busy(Refused):
-    """The ticket's checks are running elsewhere."""
+    """Another process, or another task, holds the lock."""
+
+
+def bot_is_running(data_dir: Path) -> bool:
+    with suppress(Busy), locked(data_dir / "run.lock", lambda: Busy("state.busy", path=str(data_dir))):
+        return False
+    return True
 
 
 def check_lock(data_dir: Path, ticket_id: int) -> AbstractContextManager[None]:

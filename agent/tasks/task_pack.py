@@ -34,10 +34,11 @@ class TaskPack(Struct, frozen=True, kw_only=True):
     verification: tuple[str, ...]
 
 
-async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
+async def build(desk: Desk, actor: Actor, ticket_id: int, *, for_runner: bool = False) -> TaskPack:
     """Build a ticket's task pack: the same parts as a model's pack, with no budget.
 
-    It runs no check and reads no source.
+    It runs no check and reads no source. A runner's has no other ticket's words, which no owner was shown with this
+    one, and does not say how to record a commit or close.
     """
     sql, settings, say = desk.db.read, desk.settings.assistant, desk.texts.plain
     ticket = await tickets.get(desk, actor, ticket_id)
@@ -45,10 +46,12 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
     parts = parts_of(desk, kept)
     question = Question(actor=actor, viewer=actor.id, text=f"{ticket.title}\n{ticket.details}", ticket=ticket_id)
     route = router.route(question, settings, installed)
-    blockers = [await tickets.get(desk, actor, number) for number in ticket.blocked_by]
+    blockers = [] if for_runner else [await tickets.get(desk, actor, number) for number in ticket.blocked_by]
     items = [*await ticket_items.of(desk, [ticket], whole=True), *await ticket_items.of(desk, blockers)]
     items += [item for part in parts for item in part.items]
-    items += await ledger_parts.workflow_items(desk, actor.id, ticket)
+    items += [] if for_runner else await ledger_parts.workflow_items(desk, actor.id, ticket)
+    finishing = [say("resume.commit", ticket=ticket), say("resume.close", ticket=ticket)]
+    verification = [*(line for part in parts for line in part.verification), finishing[-1]]
     mapped = [term for term in settings.terms if term.domain in route.domains]
 
     def lines(texts: Iterable[str]) -> tuple[str, ...]:
@@ -70,9 +73,7 @@ async def build(desk: Desk, actor: Actor, ticket_id: int) -> TaskPack:
         evidence=tuple(admit(desk, item, number) for number, item in enumerate(items, 1)),
         assumptions=lines(_assumptions(desk, kept, {skill.name for skill in installed})),
         no_touch=lines([*ticket.no_touch, *settings.no_touch]),
-        verification=lines(
-            [*(line for part in parts for line in part.verification), say("resume.close", ticket=ticket)]
-        ),
+        verification=lines(line for line in verification if not (for_runner and line in finishing)),
     )
 
 

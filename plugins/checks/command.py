@@ -13,7 +13,7 @@ from dawnpost.core.tables import Options
 from dawnpost.plugins.processes.commands import run_command
 from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
 
-_CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
+CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
 
 
 class CommandOptions(Options, kw_only=True):
@@ -26,7 +26,7 @@ async def run(options: CommandOptions, request: CheckRequest) -> Verdict:
     finished = await run_command(
         options.command, cwd=options.cwd or request.folder, env=options.env, timeout=request.timeout, merged=True
     )
-    credentials = [Secret(value) for name, value in options.env.items() if re.search(_CREDENTIAL_NAME, name)]
+    credentials = [Secret(value) for name, value in options.env.items() if re.search(CREDENTIAL_NAME, name)]
     output = redact(without_colours(finished.stdout.decode(errors="replace")), credentials)
     why = Phrase.of("checks.command.exit", program=Path(options.command[0]).name, status=finished.status)
     return Verdict("failed" if finished.status else "passed", why, output)

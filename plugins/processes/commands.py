@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,15 +30,18 @@ class Finished:
 class _Watcher(asyncio.SubprocessProtocol):
     """Keeps the end of each stream. `Process.wait` would also wait for every child that holds a pipe."""
 
-    def __init__(self, limit: int, whole: bool) -> None:
+    def __init__(self, limit: int, whole: bool, heard: Callable[[bytes], None] | None) -> None:
         self.streams = {1: bytearray(), 2: bytearray()}
         self.overflowed = False
         self.over = asyncio.Event()
         self.drained = asyncio.Event()
         self._limit = limit
         self._whole = whole
+        self._heard = heard
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if self._heard:
+            self._heard(data)
         stream = self.streams[fd]
         stream += data
         if self._whole and fd == 1 and len(stream) > self._limit:
@@ -58,18 +61,24 @@ async def run_command(
     *,
     timeout: float,
     cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
+    stdin: bytes = b"",
     limit: int = OUTPUT_LIMIT,
     whole: bool = False,
     merged: bool = False,
+    heard: Callable[[bytes], None] | None = None,
+    grace: float = 0,
 ) -> Finished:
     """Runs a command.
 
     Gives any exit status, with the last `limit` bytes of each stream; with `merged`, both are in `stdout`. Raises
     `SourceError` when it cannot start, runs out of time or, with `whole`, prints more than `limit`. Its process group
     is ended however it finishes, also when this task is cancelled or this process is killed.
+
+    None in `env` takes a variable away. `heard` gets the output as it comes. With `grace`, a command that is still
+    running is first sent SIGTERM, and has that many seconds to exit.
     """
-    program, watcher = Path(command[0]).name, _Watcher(limit, whole)
+    program, watcher = Path(command[0]).name, _Watcher(limit, whole, heard)
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | dict(env or {})
     if cwd and not await asyncio.to_thread(cwd.is_dir):
         raise SourceError("subprocess.no_folder", folder=cwd.name)
@@ -79,14 +88,19 @@ async def run_command(
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: watcher,
                 *command,
-                stdin=DEVNULL,
+                stdin=PIPE if stdin else DEVNULL,
                 stderr=STDOUT if merged else PIPE,
                 cwd=cwd,
-                env=environment,
+                env={name: value for name, value in environment.items() if value is not None},
                 start_new_session=True,
             )
             exits.push_async_callback(_end, transport, watcher)
             exits.push_async_callback(_dismiss, await _start_guard(transport.get_pid()))
+            if grace:
+                exits.push_async_callback(_ask_to_end, transport, watcher, grace)
+            if isinstance(pipe := transport.get_pipe_transport(0), asyncio.WriteTransport):
+                pipe.write(stdin)
+                pipe.close()
             return transport
 
         starting = asyncio.create_task(start())
@@ -119,6 +133,12 @@ async def _start_guard(group: int) -> asyncio.subprocess.Process:
 
 async def _dismiss(guard: asyncio.subprocess.Process) -> None:
     await guard.communicate(b"\n")
+
+
+async def _ask_to_end(transport: asyncio.SubprocessTransport, watcher: _Watcher, grace: float) -> None:
+    with suppress(ProcessLookupError, PermissionError, TimeoutError):
+        os.killpg(transport.get_pid(), signal.SIGTERM)
+        await asyncio.wait_for(watcher.over.wait(), grace)
 
 
 async def _end(transport: asyncio.SubprocessTransport, watcher: _Watcher) -> None:
