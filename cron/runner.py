@@ -188,6 +188,7 @@ async def _send(request: JobRequest, sql: Sql, outcome: Outcome) -> None:
         channel=None if job.user else job.channel or desk.settings.discord.channel,
         audience=request.viewer,
         told=outcome.told,
+        topic=outcome.topic,
         run=run.id,
         expires_at=run.expires_at,
         held_until=await quiet.held_until(desk, request.viewer) if can_wait else None,

@@ -10,6 +10,7 @@ from dawnpost.agent.tasks.starting_point import with_starting_point
 from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, Unchanged
+from dawnpost.desk.panels import posted
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.today import briefing
 from dawnpost.desk.today.overview import Overview
@@ -38,7 +39,7 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     document = replace(draw(desk.texts, gathered), line=sentence(desk.texts, gathered.overview, desk.now()))
     if options.where_to_start:
         document = await with_starting_point(desk, request.viewer, document)
-    return Outcome(document, gathered.news.delivery(document))
+    return Outcome(document, gathered.news.delivery(document), topic=posted.TOPIC)
 
 
 def sentence(t: Texts, overview: Overview, now: datetime) -> Markup:

@@ -8,6 +8,7 @@ from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
 from dawnpost.desk.jobs import renames
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
+from dawnpost.desk.panels import posted
 from dawnpost.desk.panels.report import draw_digest
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import digests
@@ -39,7 +40,7 @@ async def run(options: DigestOptions, request: JobRequest) -> Outcome | None:
     if same and not ((digest.news.new if spoke_today else digest.news.unseen) or digest.news.changed or digest.errors):
         return None
     document = draw_digest(desk.texts, digest, ", ".join(named), options.limit)
-    return Outcome(document, digest.news.delivery(document))
+    return Outcome(document, digest.news.delivery(document), topic=posted.TOPIC)
 
 
 plugin = JobKind("digest", DigestOptions, run)

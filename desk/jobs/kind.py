@@ -72,6 +72,8 @@ class Outcome(Struct, frozen=True):
     """Recorded when the message has arrived."""
     error: Phrase | None = None
     """The run has failed. Its document is kept in the history, and is not sent."""
+    topic: str | None = None
+    """By which its message is redrawn in place."""
 
 
 Commit = Callable[[Sql], Awaitable[Outcome | None]]

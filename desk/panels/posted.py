@@ -1,30 +1,46 @@
-"""A posted briefing as it stands now: its rows say what was marked, snoozed or closed since."""
+"""Keeps posted briefings and digests true: their rows say what was marked, snoozed or closed since."""
 
-from datetime import datetime
+from datetime import timedelta
 
 from msgspec.structs import replace
 
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.documents import Document, Row
+from dawnpost.desk import live
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 from dawnpost.desk.panels.candidates import mark_buttons
 from dawnpost.desk.today import duties
 from dawnpost.state import candidates
-from dawnpost.templates.texts import Texts
+from dawnpost.state.live_messages import Live
+
+TOPIC = "briefing"
+FOLLOWED_FOR = timedelta(days=7)
 
 
-async def followed(desk: Desk, viewer: int, document: Document, made_at: datetime) -> Document:
-    """The document that was made for this viewer, with its rows' present state. It gains and loses no row.
+async def follow_briefings(desk: Desk) -> None:
+    """A chore: redraws the last week's briefings and digests in which a row has been dealt with."""
+    await live.keep_drawn(desk, TOPIC, desk.now() - FOLLOWED_FOR, _followed)
 
-    Nothing in it depends on the time, so it changes only when someone acts.
+
+async def _followed(desk: Desk, message: Live) -> Document:
+    """The message as it was first posted, with its rows' present state in the view that it was made for.
+
+    It gains and loses no row. Nothing in it depends on the time, so it changes only when someone acts.
     """
-    t, rows = desk.texts, [row for section in document.sections for row in section.rows]
+    document, viewer = message.first, message.audience
+    rows = [row for section in document.sections for row in section.rows]
     found = await candidates.by_id(desk.db.read, viewer, [row.candidate for row in rows if row.candidate])
-    fates = await duties.fates(desk, viewer, [row.duty for row in rows if row.duty], made_at)
+    fates = await duties.fates(desk, viewer, [row.duty for row in rows if row.duty], message.created_at)
+    if not (fates or any(_is_marked(row, found.get(row.candidate or 0)) for row in rows)):
+        return document
+    job = next((each for each in await jobs.listed(desk, viewer) if each.name == message.job), None)
+    t = (jobs.desk_of(desk, job) if job else desk).texts
 
     def now(row: Row) -> Row:
-        if row.candidate in found:
-            return _marked(t, row, found[row.candidate])
+        if (candidate := found.get(row.candidate or 0)) and _is_marked(row, candidate):
+            buttons = tuple(mark_buttons(t, candidate)) if row.controls else ()
+            return replace(row, text=t("briefing.marked", text=row.text, status=candidate.status), controls=buttons)
         if row.duty in fates:
             return Row(t("briefing.dealt_with", text=row.text), note=t("briefing.fate", fate=fates[row.duty]))
         return row
@@ -32,8 +48,5 @@ async def followed(desk: Desk, viewer: int, document: Document, made_at: datetim
     return replace(document, sections=[replace(each, rows=list(map(now, each.rows))) for each in document.sections])
 
 
-def _marked(t: Texts, row: Row, candidate: Candidate) -> Row:
-    if candidate.status == (row.status or "candidate"):
-        return row
-    buttons = tuple(mark_buttons(t, candidate)) if row.controls else ()
-    return replace(row, text=t("briefing.marked", text=row.text, status=candidate.status), controls=buttons)
+def _is_marked(row: Row, candidate: Candidate | None) -> bool:
+    return candidate is not None and candidate.status != (row.status or "candidate")
