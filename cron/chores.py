@@ -24,6 +24,7 @@ from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.memory import meaning, retrieval
+from dawnpost.desk.panels import posted
 from dawnpost.desk.search import finding
 from dawnpost.desk.sources import added_sources, sources
 from dawnpost.desk.tickets import closing
@@ -237,5 +238,6 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     send_event_notices,
     work_on_tickets,
     learn_from_turns,
+    posted.follow_briefings,
     notify_watchdog,
 )

@@ -29,12 +29,12 @@ def publish_calendars(scene: Scene) -> None:
         _whole_day("home", say("Home", "재택"), day(-7), daily),
         _whole_day("birthday", say("Mina’s birthday", "미나 생일"), day(0)),
         _whole_day("bins", say("Recycling", "분리수거"), day(-7), weekly),
-        _event("run", say("Run", "달리기"), at(-7, "06:00"), 40, daily),
+        _event("run", say("Run", "달리기"), at(-7, "06:00"), 40, weekly),
         _event("vendor", say("Call with Berlin", "베를린 팀 통화"), at(0, "06:45"), 30),
         _event("team", say("Team meeting", "주간 회의"), at(-7, "09:30"), 15, weekly, call),
         _event("lunch", say("Lunch", "점심"), at(-7, "12:00"), 60, daily),
         _event("dentist", say("Dentist", "치과"), at(0, "14:30" if scene.is_today else "17:00"), 45),
-        _event("inbox", say("Inbox", "메일 정리"), at(-7, "18:00"), 20, daily),
+        _event("inbox", say("Inbox", "메일 정리"), at(-7, "18:00"), 20, weekly),
         _event("review", say("Design review", "설계 리뷰"), at(1, "11:00"), 60),
         _event("exam", say("Driving exam", "운전면허 시험"), at(2, "14:00"), 120),
         _event("planning", say("Quarter planning", "분기 계획 회의"), at(5, "10:00"), 120),
@@ -71,7 +71,7 @@ def _calendar(*events: list[str]) -> str:
 
 
 def coursework_settings(scene: Scene) -> dict[str, Any]:
-    site = {"url": scene.url("/canvas"), "token": "not-a-real-token"}
+    site = {"url": scene.url("/canvas"), "token": "not-a-real-token", "shared": True}
     return {
         "sources": [
             {"name": scene.say("school", "학교"), "kind": "canvas", **site},

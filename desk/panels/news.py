@@ -41,8 +41,6 @@ def row(t: Texts, news: News, candidate: Candidate, about: int = 0, *, terse: bo
         about = 40 if terse else 70
     like = None if terse else news.taste.reason(candidate)
     note = t("candidates.about", candidate=candidate, room=about, like=like)
-    if terse and not about:
-        return Row(t.series([name, note]), candidate=candidate.id)
     return Row(name, note=note, candidate=candidate.id)
 
 

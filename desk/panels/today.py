@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from dawnpost.core.attention import Habits
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
@@ -40,7 +41,8 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
     events += [] if duties.now or duties.old or duties.hidden or today.events else [day.nothing_row(t, today.gaps)]
     events += day.shift_rows(t, on_page(gone_today))
     coming, later = day.shift_rows(t, on_page(gone_later)), on_page(duties.later)
-    coming += day.duty_rows(t, later) + day.later_rows(t, on_page(day.unmoved(today.later_events)))
+    ahead = day.unmoved(today.later_events)
+    coming += day.duty_rows(t, later) + day.later_rows(t, on_page(sorted(ahead, key=Habits(ahead).is_routine)))
     assigned = on_page(duties.assigned)
     tiles, errors = on_page(today.tiles), on_page(await systems.errors(desk, actor.id, since))
     # A row with a button takes two places, or a page of them would have more parts than a message may.

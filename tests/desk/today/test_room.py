@@ -139,7 +139,7 @@ async def test_a_gap_comes_first_and_its_source_s_rows_are_marked(tmp_path, cale
     clock.advance(minutes=5)
     for text in await brief(desk), (await board(desk)).as_text(), (await today.panel(desk, THE_OWNER)).as_text():
         assert text.split("\n\n")[1].startswith("⚠ “script” could not be read")
-        assert "Seminar · ⚠ old data" in text and "Essay · ⚠ old data" in text and text.count("old data") == 2
+        assert "Seminar · ⚠\xa0old data" in text and "Essay · ⚠\xa0old data" in text and text.count("old data") == 2
 
 
 async def test_a_job_that_failed_or_was_missed_is_told_once_and_only_to_who_may_know(make_desk, clock):
