@@ -11,7 +11,8 @@ from dawnpost.core.people import Actor
 from dawnpost.core.tickets import Ticket, clean_label, shape
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels.tickets import rows
-from dawnpost.state import ticket_search, tickets
+from dawnpost.desk.search import finding
+from dawnpost.state import tickets
 
 _MODULES = ("changes", "ledger", "files")
 
@@ -61,4 +62,4 @@ async def show_list(desk: Desk, actor: Actor, view: tickets.View, every: bool, l
 @on_desk
 async def search(desk: Desk, actor: Actor, words: tuple[str, ...], limit: int) -> Output:
     """Find tickets by their title, labels, details, criteria, notes and decisions."""
-    return _listing(desk, await ticket_search.search(desk.db.read, actor.id, " ".join(words), limit))
+    return _listing(desk, await finding.tickets(desk, actor.id, " ".join(words), limit))
