@@ -1,4 +1,4 @@
-"""Adding or deleting a reminder or a job, and changing the asker's preferences, when the model asks."""
+"""Adding, moving or deleting a reminder or a job, and changing the asker's preferences, when the model asks."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,14 +6,16 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
+from dawnpost.agent.changes.jobs import manageable
 from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.errors import Phrase, Refused
 from dawnpost.core.settings import Job, Language
 from dawnpost.desk import people, preferences
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs import schedules
 from dawnpost.desk.jobs.schedules import Kind, Table, Wish
 from dawnpost.desk.panels.jobs import about
+from dawnpost.desk.settings import changes, job_times, wording
 from dawnpost.desk.sources import sources
 from dawnpost.plugins.tools.protocol import Arguments
 
@@ -24,6 +26,11 @@ class Add(Arguments):
     text: str = ""
     shared: bool = False
     only_changes: bool = False
+
+
+class Edit(Arguments):
+    name: str
+    when: str
 
 
 class Delete(Arguments):
@@ -67,9 +74,32 @@ async def _add(asker: Asker, add: Add) -> Done:
     return Done(await _described(asker, "schedules.change.added", job), {"name": job.name})
 
 
+async def _plan_edit(asker: Asker, asked: Edit) -> Plan[Edit]:
+    """Plan a job's new time. It always waits for a click, so that its next runs are seen first."""
+    desk, before = asker.desk, await manageable(asker, asked.name)
+    edit, job = await job_times.plan(desk, asker.actor, asked.name, words=asked.when)
+    if not (edit.keys and edit.after):
+        raise Refused("changes.job.same_time")
+    t = (await job_times.reader_of(desk, asker.actor, edit.after)).texts
+    when = wording.when(t, edit.after)
+    was = t.schedule(before.repeat) if before.repeat else wording.when(t, edit.before or {})
+    description = await _described(asker, "changes.job.move", job) + desk.texts("changes.job.was", when=was)
+    return Plan(replace(asked, when=when) if job.at else asked, description, f"{was} {when}")
+
+
+async def _edit(asker: Asker, asked: Edit) -> Done:
+    change, job = await job_times.move(asker.desk, asker.actor, asked.name, words=asked.when)
+    undo = {"change": change.id, "name": job.name} if change else None
+    return Done(await _described(asker, "changes.job.moved", job), undo)
+
+
+async def _undo_edit(asker: Asker, undo: Mapping[str, Any]) -> Markup:
+    await changes.undo(asker.desk, asker.actor, undo["change"])
+    return await _described(asker, "changes.job.moved", await manageable(asker, undo["name"]))
+
+
 async def _plan_delete(asker: Asker, delete: Delete) -> Plan[Delete]:
-    if all(job.name != delete.name for job in await jobs.listed(asker.desk, asker.viewer)):
-        raise Refused("schedules.change.not_here", name=delete.name)
+    await manageable(asker, delete.name)
     job, _ = await schedules.deletable(asker.desk, asker.actor, delete.name)
     return Plan(delete, await _described(asker, "schedules.change.delete", job))
 
@@ -100,6 +130,7 @@ async def _prefer(asker: Asker, prefer: Prefer) -> Done:
 def kinds(desk: Desk) -> list[ChangeKind[Any]]:
     return [
         ChangeKind("job_add", Phrase("schedules.tool.add"), Add, _plan_add, _add, _undo_add),
+        ChangeKind("job_edit", Phrase("changes.tool.job_edit"), Edit, _plan_edit, _edit, _undo_edit),
         ChangeKind("job_delete", Phrase("schedules.tool.delete"), Delete, _plan_delete, _delete),
         ChangeKind("preferences_set", Phrase("schedules.tool.prefer"), Prefer, _plan_prefer, _prefer),
     ]

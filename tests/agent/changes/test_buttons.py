@@ -72,6 +72,19 @@ async def test_a_job_is_paused_resumed_and_run_by_whoever_may(desk, model):
     assert await runs.is_waiting(desk.db.read, "morning", desk.now())
 
 
+async def test_a_job_gets_a_new_time_at_a_click_and_it_can_be_undone(desk, model):
+    written = desk.settings.path.read_text()
+    assert await refusal(desk, model, "job_edit", A_MEMBER, name="morning", when="9am")
+    assert await refusal(desk, model, "job_edit", name="morning", when="7:30")
+
+    trace, done = await confirmed(desk, model, "job_edit", name="morning", when="9am")
+
+    assert (await jobs.find(desk, THE_OWNER, "morning")).cron == "0 9 * * *"
+    assert "07:30" in done.description and "09:00" in done.description
+    await proposals.undo(desk, THE_OWNER, trace)
+    assert desk.settings.path.read_text() == written
+
+
 async def test_what_is_due_is_ticked_off_snoozed_and_brought_back(desk, model):
     async def hidden():
         due = await duties.until(desk, THE_OWNER.id, desk.today().replace(day=31))
@@ -97,6 +110,8 @@ async def test_a_reminder_is_snoozed_and_finished(desk, model):
     job = await schedules.save(desk, THE_OWNER, (await schedules.draft(desk, THE_OWNER, table)).id)
     assert await refusal(desk, model, "snooze", what=job.name, do="snooze", until="friday 9am")
 
+    await confirmed(desk, model, "job_edit", name=job.name, when="in 5 hours")
+    assert (await jobs.find(desk, THE_OWNER, job.name)).at.astimezone(desk.zone).hour == 12
     await confirmed(desk, model, "snooze", what=job.name, do="snooze", until="in 2 hours")
     assert (await runs.snoozed(desk.db.read, desk.now()))[job.name].due_at.astimezone(desk.zone).hour == 9
     await confirmed(desk, model, "snooze", what=job.name, do="tick_off")
