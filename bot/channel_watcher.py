@@ -84,7 +84,8 @@ class ChannelWatcher:
             places = known.threads | {each.id: each for each in (*guild.channels, *guild.threads)}
             restricted = {each for each, place in places.items() if place and readers.is_apart(desk, each, place)}
             shared = {each for each, place in places.items() if place} - restricted
-            await channels.record(desk, Seen(tuple(sorted(shared)), tuple(sorted(restricted)), own), listed)
+            roles = tuple(sorted(role.id for role in guild.roles))
+            await channels.record(desk, Seen(tuple(sorted(shared)), tuple(sorted(restricted)), own, roles), listed)
             return True
 
     async def _own(

@@ -8,6 +8,7 @@ import discord
 
 from dawnpost.bot.commands import (
     agenda,
+    alerts,
     assistant,
     candidates,
     dashboard,
@@ -32,6 +33,7 @@ from dawnpost.templates.texts import catalog
 
 ROUTES: tuple[Routes, ...] = (
     agenda.routes,
+    alerts.routes,
     assistant.routes,
     candidates.routes,
     dashboard.routes,

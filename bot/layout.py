@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from dawnpost.bot import markdown
 from dawnpost.bot.markdown import clip, length
+from dawnpost.core import markup
 from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row, Section
 
 # A control's `custom_id`: `dp1:ACTION:ARG:ARG`. It holds all that a click needs, so it outlives restarts.
@@ -158,8 +159,10 @@ def _fit(blocks: list[_Block], *, ruled: bool) -> list[_Part]:
 
 
 def mentions(document: Document) -> discord.AllowedMentions:
-    users = [discord.Object(user) for user in document.pings]
-    return discord.AllowedMentions(everyone=False, roles=False, replied_user=False, users=users)
+    """Allows the document's `pings`. One that its line mentions as a role is a role."""
+    roles = [discord.Object(each) for each in document.pings if markup.role(each) in (document.line or "")]
+    users = [each for each in map(discord.Object, document.pings) if each not in roles]
+    return discord.AllowedMentions(everyone=False, roles=roles or False, replied_user=False, users=users)
 
 
 def _blocks(document: Document) -> Iterator[_Block]:

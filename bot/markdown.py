@@ -10,6 +10,7 @@ from dawnpost.core.markup import Span, spans
 CHUNK = 1500
 """Escaping at most doubles a text, so a chunk of this many characters always fits one message."""
 URL_LIMIT = 500
+MENTIONS = {"user": "@", "role": "@&", "channel": "#"}
 
 _SPECIAL = re.compile(
     r"(?P<url>https?://[^\s<>()\[\]`]*[^\s<>()\[\]`.,;:!?'\"*_~|\\])"
@@ -72,8 +73,8 @@ def _chunks(text: str) -> Iterator[str]:
 
 def of_span(span: Span) -> str:
     text, tag = span.text, span.tag
-    if tag in ("user", "channel"):
-        return f"<{'@' if tag == 'user' else '#'}{text}>"
+    if tag in MENTIONS:
+        return f"<{MENTIONS[tag]}{text}>"
     if tag == "lead":
         return text
     if tag == "pre":

@@ -83,7 +83,7 @@ def line(document: Document) -> str:
         if not any(span.text.strip() for span in spans):
             continue
         written += _GAP if written else ""
-        for mention, run in groupby(spans, lambda span: span.tag in ("user", "channel")):
+        for mention, run in groupby(spans, lambda span: span.tag in markdown.MENTIONS):
             if mention:
                 piece = " ".join(map(markdown.of_span, run))
                 written, room = written + piece, room - len(piece)

@@ -1,8 +1,9 @@
 """The text of a document: escaped text with a few tags, which only templates and code can write.
 
 Every value put into a template is escaped, so outside text can never become a tag. The tags are `<b>`, `<i>`,
-`<s>`, `<code>`, `<pre>` or `<pre lang="…">`, `<a href="…">`, `<user>ID</user>`, `<channel>ID</channel>` and `<lead>`,
-which holds the Markdown that starts a heading, a list item or a quotation. They do not nest.
+`<s>`, `<code>`, `<pre>` or `<pre lang="…">`, `<a href="…">`, `<user>ID</user>`, `<role>ID</role>`,
+`<channel>ID</channel>` and `<lead>`, which holds the Markdown that starts a heading, a list item or a quotation.
+They do not nest.
 """
 
 import re
@@ -11,9 +12,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-_TAG = re.compile(r'<(b|i|s|code|pre|a|user|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
+_TAG = re.compile(r'<(b|i|s|code|pre|a|user|role|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
 _STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
-_MENTION = re.compile(r"<(user|channel)>(\d+)</\1>")
+_MENTION = re.compile(r"<(user|role|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
 COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"  # Whole: dropping the escape character alone would leave `[32m` behind.
 _CONTROL = re.compile(COLOUR_CODE + "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -56,6 +57,10 @@ def user(number: int) -> Markup:
     return Markup(f"<user>{number:d}</user>")
 
 
+def role(number: int) -> Markup:
+    return Markup(f"<role>{number:d}</role>")
+
+
 def _literal(text: str) -> str:
     if "&" in text:
         for entity, character in _ENTITIES:
@@ -84,4 +89,4 @@ def plain(markup: Markup, names: Mapping[int, str] | None = None) -> str:
 
 
 def _mention(tag: str, number: str, names: Mapping[int, str]) -> str:
-    return f"@{escape(names.get(int(number), number))}" if tag == "user" else f"#{number}"
+    return f"@{escape(names.get(int(number), number))}" if tag != "channel" else f"#{number}"

@@ -11,6 +11,7 @@ from dawnpost.cron.alarm import alarms
 from dawnpost.cron.chores import CHORES
 from dawnpost.cron.scheduler import Scheduler
 from dawnpost.cron.worker import Worker
+from dawnpost.desk.alerts import announcing
 from dawnpost.desk.desk import Desk
 from dawnpost.reloading import Reloader, require_discord
 from dawnpost.servers.listener import Listener
@@ -38,10 +39,16 @@ class Service:
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
         self._listening = Worker("listener", self._listener.sync)
         settings = Worker("settings", self._reload)
-        edits = Worker("edits", self.bot.redraw)
+        self._alerts = Worker("alerts", partial(announcing.announce, desk))
+        edits = Worker("edits", self._redraw)
         readers = Worker("readers", self.bot.check_readers)
-        self._workers = [settings, readers, self._listening, *chores, self._jobs, self._delivery, edits, self._upkeep]
-        desk.db.on_commit.append(self._delivery.wake)
+        posting = [self._alerts, self._delivery, edits, self._upkeep]
+        self._workers = [settings, readers, self._listening, *chores, self._jobs, *posting]
+        desk.db.on_commit.append(self._on_commit)
+
+    def _on_commit(self) -> None:
+        self._alerts.wake()
+        self._delivery.wake()
 
     def wake(self) -> None:
         for worker in self._workers:
@@ -60,7 +67,7 @@ class Service:
 
         A job that is cut short keeps its lease, and the next start takes it up.
         """
-        self.desk.db.on_commit.remove(self._delivery.wake)
+        self.desk.db.on_commit.remove(self._on_commit)
         for worker in self._workers:
             await worker.stop()
         await asyncio.gather(self._listener.stop(), self.bot.close())
@@ -91,6 +98,10 @@ class Service:
 
     async def _on_alarm(self) -> None:
         self.wake()
+
+    async def _redraw(self) -> None:
+        await announcing.redraw(self.desk)
+        await self.bot.redraw()
 
     async def _reload(self) -> None:
         if await self._reloader.check():

@@ -10,6 +10,7 @@ import struct
 from contextlib import closing
 from datetime import timedelta
 
+from dawnpost.core.alerts import Origin, Signal
 from dawnpost.core.assistant.sessions import Image
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Tile
@@ -19,6 +20,7 @@ from dawnpost.core.people import DESK
 from dawnpost.demo.desk import demo_desk, run_briefing
 from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
+from dawnpost.desk.alerts import alerts, announcing
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.desk.search import finding
@@ -98,6 +100,13 @@ async def deliver_half(desk):
         await webhooks.publish(sql, webhooks.Published("blog", Tile(title="Day 2", state="ok"), now, DESK), 10)
 
 
+async def raise_an_alert(desk):
+    async with desk.db.transaction() as sql:
+        signal = Signal(key="disk", title="The disk is full", severity="critical")
+        await alerts.receive(desk, sql, Origin(kind="webhook", name="blog"), [signal])
+    await announcing.announce(desk)
+
+
 async def prune_a_candidate(desk):
     async with desk.db.transaction() as sql:
         oldest = "SELECT min(id) FROM candidates WHERE status = 'candidate' AND ticket IS NULL"
@@ -119,7 +128,7 @@ async def main():
         behave(model)
         async with demo_desk("en", FakeClock(), {"model": {"base_url": model.url}}, environ=KEY) as desk:
             await converse(desk, model)
-            for step in (work_on_tickets, personalise, deliver_half, prune_a_candidate):
+            for step in (work_on_tickets, personalise, deliver_half, raise_an_alert, prune_a_candidate):
                 await step(desk)
             path = FOLDER / f"{len(desk.db.migrations):04}.db.gz"
             path.write_bytes(packed(desk))

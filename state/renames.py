@@ -18,6 +18,8 @@ _PLACES = {
         ("told", "recipient", "job:"),
         ("marks", "key", "ticket:"),
         ("marks", "key", "watch:"),
+        ("alerts", "origin", "watch:"),
+        ("alerts", "origin", "job:"),
     ),
     "sources": (
         ("snapshots", "name", ""),

@@ -21,6 +21,11 @@ async def give_runs(sql: Sql, channels: Iterable[int], user: int) -> None:
     await sql.rows(query, user, among(channels))
 
 
+async def give_alerts(sql: Sql, job: str, user: int) -> None:
+    query = "UPDATE alerts SET audience = ? WHERE origin IN ('watch:' || ?2, 'job:' || ?2) AND audience = 0"
+    await sql.rows(query, user, job)
+
+
 async def shared_conversations(sql: Sql) -> set[int]:
     """The ids of the channels and threads that have shared conversations."""
     rows = await sql.rows("SELECT DISTINCT place FROM sessions WHERE audience = 0 AND place GLOB 'channel:[0-9]*'")

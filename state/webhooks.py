@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from dawnpost.core.facts import Tile
+from dawnpost.core.tickets import ACTIVE
 from dawnpost.state.sql import Sql, among
 
 
@@ -44,3 +45,16 @@ async def published(sql: Sql, viewer: int, webhooks: Iterable[str]) -> list[Publ
     query = """SELECT * FROM published WHERE audience IN (0, ?) AND webhook IN (SELECT value FROM json_each(?))
         ORDER BY webhook, title"""
     return await sql.all(Published, query, viewer, among(webhooks))
+
+
+async def open_twin(sql: Sql, webhook: str, audience: int, title: str, details: str) -> int:
+    """The id of an open ticket with these words that the webhook opened, or 0."""
+    query = """SELECT max(id) FROM tickets WHERE status IN (SELECT value FROM json_each(?))
+        AND audience = ? AND title = ? AND details = ?
+        AND EXISTS (SELECT 1 FROM ticket_events WHERE ticket = tickets.id AND kind = 'open' AND agent = ?)"""
+    return int(await sql.value(query, among(ACTIVE), audience, title, details, webhook) or 0)
+
+
+async def last_note(sql: Sql, ticket: int) -> str:
+    query = "SELECT detail FROM ticket_events WHERE ticket = ? AND kind = 'note' ORDER BY id DESC LIMIT 1"
+    return str((await sql.value(query, ticket) or {}).get("text", ""))

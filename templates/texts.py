@@ -121,6 +121,7 @@ class Texts:
             line=markup.one_line,
             plain=markup.plain,
             user=markup.user,
+            role=markup.role,
             source=shown_name,
             channel=lambda number: Markup(f"<channel>{number:d}</channel>"),
             day=self.day,

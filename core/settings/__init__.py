@@ -9,6 +9,7 @@ from msgspec import Meta, field
 
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.agents import McpServer, Specialist, check_peers
+from dawnpost.core.settings.alerts import Alerts
 from dawnpost.core.settings.assistant import Assistant, Memory
 from dawnpost.core.settings.entries import Check, Entry, Id, Job, Language, Schedule, Source, TicketTemplate
 from dawnpost.core.settings.listener import Listener
@@ -57,6 +58,7 @@ class Tables(Options):
     assistant: Assistant = field(default_factory=Assistant)
     memory: Memory = field(default_factory=Memory)
     schedule: Schedule = field(default_factory=Schedule)
+    alerts: Alerts = field(default_factory=Alerts)
     listener: Listener | None = None
     people: tuple[Person, ...] = ()
     ticket_templates: tuple[TicketTemplate, ...] = ()

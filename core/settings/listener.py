@@ -8,6 +8,7 @@ from msgspec import Meta
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
+from dawnpost.core.settings.alerts import Minutes, Notify, read_notify
 from dawnpost.core.settings.entries import NAME_LIMIT, Id, require_distinct
 from dawnpost.core.tables import Options
 
@@ -35,17 +36,32 @@ class Caller(Options):
 
 class Webhook(Options):
     name: str
-    secret: Secret
-    kind: Literal["dawnpost", "github"] = "dawnpost"
+    secret: Secret | None = None
+    token: Secret | None = None
+    """For a sender that cannot sign its body."""
+    kind: Literal["dawnpost", "github", "alertmanager", "uptime_kuma", "heartbeat"] = "dawnpost"
     user: Id | None = None
     """In whose name it opens tickets; the first owner unless given."""
     private: bool = False
     template: str = ""
     issue_label: str = ""
     stale_after_hours: Annotated[float, Meta(gt=0, le=24 * 366)] = 24
+    notify: Notify = ()
+    escalate_minutes: Minutes | None = None
+    urgent: bool = False
+    """All its alerts are critical."""
+    silent_minutes: Annotated[int, Meta(ge=1, le=366 * 24 * 60)] | None = None
+    """How long a heartbeat may go without a call."""
 
     def __post_init__(self) -> None:
-        _check(self.name, "secret", self.secret)
+        if not (self.secret or self.token) or (self.kind == "github" and not self.secret):
+            raise BadInput("listener.no_secret", kind=self.kind)
+        for key, secret in (("secret", self.secret), ("token", self.token)):
+            if secret is not None:
+                _check(self.name, key, secret)
+        if (self.kind == "heartbeat") != bool(self.silent_minutes):
+            raise BadInput("listener.silent_minutes")
+        self.notify = read_notify(self.notify)
 
 
 class Listener(Options):
@@ -61,6 +77,9 @@ class Listener(Options):
             raise BadInput("listener.bad_public_url")
         require_distinct([each.name for each in self.a2a], "listener.a2a")
         require_distinct([each.name for each in self.webhooks], "listener.webhooks")
-        secrets = [*(each.token for each in self.a2a), *{each.secret for each in self.webhooks}]
+        secrets = [
+            *(each.token for each in self.a2a),
+            *{key for each in self.webhooks for key in (each.secret, each.token) if key},
+        ]
         if len(set(secrets)) < len(secrets):
             raise BadInput("listener.shared_token")

@@ -14,6 +14,7 @@ from dawnpost.core.tables import nearest
 
 _COMMANDS = {
     "agenda": "brief:agenda_command",
+    "alerts": "alerts:command",
     "ask": "ask:ask_command",
     "backup": "backup:backup_command",
     "brief": "brief:brief_command",

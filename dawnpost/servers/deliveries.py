@@ -2,13 +2,14 @@
 
 import hashlib
 from datetime import datetime, tzinfo
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import unquote_to_bytes
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from dawnpost.core import markup
+from dawnpost.core.alerts import Severity, Signal
 from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Tile, TileState
 from dawnpost.core.text import decode_text
@@ -46,8 +47,18 @@ class _Ticket(Struct, forbid_unknown_fields=True):
     criteria: list[str] | UnsetType = UNSET
 
 
+class _Alert(Struct, forbid_unknown_fields=True):
+    title: str = ""
+    key: str | int = ""
+    status: Literal["firing", "resolved"] = "firing"
+    severity: Severity = "warning"
+    text: str = ""
+    url: str = ""
+
+
 class _NativeBody(Struct, forbid_unknown_fields=True):
-    id: Filled | int
+    id: Filled | int | None = None
+    alert: _Alert | None = None
     tile: _Tile | None = None
     ticket: _Ticket | None = None
 
@@ -109,7 +120,7 @@ class _GitHubs(Struct):
     build: _Build | None = None
 
 
-def _decode(body: bytes, kind: type[T]) -> T:
+def decode(body: bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(decode_text(body), type=kind)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
@@ -122,16 +133,26 @@ def _moment(at: datetime | None, zone: tzinfo) -> datetime | None:
 
 def parse_own(body: bytes, zone: tzinfo) -> Delivery:
     """Read a webhook body in dawnpost's format. Its id is in the body, so that the signature covers it."""
-    sent = _decode(body, _NativeBody)
+    sent = decode(body, _NativeBody)
     tile, ticket = sent.tile, sent.ticket
-    if not (tile or ticket):
+    if not (tile or ticket or sent.alert):
         raise BadInput("listener.nothing_sent")
+    if sent.id is None and (tile or not sent.alert):
+        raise BadInput("listener.no_id")
     return Delivery(
-        keys=(str(sent.id),),
+        keys=() if sent.id is None else (str(sent.id),),
+        signals=(_signal(sent.alert),) if sent.alert else (),
         tile=Tile(title=tile.title, state=tile.state, text=tile.text, url=tile.url) if tile else None,
         at=_moment(tile.at, zone) if tile else None,
         ticket=Draft(**msgspec.structs.asdict(ticket)) if ticket else None,
     )
+
+
+def _signal(alert: _Alert) -> Signal:
+    key, firing = str(alert.key).strip() or alert.title.strip(), alert.status == "firing"
+    if not (alert.title.strip() if firing else key):
+        raise BadInput("listener.no_title")
+    return Signal(key=key, firing=firing, title=alert.title, text=alert.text, url=alert.url, severity=alert.severity)
 
 
 def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zone: tzinfo) -> Delivery:
@@ -144,7 +165,7 @@ def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zo
         return Delivery(keys=keys)
     if body.startswith(b"payload="):  # A form is what GitHub sends unless it is told otherwise.
         body = unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
-    sent = _decode(body, _GitHubs)
+    sent = decode(body, _GitHubs)
     repository = sent.repository or _Repository()
 
     def result(name: str, word: str, at: datetime | None, text: str | None = None, url: str | None = None) -> Delivery:

@@ -6,6 +6,7 @@ import os
 from aiohttp import web
 
 from dawnpost.core.errors import Phrase, Problem
+from dawnpost.desk.alerts import heartbeats
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.today import health
 from dawnpost.plugins import extras
@@ -40,6 +41,8 @@ class Listener:
                 extras.require("a2a")
         except Problem as problem:
             warning = problem.phrase
+        if self._runner:
+            await heartbeats.listen(self._desk)
         if [warning] != self._warned:
             await health.set_warning(self._desk, "listener", warning)
             self._warned = [warning]

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+from collections.abc import Mapping
 from importlib import import_module
 
 from aiohttp import web
@@ -12,17 +13,18 @@ from dawnpost.core.errors import BadInput, Phrase, Problem
 from dawnpost.core.limits import Rate
 from dawnpost.core.people import Actor
 from dawnpost.core.secrets import redact
-from dawnpost.core.settings.listener import Listener
+from dawnpost.core.settings.listener import Listener, Webhook
+from dawnpost.desk.alerts import heartbeats
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents, webhooks
 from dawnpost.plugins import extras
-from dawnpost.servers import deliveries
+from dawnpost.servers import deliveries, monitors
 from dawnpost.servers.progress import Progress
 
-"""Six of the scheduler's wake-ups."""
-
-
 BODY_LIMIT = 1 << 20
+TRUSTED_BODY_LIMIT = 8 << 20
+"""For a sender whose token is checked before its body is read. A storm may come in one body."""
+ALERTS_PER_MINUTE = 6000
 BODY_SECONDS = 10
 BODIES_AT_ONCE = 32
 TURNS_AT_ONCE = 4
@@ -47,6 +49,11 @@ def _same(given: str, wanted: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), wanted.encode())
 
 
+def _bearer(request: web.Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
 class Routes:
     def __init__(self, desk: Desk, progress: Progress) -> None:
         self._desk = desk
@@ -64,9 +71,10 @@ class Routes:
             except Problem as problem:
                 return self._refusal(problem)
 
-        app = web.Application(client_max_size=BODY_LIMIT, middlewares=[word_problems])
+        app = web.Application(middlewares=[word_problems])
         app.router.add_get("/healthz", self._healthz)
         app.router.add_post("/webhooks/{name}", self._webhook)
+        app.router.add_get("/webhooks/{name}", self._webhook)
         app.router.add_get("/.well-known/agent-card.json", self._card)
         app.router.add_post("/a2a", self._message)
         app.on_shutdown.append(self._stop_turns)
@@ -105,15 +113,15 @@ class Routes:
                 429, Phrase.of("agents.too_often", limit=limit, seconds=seconds), {"Retry-After": str(seconds)}
             )
 
-    async def _body(self, request: web.Request) -> bytes:
-        too_large = _HttpError(413, Phrase.of("listener.too_large", megabytes=BODY_LIMIT >> 20))
-        if (request.content_length or 0) > BODY_LIMIT:
+    async def _body(self, request: web.Request, limit: int = BODY_LIMIT) -> bytes:
+        too_large = _HttpError(413, Phrase.of("listener.too_large", megabytes=limit >> 20))
+        if (request.content_length or 0) > limit:
             raise too_large
         if self._reading.locked():
             raise _HttpError(503, Phrase("listener.busy"))
         try:
             async with self._reading, asyncio.timeout(BODY_SECONDS):
-                return await request.read()
+                return await request.clone(client_max_size=limit).read()
         except web.HTTPRequestEntityTooLarge:
             raise too_large from None
         except (TimeoutError, ConnectionError, web.RequestPayloadError):
@@ -123,32 +131,56 @@ class Routes:
         report = await self._progress.report()
         return _json(report, 200 if report["ok"] else 503, {"Cache-Control": "no-store"})
 
-    async def _webhook(self, request: web.Request) -> web.Response:
-        """Verify and record a webhook request. An unknown name is answered like a wrong signature."""
-        body, headers, zone = await self._body(request), request.headers, self._desk.zone
+    async def _sender(self, request: web.Request) -> tuple[Webhook, bytes]:
+        """The webhook whose token or signature a request has, and its body. An unknown name is a wrong signature."""
         webhook = next((each for each in self._settings.webhooks if each.name == request.match_info["name"]), None)
-        of_github = webhook is not None and webhook.kind == "github"
-        signature = headers.get("X-Hub-Signature-256" if of_github else "X-Dawnpost-Signature", "").strip().lower()
-        if not (
-            webhook
-            and _same(signature, "sha256=" + hmac.digest(webhook.secret.reveal().encode(), body, "sha256").hex())
-        ):
-            self._count("strangers")
-            raise _HttpError(401, Phrase("listener.bad_signature"))
-        self._count(f"webhook {webhook.name}")
-        if of_github:
-            event, delivery_id = headers.get("X-GitHub-Event", ""), headers.get("X-GitHub-Delivery", "")
-            delivery = deliveries.parse_github(body, event, delivery_id, webhook.issue_label, zone)
-        else:
-            delivery = deliveries.parse_own(body, zone)
+        if webhook and webhook.token:
+            in_address = request.query.get("token", "") if webhook.kind == "heartbeat" else ""
+            if _same(_bearer(request) or in_address, webhook.token.reveal()):
+                return webhook, await self._body(request, TRUSTED_BODY_LIMIT)
+        body = await self._body(request)
+        if webhook and webhook.secret:
+            header = "X-Hub-Signature-256" if webhook.kind == "github" else "X-Dawnpost-Signature"
+            wanted = "sha256=" + hmac.digest(webhook.secret.reveal().encode(), body, "sha256").hex()
+            if _same(request.headers.get(header, "").strip().lower(), wanted):
+                return webhook, body
+        self._count("strangers")
+        raise _HttpError(401, Phrase("listener.bad_signature"))
+
+    async def _webhook(self, request: web.Request) -> web.Response:
+        """Verify and record a webhook request."""
+        webhook, body = await self._sender(request)
+        if request.method != "POST" and webhook.kind != "heartbeat":
+            raise web.HTTPMethodNotAllowed(request.method, ["POST"])
+        # Monitors take a 429 as final, and a 503 as a reason to try again.
+        if self._rate.wait(f"alerts {webhook.name}", self._desk.now(), ALERTS_PER_MINUTE):
+            raise _HttpError(503, Phrase("listener.busy"))
+        if webhook.kind == "heartbeat":
+            await heartbeats.beat(self._desk, webhook)
+            return _json(webhooks.Receipt("recorded"))
+        delivery = None
+        try:
+            delivery = self._parse(webhook, body, request.headers)
+        finally:
+            if not (delivery and delivery.signals):
+                self._count(f"webhook {webhook.name}")
         return _json(await webhooks.receive(self._desk, webhook, delivery))
+
+    def _parse(self, webhook: Webhook, body: bytes, headers: Mapping[str, str]) -> webhooks.Delivery:
+        if webhook.kind == "github":
+            event, delivery_id = headers.get("X-GitHub-Event", ""), headers.get("X-GitHub-Delivery", "")
+            return deliveries.parse_github(body, event, delivery_id, webhook.issue_label, self._desk.zone)
+        if webhook.kind == "alertmanager":
+            return monitors.parse_alertmanager(body, self._desk.texts)
+        if webhook.kind == "uptime_kuma":
+            return monitors.parse_uptime_kuma(body, self._desk.texts)
+        return deliveries.parse_own(body, self._desk.zone)
 
     async def _caller(self, request: web.Request) -> Actor:
         if not self._settings.a2a:
             raise web.HTTPNotFound
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        caller = next((each for each in self._settings.a2a if _same(token.strip(), each.token.reveal())), None)
-        if caller is None or scheme.lower() != "bearer":
+        caller = next((each for each in self._settings.a2a if _same(_bearer(request), each.token.reveal())), None)
+        if caller is None:
             self._count("strangers")
             raise _HttpError(401, Phrase("listener.bad_token"), {"WWW-Authenticate": "Bearer"})
         self._count(f"a2a {caller.name}")

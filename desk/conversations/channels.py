@@ -22,6 +22,8 @@ class Seen(Struct, frozen=True):
     restricted: tuple[int, ...] = ()
     own: dict[int, int] = {}
     """The channels that only one user can read, each with that user."""
+    roles: tuple[int, ...] = ()
+    """The server's roles, since an id in the settings may be a user's or a role's."""
 
 
 async def last_seen(desk: Desk) -> Seen | None:
@@ -44,6 +46,7 @@ async def record(desk: Desk, seen: Seen, jobs: Collection[Job]) -> None:
             if job.channel in seen.restricted:
                 prompt = sessions.clean(desk, job.options.prompt).strip() if job.kind == "prompt" else None
                 await restricting.give_job(sql, job.name, prompt, author_of(desk, job))
+                await restricting.give_alerts(sql, job.name, author_of(desk, job))
         await restricting.give_runs(sql, seen.restricted, people.operator(desk).id)
         await restricting.give_conversations(sql, seen.restricted)
 

@@ -1,4 +1,4 @@
-"""Carries out what a webhook delivered, once: a publish result becomes a status tile, and a request a ticket."""
+"""Carries out what a webhook delivered, once: status tiles, tickets and alerts."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -7,31 +7,37 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core import codec, markup
+from dawnpost.core.alerts import Alert, Signal
 from dawnpost.core.credentials import MASK
 from dawnpost.core.facts import Tile
-from dawnpost.core.people import DESK
+from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings.listener import Webhook
+from dawnpost.core.tickets import Ticket
+from dawnpost.desk.alerts import alerts
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents
 from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets.changes import apply
 from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.state import tickets as ticket_rows
 from dawnpost.state import webhooks
+from dawnpost.state.sql import Sql
 from dawnpost.state.webhooks import Published
 
 MOST_TILES = 10
 TEXT_LENGTH = 300
-URL_LIMIT = 500
 REMEMBERED = timedelta(days=366)
 
 
 class Delivery(Struct, frozen=True, kw_only=True):
-    keys: tuple[str, ...]
+    keys: tuple[str, ...] = ()
     """It is a repeat if any of them has been seen."""
     tile: Tile | None = None
     at: datetime | None = None
     """When the tile became true, if the sender says."""
     ticket: Draft | None = None
+    signals: tuple[Signal, ...] = ()
 
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
@@ -39,36 +45,66 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     ticket: int | None = None
     masked: bool = False
     """Whether a secret in its text was replaced."""
+    alert: int | None = None
 
 
 async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
-    """Record a webhook's status tile or ticket. A refused delivery leaves no trace, so that it can be sent again."""
-    if not (delivery.tile or delivery.ticket):
+    """Record a webhook's tile, ticket or alerts. A refused delivery leaves no trace, so that it can be sent again."""
+    if not (delivery.tile or delivery.ticket or delivery.signals):
         return Receipt("ignored")
     actor, now = await agents.admit(desk, webhook.user, webhook.name), desk.now()
-    audience = actor.id if webhook.private else DESK
+    origin, draft = alerts.origin_of(desk, webhook), delivery.ticket
     keys = [hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32] for key in delivery.keys]
     async with desk.db.transaction() as sql:
-        await webhooks.forget_deliveries(sql, now - REMEMBERED)
-        if not await webhooks.claim(sql, webhook.name, keys, now):
-            return Receipt("duplicate")
-        masked = False
-        if delivery.tile:
-            result = Published(webhook.name, _tidy(desk, delivery.tile), min(delivery.at or now, now), audience)
-            masked = MASK.encode() in codec.encode(result.tile)
+        if keys:
+            await webhooks.forget_deliveries(sql, now - REMEMBERED)
+            if not await webhooks.claim(sql, webhook.name, keys, now):
+                return Receipt("duplicate")
+        tile = delivery.tile and _tidy(desk, delivery.tile)
+        if tile:
+            result = Published(webhook.name, tile, min(delivery.at or now, now), origin.audience)
             await webhooks.publish(sql, result, MOST_TILES)
-        if draft := delivery.ticket:
+        if draft:
             texts = {name: sessions.clean(desk, getattr(draft, name) or "") for name in ("title", "details")}
-            masked = masked or any(MASK in text for text in texts.values())
             draft = replace(draft, **texts, template=webhook.template, private=webhook.private)
-            return Receipt("recorded", (await tickets.open_within(desk, sql, actor, draft)).id, masked)
-    return Receipt("recorded", masked=masked)
+        signals = delivery.signals or _for_urgent(draft)
+        if webhook.urgent:
+            signals = tuple(replace(each, severity="critical") for each in signals)
+        changed = await alerts.receive(desk, sql, origin, signals) if signals else []
+        alert = changed[0] if len(changed) == 1 else None
+        ticket = None
+        if draft and all(each.firing for each in signals):
+            ticket = (await _ticket(desk, sql, actor, draft, alert)).id
+        said = [tile, draft and (draft.title, draft.details), [(each.title, each.text) for each in changed]]
+    return Receipt("recorded", ticket, MASK.encode() in codec.encode(said), alert.id if alert else None)
+
+
+def _for_urgent(draft: Draft | None) -> tuple[Signal, ...]:
+    """An urgent ticket is a critical alert too, so that it reaches a person."""
+    if not (draft and draft.priority == "urgent"):
+        return ()
+    title = str(draft.title)
+    return (Signal(key=alerts.FOR_A_TICKET + title, title=title, text=str(draft.details), severity="critical"),)
+
+
+async def _ticket(desk: Desk, sql: Sql, actor: Actor, draft: Draft, alert: Alert | None) -> Ticket:
+    """Opens a ticket, unless its alert has one open, or the webhook has opened the same one and that is still open."""
+    details = str(draft.details).strip()
+    ticket = await alerts.open_ticket_of(sql, alert) if alert else None
+    if not (ticket or draft.due):
+        viewer, title = actor.id if draft.private else DESK, markup.one_line(str(draft.title))
+        ticket = await ticket_rows.get(sql, viewer, await webhooks.open_twin(sql, actor.agent, viewer, title, details))
+    if ticket is None:
+        ticket = await tickets.open_within(desk, sql, actor, draft)
+    elif details not in (ticket.details, await webhooks.last_note(sql, ticket.id), ""):
+        await apply(desk, sql, actor, ticket, "note", {"text": details})
+    if alert:
+        await alerts.attach(sql, alert, ticket)
+    return ticket
 
 
 def _tidy(desk: Desk, tile: Tile) -> Tile:
     def line(text: str) -> str:
         return markup.shorten(sessions.clean(desk, markup.one_line(text)[: 2 * TEXT_LENGTH]), TEXT_LENGTH)
 
-    url = tile.url.strip()
-    usable = len(url) <= URL_LIMIT and markup.is_link(url) and sessions.clean(desk, url) == url
-    return replace(tile, title=line(tile.title), text=line(tile.text), url=url if usable else "")
+    return replace(tile, title=line(tile.title), text=line(tile.text), url=alerts.safe_link(desk, tile.url))

@@ -1,0 +1,1 @@
+"""Alerts: raising them, answering them, and seeing that they reach a person."""

@@ -1,0 +1,70 @@
+"""Works out whom an alert pings, and the line that it goes down while nobody acknowledges it."""
+
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.alerts import Called, Route
+from dawnpost.core.people import DESK
+from dawnpost.core.settings.alerts import ON_CALL
+from dawnpost.desk import people, quiet
+from dawnpost.desk.alerts import on_call
+from dawnpost.desk.conversations import channels
+from dawnpost.desk.desk import Desk
+from dawnpost.state import people as people_rows
+
+
+class Line(Struct, frozen=True):
+    called: Called
+    order: dict[int, tuple[int, ...]]
+    """Each user or role in turn, with the users who get a DM for it."""
+
+
+async def of(desk: Desk, route: Route, audience: int) -> Line:
+    """An alert that is not the whole desk's goes by DM to its own user alone."""
+    if audience != DESK and not route.channel:
+        return Line(Called(), {})
+    known, owners = await people_rows.everyone(desk.db.read), desk.settings.discord.owners
+    seen = await channels.last_seen(desk)
+    roles = {*(seen.roles if seen else ()), *(role for each in known for role in each.roles)}
+    first: list[int] = []
+    backups: list[int] = []
+    duty = on_call.OnCall()
+    for entry in route.notify or (desk.settings.alerts.notify if audience == DESK else (audience,)):
+        if entry == ON_CALL:
+            duty = await on_call.read(desk)
+            first += [*(duty.turns[0] if duty.turns else ()), *(owners if duty.doubt else ())]
+            backups += (user for turn in duty.turns[1:] for user in turn)
+        elif int(entry) in roles or await on_call.can_take_a_turn(desk, int(entry)):
+            first.append(int(entry))
+    first = list(dict.fromkeys(first or owners))
+    called = Called(
+        users=tuple(each for each in first if each not in roles),
+        roles=tuple(each for each in first if each in roles),
+        on_call=duty.turns[0] if duty.turns else (),
+        why=duty.doubt,
+    )
+    if audience != DESK:
+        return Line(called, {audience: (audience,)})
+    order = {}
+    for entry in (*first, *backups, *owners):
+        users = [entry]
+        if entry in roles:
+            users = [each.id for each in known if entry in each.roles and await people.is_member(desk, each.id)]
+        order[entry] = tuple([user for user in users if await on_call.can_take_a_turn(desk, user)])
+    return Line(called, order)
+
+
+async def awake(desk: Desk, called: Called, reader: int) -> Called | datetime:
+    """Those of the called who are not in their quiet hours, or else when the first of them is back.
+
+    A role keeps the desk's hours.
+    """
+    ends = {user: await quiet.held_until(desk, user) for user in called.users}
+    if called.roles or not ends:
+        ends[DESK] = await quiet.held_until(desk, reader)
+    if all(ends.values()):
+        return min(filter(None, ends.values()))
+    users = tuple(user for user in called.users if not ends[user])
+    return replace(called, users=users, roles=() if ends.get(DESK) else called.roles)

@@ -1,0 +1,84 @@
+"""Reads who is on call from the shared calendars, where a turn is an event such as "On-call: Priya"."""
+
+import re
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from dawnpost.core.errors import Phrase
+from dawnpost.core.facts import Event
+from dawnpost.core.people import DESK
+from dawnpost.core.settings import Source
+from dawnpost.desk import people, roster
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.sources import sources
+from dawnpost.state import people as people_rows
+from dawnpost.state import snapshots
+
+_TURN = re.compile(r"\bon[\s_‐‑–-]?(?:call|duty)\b|온콜|당직|당번", re.IGNORECASE)
+_BACKUP = re.compile(
+    r"\b(?:back-?up|secondary|second|2nd|L2|shadow)\b|예비|백업|보조|2차|부(?=\s?당직)|\(부\)", re.IGNORECASE
+)
+_ABOUT_IT = re.compile(
+    r"\b(?:hand[\s-]?(?:over|off)|review|retro\w*|training|onboarding|sync|meeting|planning)\b"
+    r"|인수\s?인계|회고|교육|회의",
+    re.IGNORECASE,
+)
+
+
+class OnCall(Struct, frozen=True):
+    turns: list[tuple[int, ...]] = []
+    """Who is on call now, and then their backups. Several may share a turn."""
+    doubt: Phrase | None = None
+    """Why it cannot be told, or not for certain."""
+
+
+def calendars(desk: Desk) -> list[Source]:
+    return [each for each in sources.timed(desk, DESK) if desk.settings.alerts.calendar in ("", each.name)]
+
+
+async def read(desk: Desk) -> OnCall:
+    """Reads the stored snapshots, so that an alert never waits for a calendar."""
+    desk = desk.common
+    if not (shared := calendars(desk)):
+        return OnCall(doubt=Phrase.of("alerts.on_call.no_calendar", name=desk.settings.alerts.calendar))
+    now, members = desk.now(), await roster.members(desk)
+    stale = [each.name for each in await sources.states(desk, shared) if sources.is_stale(desk, each)]
+    events = await snapshots.events(desk.db.read, DESK, [each.name for each in shared], now, now)
+    current = [
+        each for each in events if _is_turn(each.fact) and _start(desk, each.fact) <= now < _end(desk, each.fact)
+    ]
+    turns, doubt = [], None
+    for each in sorted(current, key=lambda each: _rank(desk, each.fact)):
+        named, _ = roster.named_in(members, f" {_TURN.sub(' ', each.fact.title)}")
+        if not (named or turns):
+            doubt = doubt or Phrase.of("alerts.on_call.unknown_name", title=each.fact.title)
+        if turn := tuple([member.id for member in named if await can_take_a_turn(desk, member.id)]):
+            if each.source in stale and not turns:
+                doubt = doubt or Phrase.of("alerts.on_call.unread", names=[each.source])
+            turns.append(turn)
+    if not (turns or doubt):
+        doubt = Phrase.of("alerts.on_call.unread", names=stale) if stale else Phrase.of("alerts.on_call.nobody")
+    return OnCall(turns, doubt)
+
+
+async def can_take_a_turn(desk: Desk, user: int) -> bool:
+    """Whether a user may be called for an alert. If not, their turn passes to the next in line."""
+    return await people_rows.get(desk.db.read, user) is None or await people.is_member(desk, user)
+
+
+def _is_turn(event: Event) -> bool:
+    return bool(_TURN.search(event.title)) and not (event.private or _ABOUT_IT.search(event.title))
+
+
+def _start(desk: Desk, event: Event) -> datetime:
+    return event.start.start(desk.zone)
+
+
+def _end(desk: Desk, event: Event) -> datetime:
+    return event.end.start(desk.zone) if event.end else event.start.end(desk.zone)
+
+
+def _rank(desk: Desk, event: Event) -> tuple[bool, timedelta]:
+    """Of two turns at once the shorter comes first, since it is someone covering for the other."""
+    return bool(_BACKUP.search(event.title)), _end(desk, event) - _start(desk, event)

@@ -1,0 +1,56 @@
+import pytest
+
+from dawnpost.desk.alerts import on_call
+from dawnpost.desk.sources import sources
+from tests.standins.calendars import calendar, event
+from tests.standins.discord import MEMBER, OWNER
+from tests.support.desks import entry
+
+WEEK = ("DTSTART;VALUE=DATE:20260309", "DTEND;VALUE=DATE:20260316")
+MORNING = ("DTSTART:20260308T220000Z", "DTEND:20260309T030000Z")
+LAST_WEEK = ("DTSTART;VALUE=DATE:20260302", "DTEND;VALUE=DATE:20260309")
+PEOPLE = f'[[people]]\nid = {MEMBER}\nnames = ["Priya Nair", "민아"]\n[[people]]\nid = 302\nnames = ["Sam"]\n'
+
+
+def rota(tmp_path, *turns, **keys):
+    events = (event(*times, uid=str(at), title=title) for at, (title, times) in enumerate(turns))
+    (tmp_path / "rota.ics").write_text(calendar(*events), encoding="utf-8")
+    return PEOPLE + entry("sources", "rota", "calendar", path="rota.ics", **keys)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ([("On-call: Priya", WEEK), ("On-call: Sam", LAST_WEEK)], [(MEMBER,)]),
+        ([("Priya (oncall)", WEEK), ("On-call handover with Sam", MORNING)], [(MEMBER,)]),
+        ([("[당직] 민아님", WEEK), ("부당직: Sam", MORNING)], [(MEMBER,), (302,)]),
+        ([("On call - Priya", WEEK), ("Sam on call", MORNING)], [(302,), (MEMBER,)]),
+        ([("On-call: Priya & Sam", WEEK)], [(MEMBER, 302)]),
+        ([("On-call: Zed", WEEK)], "unknown_name"),
+        ([("Lunch with Sam", MORNING), ("On-call: Sam", (*WEEK, "CLASS:PRIVATE"))], "nobody"),
+    ],
+)
+async def test_who_is_on_call(make_desk, tmp_path, turns, expected):
+    desk = await make_desk(rota(tmp_path, *turns))
+    await sources.refresh(desk, desk.settings.sources)
+    found = await on_call.read(desk)
+    assert (found.doubt.key.rpartition(".")[2] if found.doubt else found.turns) == expected
+
+
+async def test_a_private_calendar_is_not_read(make_desk, tmp_path):
+    desk = await make_desk(rota(tmp_path, ("On-call: Sam", WEEK), private_to=MEMBER))
+    await sources.refresh(desk, desk.settings.sources)
+    assert (await on_call.read(desk)).doubt.key == "alerts.on_call.no_calendar"
+
+
+async def test_the_turn_is_pinged_then_the_backup_and_in_doubt_the_owners(monitor, discord, tmp_path):
+    tables = rota(tmp_path, ("On-call: Priya", WEEK), ("On-call backup: Sam", WEEK))
+    await monitor.start(tables=tables + '[alerts]\nnotify = ["on-call"]\n')
+    await monitor.send()
+    await monitor.wait(15)
+    assert monitor.messages[0].notified == {MEMBER} and len(discord.dms(302)) == 1 and not discord.dms(OWNER)
+
+    (tmp_path / "rota.ics").unlink()
+    await monitor.wait(60)
+    await monitor.send("Another")
+    assert monitor.messages[1].notified == {MEMBER, OWNER} and "rota could not be read" in monitor.messages[1].text
