@@ -191,3 +191,11 @@ async def test_events_that_are_listed_as_links_are_fetched_in_batches(site, scri
 async def test_links_that_cannot_be_followed_are_not_an_empty_calendar(scripted):
     with fails_saying("HTTP 500"):
         await scripted(links_only(2, Answer(status=500)))
+
+
+async def test_what_the_account_s_user_declined_is_left_out(scripted):
+    def declined(who):
+        return event("DTSTART:20260311T090000Z", f"ATTENDEE;PARTSTAT=DECLINED:mailto:{who}@n.kr", uid=who, title=who)
+
+    harvest = await scripted(multistatus(resource(calendar(declined("user"), declined("guest")))))
+    assert listed(harvest) == ["03-11T09:00 guest"]

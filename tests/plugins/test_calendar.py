@@ -9,6 +9,7 @@ from dawnpost.plugins.sources.calendar import CalendarOptions, plugin
 from dawnpost.plugins.web import Web
 from dawnpost.templates.texts import Texts
 from tests.standins.calendars import calendar, event, read
+from tests.standins.site import Answer
 
 NOW = datetime(2026, 3, 9, tzinfo=UTC)
 SEOUL = ZoneInfo("Asia/Seoul")
@@ -40,3 +41,12 @@ def test_each_warning_names_its_cause(language):
     texts = Texts(language, SEOUL, lambda: NOW)
     for problem, cause in zip(problems, ["&lt;b&gt;Broken", "300", "Nowhere"], strict=True):
         assert cause in texts.phrase(problem)
+
+
+async def test_a_google_address_names_whose_refusals_count(site, read_source):
+    path = "/calendar/ical/jun%40lab.example/private-0a/basic.ics"
+    declined = event("DTSTART:20260311T090000Z", "ATTENDEE;PARTSTAT=DECLINED:mailto:jun@lab.example")
+    for spelling in path, path.replace("%40", "@"):
+        site.serve(spelling, Answer(calendar("X-WR-CALNAME:Jun Park", declined)))
+    harvest = await read_source(plugin, url=site.url + path)
+    assert not harvest.events and len(harvest.left_out) == 1

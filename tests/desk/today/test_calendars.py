@@ -8,6 +8,8 @@ from dawnpost.desk.sources import sources
 from dawnpost.desk.today import agenda, duties
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import MEMBER, OWNER
+from tests.standins.schools import PLANNER, planner_item
+from tests.standins.site import Answer
 from tests.support.desks import MONDAY, entry, write_settings
 from tests.support.mornings import Report, brief
 
@@ -83,3 +85,13 @@ def test_a_private_event_gives_no_detail_to_anyone_else(source, cli, tmp_path):
     assert len(given("agenda")) == 3
     for command in ["brief"], ["agenda"], ["dashboard"], ["ask", "what is on today?", "--dry-run"]:
         assert given(*command, "--as", str(MEMBER)) == []
+
+
+async def test_canvas_s_exam_in_december_is_stored_once_beside_its_calendar_entry(source, site, make_desk):
+    exam = planner_item(7, "Final", due="2026-12-15T01:00:00Z")
+    site.serve(PLANNER, Answer([exam]))
+    entries = source("a", event("DTSTART:20261215T010000Z", uid="event-assignment-7", title="Final [Algorithms]"))
+    desk = await make_desk(entry("sources", "school", "canvas", url=site.url, token="canvas-token") + entries)
+    await sources.refresh_stale(desk)
+    due, _ = await duties.within(desk, OWNER, date(2026, 12, 14), date(2026, 12, 20))
+    assert [(duty.title, duty.submission) for duty in due] == [("Final", "not_submitted")]
