@@ -5,6 +5,8 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from dawnpost.core import checks as rules
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached, CheckResult, Scope
@@ -14,6 +16,7 @@ from dawnpost.core.settings import Check
 from dawnpost.core.tables import nearest
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.protocols import CheckRequest, Verdict
+from dawnpost.plugins.relocation import Relocation
 from dawnpost.plugins.web import Web
 
 log = logging.getLogger(__name__)
@@ -48,6 +51,23 @@ def need_a_commit(desk: Desk, attached: Sequence[Attached]) -> bool:
     return any(desk.plugins.checks[check.kind].needs_commit for check in desk.settings.checks if check.name in names)
 
 
+def is_local(desk: Desk, attached: Attached) -> bool:
+    """One that the settings have lost counts as local, where it fails first."""
+    kinds = (desk.plugins.checks[check.kind] for check in desk.settings.checks if check.name == attached.name)
+    return all(kind.scope == "local" for kind in kinds)
+
+
+def lacking(desk: Desk, attached: Sequence[Attached]) -> list[Phrase]:
+    """Why any of these checks could not be run with the values that it has."""
+    problems = []
+    for each in attached:
+        try:
+            rules.checked_values(each, parameters(desk, named(desk, each.name)), complete=True)
+        except BadInput as problem:
+            problems.append(problem.phrase)
+    return problems
+
+
 def read_attached(desk: Desk, lines: Sequence[str], kept: Sequence[Attached] = ()) -> tuple[Attached, ...]:
     """Parse a ticket's checks, one a line, as `NAME path=… text=…`.
 
@@ -72,17 +92,24 @@ def read_whole(desk: Desk, line: str) -> Attached:
 
 
 async def run_check(
-    desk: Desk, check: str | Attached, commit: str = "", not_before: datetime | None = None
+    desk: Desk,
+    check: str | Attached,
+    commit: str = "",
+    not_before: datetime | None = None,
+    place: Relocation | None = None,
 ) -> CheckResult:
     """Runs one check now, and stores nothing. A string is read as `NAME path=…`.
 
     It does not raise: what cannot be run, such as a name that has left the settings, has failed.
+    With `place`, a local check looks at a runner's copy, and not at the user's checkout.
     """
     attached = Attached.parse(check) if isinstance(check, str) else check
     scope: Scope = "local"
     try:
         entry = named(desk, attached.name)
         scope = desk.plugins.checks[entry.kind].scope
+        if place and scope == "local":
+            entry = replace(entry, options=place.options(entry.options, desk.settings.path.parent))
         verdict = await _run(desk, entry, attached, commit, not_before)
     except Problem as problem:
         verdict = Verdict("failed", problem.phrase)
