@@ -13,6 +13,8 @@ _CHARACTERS = 500
 _LONGEST = 40
 _MOST_SPELLINGS = 8
 _PARTICLES = "은는이가을를의에도와과로만랑"
+_AFTER_A_SYLLABLE = "은는을를"
+"""The particles that seldom end a word of two syllables, as the 의 of 회의 does."""
 _ENDING = re.compile(
     r"(?:님|씨|들)*(?:에서|에게|한테|께서|으로|까지|부터|보다|처럼|마다|이랑|하고|이나|이라고|라고|이란|이야|이지|이면|쪽"
     rf"|[{_PARTICLES}])?[은는도만의]?(?:요|임|야)?"
@@ -83,7 +85,7 @@ def _word(typed: str) -> Word:
     for at in range(2, len(typed)):
         if _VERB_MADE.fullmatch(typed, at) or _ENDING.fullmatch(typed, at):
             return Word(typed, typed[:at], False)
-    if len(typed) == 2 and typed[1] in "은는을를":
+    if len(typed) == 2 and typed[1] in _AFTER_A_SYLLABLE:
         return Word(typed, typed[0], False)
     return Word(typed, typed, len(typed) > 2 and bool(_SPOKEN.fullmatch(typed)))
 
@@ -92,7 +94,8 @@ def patterns(word: Word) -> list[str]:
     """GLOB patterns for the terms that `spellings` may use."""
     root = word.root
     if not word.is_spaced:
-        return [root[0], *_pairs(word.typed), *(pair for each in _said_alike(root) for pair in _pairs(each))]
+        forms = [root, *_said_alike(root), *(root[0] + particle for particle in _AFTER_A_SYLLABLE)]
+        return [root[0], *(pair for each in forms for pair in _pairs(each))]
     longer = [root[: max(5, len(root) - 2)] + "*", word.typed + "*"] if len(root) > 1 and not root.isdigit() else []
     return [root, *longer, *(root[:size] for size in range(4, len(root))), *_PIECE.findall(word.typed)]
 
@@ -130,7 +133,7 @@ def guesses(word: Word, known: Collection[str]) -> list[Spelling]:
         # A term has lost its English ending.
         sound = sounds.spellings(word.root) if latin else None
         found += [
-            _of(0.8, term) for term in latin if sound and any(sound.fullmatch(term + end) for end in ("", "e", "er"))
+            _of(0.8, term) for term in latin if sound and any(sound.fullmatch(term + end) for end in ("", "e", "er", "ing", "s"))
         ]
     return _best(each for each in found if all(term in known for term in each.terms))
 
@@ -170,8 +173,7 @@ def _parts(word: Word) -> Iterator[Spelling]:
     root = word.root
     if len(root) == 1:
         yield _of(0.6, root)
-        if word.typed != root:
-            yield _of(1, word.typed)
+        yield from (_of(1, root + particle) for particle in _AFTER_A_SYLLABLE)
         return
     yield _of(1, *_pairs(root))
     yield from (_of(0.75, *_pairs(each)) for each in _said_alike(root))

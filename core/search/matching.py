@@ -112,10 +112,11 @@ class Query:
             return None
         named = min(1, len(said) / (_size(terms.title) or 1))
         meant = any(each.word.typed in held and not each.word.light for each in self.wanted)
+        one_of_many = len(held) == 1 and sum(not each.word.light for each in self.wanted) > 3
         strong = (
             nearness >= VERY_NEAR
             or (meant and share >= 0.65)
-            or (telling >= 0.7 and share + named / 2 >= 0.4)
+            or (telling >= 0.7 and share + named / 2 >= 0.4 and not one_of_many)
             or (bool(telling) and share + named >= 0.9)
             or min(share, named) > 0.9
         )
