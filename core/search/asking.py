@@ -33,7 +33,7 @@ _SPOKEN = re.compile(r".+(?:[어아여워와줘봐져려혀써]요?|[았었갔�
 _LIGHT = """already anyone anything anybody actually check come currently else ever everything find get give go going
     happen help know last latest let like list look make mean need new next now okay one please put really right say
     see show someone something status still stuff take tell thank thanks thing think time try use want way whats work
-    yes yet"""
+    yes yet aren didn doesn don hasn haven isn wasn"""
 _LIGHT_TERMS = frozenset(index_terms(_LIGHT))
 _PIECE = re.compile(r"[a-z]+|\d+")
 _SAME_SOUND = ({1, 5}, {3, 7}, {10, 11, 15})
@@ -106,36 +106,42 @@ def spellings(word: Word, known: Collection[str]) -> list[Spelling]:
     return _best(each for each in found if all(term in known for term in each.terms))
 
 
-def guess_patterns(word: Word) -> list[str]:
-    """GLOB patterns for the terms that `guesses` may use."""
+def slip_patterns(word: Word) -> list[str]:
+    """GLOB patterns for the terms that `slips` may use."""
     root = word.root
-    if word.light:
-        return []
     if not word.is_spaced:
-        latin = [f"{letter}???*" for letter in sounds.initials(root)] if len(root) > 1 else []
-        return latin + ([f"{each}?" for each in root[:-1]] if len(root) > 2 else [])
-    if len(word.typed) < 4 or not root.isalpha():
+        return [f"{each}?" for each in root[:-1]] if len(root) > 2 and not word.light else []
+    if word.light or len(word.typed) < 4 or len(root) < 3 or not root.isalpha():
         return []
     # One slip leaves the beginning or the end as it was.
-    return [root[:2] + "?*", f"{root[0]}*{root[-2:]}", f"{root[0]}*{word.typed[-2:]}", root[1] + root[0] + root[2:]]
+    start = root[: max(2, len(root) - 3)]
+    return [start + "*", f"{root[0]}*{root[-2:]}", f"{root[0]}*{word.typed[-2:]}", root[1] + root[0] + root[2:]]
 
 
-def guesses(word: Word, known: Collection[str]) -> list[Spelling]:
-    """What a word that nothing holds may have meant: a term one slip away, or the Latin word that it sounds like."""
-    if not guess_patterns(word):
+def slips(word: Word, known: Collection[str]) -> list[Spelling]:
+    """What a word that nothing holds may have meant, with one letter typed wrongly."""
+    if not slip_patterns(word):
         return []
     if word.is_spaced:
-        forms = {word.root, word.typed}
-        return _best(_of(0.7, term) for term in known if any(_is_slip(form, term) for form in forms))
-    found = [_of(0.7, *_pairs(meant)) for meant in _one_letter_off(word.root, known)]
-    if initials := sounds.initials(word.root):
-        latin = [term for term in known if len(term) > 3 and term[0] in initials]
-        # A term has lost its English ending.
-        sound = sounds.spellings(word.root) if latin else None
-        found += [
-            _of(0.8, term) for term in latin if sound and any(sound.fullmatch(term + end) for end in ("", "e", "er", "ing", "s"))
-        ]
+        near = (term for term in known if term[:1] in word.root[:2])
+        return _best(_of(0.7, term) for term in near if _is_slip(word.root, term) or _is_slip(word.typed, term))
+    found = (_of(0.7, *_pairs(meant)) for meant in _one_letter_off(word.root, known))
     return _best(each for each in found if all(term in known for term in each.terms))
+
+
+def sound_patterns(word: Word) -> list[str]:
+    """GLOB patterns for the terms that `sounding_alike` may use."""
+    letters = sounds.initials(word.root) if len(word.root) > 1 and not word.light else ()
+    return [f"{letter}???*" for letter in letters]
+
+
+def sounding_alike(word: Word, known: Collection[str]) -> list[Spelling]:
+    """The Latin terms that a Korean word writes by their sound. A term has lost its English ending."""
+    initials = {pattern[0] for pattern in sound_patterns(word)}
+    if not (latin := [term for term in known if len(term) > 3 and term[0] in initials]):
+        return []
+    said = sounds.spellings(word.root).fullmatch
+    return _best(_of(0.85, term) for term in latin if any(said(term + end) for end in ("", "e", "er", "ing", "s")))
 
 
 def _of(quality: float, *terms: str) -> Spelling:
@@ -175,7 +181,8 @@ def _parts(word: Word) -> Iterator[Spelling]:
         yield _of(0.6, root)
         yield from (_of(1, root + particle) for particle in _AFTER_A_SYLLABLE)
         return
-    yield _of(1, *_pairs(root))
+    # Two syllables are often inside another word by chance, as 로그 is in 블로그.
+    yield from [_of(1, root, root[0]), _of(0.7, root)] if len(root) == 2 else [_of(1, *_pairs(root))]
     yield from (_of(0.75, *_pairs(each)) for each in _said_alike(root))
     if len(root) == 2 and root[1] in "이가도":
         yield _of(0.4, root[0])

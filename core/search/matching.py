@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import log, sqrt
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from dawnpost.core.search.words import STOP, index_terms, words
 
 TITLED = "†"
 """Stands before the second copy of each term of a title."""
-NEAR, VERY_NEAR = 1.5, 2.6
+NEAR, VERY_NEAR = 1.5, 3.0
 """In standard deviations: a text this near in meaning matches, though it shares no word; and is no stray."""
 IN_BODY = 0.6
 _HELD = 0.5
@@ -108,9 +108,11 @@ class Query:
                 said |= titled.terms
                 if not word.light and len(word.root) > 1 and not word.root.isdigit():
                     telling = max(telling, titled.quality * (1 if texts <= max(8, self.total / 20) else 0.7))
+        # Of many texts, some are near by chance.
+        nearness -= max(0, sqrt(2 * log(self.total + 1)) - VERY_NEAR) if nearness else 0
         if not held and nearness < NEAR:
             return None
-        named = min(1, len(said) / (_size(terms.title) or 1))
+        named = min(1, _size(said) / (_size(terms.title) or 1))
         meant = any(each.word.typed in held and not each.word.light for each in self.wanted)
         one_of_many = len(held) == 1 and sum(not each.word.light for each in self.wanted) > 3
         strong = (

@@ -36,7 +36,7 @@ def initials(hangul: str) -> set[str]:
     if not re.fullmatch(f"[가-힣]{{1,{_MOST_SYLLABLES}}}", hangul):
         return set()
     onset = (ord(hangul[0]) - 0xAC00) // 588
-    return set("aeiouwy") if onset == _SILENT else {each[0] for each in _ONSETS[onset].split("|")}
+    return set("aeijouwy") if onset == _SILENT else {each[0] for each in _ONSETS[onset].split("|")}
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,9 @@
 """Finds what a query names among the indexed tickets, candidates, facts and memories, and among other texts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
+from math import inf
 from typing import NamedTuple
 
 from dawnpost.core.search import asking
@@ -15,6 +16,9 @@ from dawnpost.state.sql import Sql, among
 _POSTINGS = 200
 _SHORTLIST = 50
 _NEAREST = 10
+_GUESSED = 4
+_SOUNDED = 20_000
+"""A shelf of more items than this has too many terms to compare by sound."""
 _ROWS = """SELECT search_items.key, kind, item, cues, terms FROM json_each(?2) AS wanted
     CROSS JOIN search_items ON search_items.key = wanted.value WHERE +shelf IN (SELECT value FROM json_each(?1))"""
 
@@ -53,15 +57,30 @@ async def _understand(
     sql: Sql, shelves: Sequence[str], words: Sequence[asking.Word], others: Sequence[Terms]
 ) -> tuple[Query, Counts]:
     sizes = await postings.counts(sql, shelves, [""])
-    counts = await postings.counts(sql, list(sizes), chain.from_iterable(map(asking.patterns, words)))
+    counts: dict[str, dict[str, int]] = {shelf: {} for shelf in sizes}
     unindexed = Counter(chain.from_iterable(each.every for each in others))
-    known = sum(map(Counter, counts.values()), unindexed)
+    known = dict(unindexed)
+
+    async def learn(patterns: Callable[[asking.Word], list[str]], of: Sequence[asking.Word], most: float = inf) -> None:
+        small = [shelf for shelf in sizes if sizes[shelf][""] <= most]
+        for shelf, found in (await postings.counts(sql, small, chain.from_iterable(map(patterns, of)))).items():
+            for term in found.keys() - counts[shelf].keys():
+                counts[shelf][term] = found[term]
+                known[term] = known.get(term, 0) + found[term]
+
+    await learn(asking.patterns, words)
     spellings = {word: asking.spellings(word, known) for word in words}
-    if unknown := [word for word, found in spellings.items() if not found or found[0].quality < 0.7]:
-        more = await postings.counts(sql, list(sizes), chain.from_iterable(map(asking.guess_patterns, unknown)))
-        counts = {shelf: counts.get(shelf, {}) | more.get(shelf, {}) for shelf in sizes}
-        known = sum(map(Counter, counts.values()), unindexed)
-        spellings |= {word: asking.guesses(word, known) + spellings[word] for word in unknown}
+    unknown = [word for word, found in spellings.items() if not found or found[0].quality < 0.7][:_GUESSED]
+    # A longer word may be on the desk in both scripts. A short one would sound like a Latin one by chance.
+    borrowed = [word for word in words if asking.sound_patterns(word) and (word in unknown or len(word.root) > 2)]
+    await learn(asking.slip_patterns, unknown)
+    for word in unknown:
+        spellings[word] += asking.slips(word, known)
+    await learn(asking.sound_patterns, borrowed[:_GUESSED], _SOUNDED)
+    for word in borrowed[:_GUESSED]:
+        spellings[word] += asking.sounding_alike(word, known)
+    for found in spellings.values():
+        found.sort(key=lambda each: -each.quality)
     total = len(others) + sum(each[""] for each in sizes.values())
     return Query([Wanted.of(word, spellings[word], known) for word in words], total), counts
 

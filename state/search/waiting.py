@@ -46,7 +46,7 @@ _FACTS = f"""SELECT kind, {FACT_TITLE} AS title, {FACT_IS_PRIVATE} AS private, a
         group_concat(DISTINCT {_text("fact", "$.course")}),
         group_concat(DISTINCT iif(kind = 'task', {_text("fact", "$.kind")}, {_FACT_BODY}))
     FROM facts WHERE source = ? AND title IS NOT NULL GROUP BY kind, title, private, audience"""
-_OF_A_TASK = {"review": "pull request PR review 리뷰", "issue": "issue 이슈"}
+_OF_A_TASK = {"review": "pull request PR PRs review 리뷰", "issue": "issue 이슈"}
 
 
 def private_shelf(source: str) -> str:
