@@ -91,6 +91,10 @@ class Alert(Struct, frozen=True, kw_only=True):
         return self.origin.partition(":")[2]
 
     @property
+    def failing_job(self) -> str | None:
+        return self.source if self.origin.startswith("job:") else None
+
+    @property
     def is_open(self) -> bool:
         return self.status != "resolved"
 
@@ -108,6 +112,21 @@ class Alert(Struct, frozen=True, kw_only=True):
 
     def is_silenced(self, now: datetime) -> bool:
         return self.silenced_until is not None and now < self.silenced_until
+
+
+class Headline(Struct, frozen=True):
+    """An alert as the dashboard and the briefing name it."""
+
+    id: int
+    title: str
+    status: Status
+    critical: bool
+    job: str | None
+    """The job that keeps failing, if that is what it says."""
+
+    @classmethod
+    def of(cls, alert: Alert) -> "Headline":
+        return cls(alert.id, alert.title, alert.status, alert.critical, alert.failing_job)
 
 
 class Called(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -4,14 +4,13 @@ import asyncio
 import logging
 from datetime import timedelta
 
-from msgspec.structs import replace
-
+from dawnpost.core.alerts import Origin, Route, Signal
 from dawnpost.core.dates.runs import Run
-from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Job
 from dawnpost.desk import quiet
+from dawnpost.desk.alerts import alerts
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -33,7 +32,8 @@ MOST_STARTS = 20
 TELL_AFTER = 2
 """How many scheduled runs fail in a row before someone is told."""
 
-_SAME_IN_EVERY_VIEW = ("command", "reminder", "ticket", "watch")
+_SAME_IN_EVERY_VIEW = ("command", "reminder", "ticket")
+_FAILING = "failing"
 
 BOT, COMMAND_LINE = "bot", "cli"
 """Holders of a lease. There is one bot for a data folder, so a lease of the bot's that it finds is a dead one's."""
@@ -138,18 +138,22 @@ async def _give_up_or_retry(request: JobRequest, error: Phrase) -> None:
 
 
 async def _fail(request: JobRequest, sql: Sql, error: Phrase, text: str = "") -> None:
-    """Records a failed run. A job that keeps failing says so once, and not again until it has worked."""
+    """Records a failed run. A job that keeps failing fires an alert, which its next good run resolves."""
     desk, job, run = request.desk, request.job, request.run
     if not (await runs.finish(sql, run, "failed", desk.now(), text, error) and run.slot):
         return
-    if await runs.count_failures(sql, job.name, failed=True) == (1 if job.at else TELL_AFTER):
-        owner, settings = request.owner, desk.settings.discord
-        t, to_notify = (desk if owner else desk.common).texts, (owner,) if owner else settings.owners
-        words = t("jobs.keeps_failing", job=job, error=error, people=to_notify)
-        notice = Document.saying(words, Button(t.plain("jobs.do.history"), "job", (job.name,)), tone="bad")
-        held_until = await quiet.held_until(desk, *to_notify)
-        notice, channel = replace(notice, pings=to_notify), None if owner else settings.channel
-        await outbox.add(sql, notice, desk.now(), channel=channel, audience=run.audience, held_until=held_until)
+    if await runs.count_failures(sql, job.name, failed=True) >= (1 if job.at else TELL_AFTER):
+        t = (desk if request.owner else desk.common).texts
+        signal = Signal(key=_FAILING, title=t.plain("alerts.job_fails", job=job), text=t.plain_phrase(error))
+        await alerts.receive(desk, sql, _origin(request), [signal])
+
+
+def _origin(request: JobRequest) -> Origin:
+    """A failing job is for its user or the owners to mend, so it wakes nobody on call and is not passed on."""
+    settings, audience = request.desk.settings.discord, request.run.audience
+    channel = settings.channel if audience and not request.owner else None
+    route = Route(notify=settings.owners, escalate_minutes=0, channel=channel, reader=audience)
+    return Origin(kind="job", name=request.job.name, route=route, audience=audience)
 
 
 async def _store(request: JobRequest, result: Outcome | Commit | None) -> None:
@@ -167,7 +171,8 @@ async def _store(request: JobRequest, result: Outcome | Commit | None) -> None:
             return
         await runs.finish(sql, run, "ok" if outcome else "silent", desk.now(), text)
         await runs.count_failures(sql, job.name, failed=False)
-        if outcome:
+        await alerts.receive(desk, sql, _origin(request), [Signal(key=_FAILING, firing=False)])
+        if outcome and outcome.posted:
             await _send(request, sql, outcome)
 
 

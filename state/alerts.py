@@ -58,7 +58,7 @@ async def listed(sql: Sql, viewer: int, *, resolved: bool = False, limit: int = 
     return await _some(sql, where, (viewer,), limit, offset)
 
 
-async def cleared_since(sql: Sql, viewer: int, since: datetime, limit: int) -> Some:
+async def cleared_since(sql: Sql, viewer: int, since: datetime, limit: int = -1) -> Some:
     """The alerts that were resolved since then, the latest first."""
     return await _some(sql, "alerts WHERE resolved_at > ? AND audience IN (0, ?)", (since, viewer), limit, 0)
 
@@ -74,6 +74,11 @@ async def fired_between(sql: Sql, viewer: int, start: datetime, end: datetime) -
     """The alerts that began in a period, oldest first."""
     query = "SELECT * FROM alerts WHERE fired_at >= ? AND fired_at < ? AND audience IN (0, ?) ORDER BY fired_at, id"
     return await sql.readable(Alert, query, start, end, viewer)
+
+
+async def any_news(sql: Sql, viewer: int, since: datetime) -> bool:
+    query = "SELECT 1 FROM alerts WHERE (fired_at > ?1 OR resolved_at > ?1) AND audience IN (0, ?2) LIMIT 1"
+    return bool(await sql.value(query, since, viewer))
 
 
 async def any_due(sql: Sql, now: datetime) -> bool:

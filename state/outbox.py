@@ -109,13 +109,6 @@ async def news_in_doubt(sql: Sql, job: str) -> bool:
     return bool(await sql.value(query, job))
 
 
-async def last_was_lost(sql: Sql, job: str) -> bool:
-    """Whether the job's latest message was given up."""
-    query = """SELECT outbox.status IN ('failed', 'expired') FROM runs JOIN outbox ON run = runs.id
-        WHERE job = ? ORDER BY runs.id DESC LIMIT 1"""
-    return bool(await sql.value(query, job))
-
-
 async def queue(sql: Sql) -> list[Queued]:
     query = f"""SELECT id, channel, audience, error, {_OWNER} AS owner, {_JOB} AS job FROM outbox
         WHERE status = 'pending' ORDER BY id"""

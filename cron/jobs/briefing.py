@@ -36,7 +36,10 @@ async def run(options: BriefingOptions, request: JobRequest) -> Outcome:
     gathered = await briefing.gather(desk, request.viewer, last_cursor)
     if request.late:
         gathered = replace(gathered, late_for=request.run.slot)
-    document = replace(draw(desk.texts, gathered), line=sentence(desk.texts, gathered.overview, desk.now()))
+    line = sentence(desk.texts, gathered.overview, desk.now())
+    document = replace(
+        draw(desk.texts, gathered), line=desk.texts("alerts.lead", count=gathered.alerts.total, line=line)
+    )
     if options.where_to_start:
         document = await with_starting_point(desk, request.viewer, document)
     return Outcome(document, gathered.news.delivery(document), topic=posted.TOPIC)

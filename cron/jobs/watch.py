@@ -1,4 +1,4 @@
-"""The `watch` job: runs a check, and speaks when it starts failing and when it recovers."""
+"""The `watch` job: runs a check, fires an alert while it fails, and resolves that when it passes."""
 
 from datetime import datetime
 from functools import partial
@@ -8,15 +8,17 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dawnpost.core import markup
+from dawnpost.core.alerts import Alert, Origin, Route, Signal
 from dawnpost.core.checks import CheckResult
-from dawnpost.core.documents import Document, Row, Section, controls
-from dawnpost.core.people import Actor
+from dawnpost.core.documents import Document
+from dawnpost.core.people import DESK, Actor
+from dawnpost.core.settings.alerts import Minutes, Notify, read_notify
 from dawnpost.core.tables import Options
-from dawnpost.core.tickets import LINE_LIMIT, Ticket
+from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
-from dawnpost.desk.tickets import checks, tickets
-from dawnpost.desk.tickets.changes import apply, open_button
-from dawnpost.state import key_values, outbox
+from dawnpost.desk.tickets import checks
+from dawnpost.desk.tickets.changes import apply
+from dawnpost.state import key_values
 from dawnpost.state import tickets as ticket_rows
 from dawnpost.state.sql import Sql
 
@@ -26,8 +28,13 @@ OUTPUT_SHOWN = 600
 class WatchOptions(Options):
     check: str
     failures: Annotated[int, Meta(ge=1, le=100)] = 1
-    """How many in a row it takes to speak."""
+    """How many in a row it takes to fire."""
     open_ticket: bool = False
+    notify: Notify = ()
+    escalate_minutes: Minutes | None = None
+
+    def __post_init__(self) -> None:
+        self.notify = read_notify(self.notify)
 
 
 class Watched(Struct, frozen=True):
@@ -50,43 +57,44 @@ async def run(options: WatchOptions, request: JobRequest) -> Commit | None:
 async def _record(
     options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
 ) -> Outcome | None:
-    desk, t, key = request.desk, request.desk.texts, f"watch:{request.job.name}"
+    desk, key = request.desk, f"watch:{request.job.name}"
     before = await key_values.get(sql, key, Watched) or Watched()
-    ticket = await ticket_rows.get(sql, request.run.audience, before.ticket or 0)
-    ticket = ticket if ticket and ticket.active else None
     failures = 0 if result.passed else before.failures + 1
     failing = failures >= options.failures or (before.announced and not result.passed)
-    now = Watched(failures, (before.since or result.at) if failures else None, failing, ticket.id if ticket else None)
-    outcome = None
-    # An alert counts as announced only if it arrives, so one that was given up is made again.
-    changed = failing != before.announced
-    if changed or (failing and await outbox.last_was_lost(sql, request.job.name)):
-        words = t(f"report.watch.{'failing' if failing else 'recovered'}", result=result, since=before.since)
-        if changed and ticket:
+    alert = await _signal(options, request, result, sql) if failing or before.announced else None
+    ticket = await ticket_rows.get(sql, request.run.audience, (alert and alert.ticket) or before.ticket or 0)
+    ticket, outcome = ticket if ticket and ticket.active else None, None
+    if failing != before.announced:
+        words = desk.texts(f"report.watch.{'failing' if failing else 'recovered'}", result=result, since=before.since)
+        outcome = Outcome(Document.saying(words), posted=False)
+        if ticket:
             await apply(desk, sql, actor, ticket, "note", {"text": markup.plain(words)})
-        elif changed and failing and options.open_ticket:
-            ticket = await _open_ticket(options, request, actor, result, sql)
-            now = replace(now, ticket=ticket.id)
-        output = [Row(t("jobs.output", text=result.output[-OUTPUT_SHOWN:]))] if failing and result.output else []
-        sections = [Section(None, [Row(words), *output]), controls([open_button(desk, ticket)] if ticket else [])]
-        outcome = Outcome(Document(None, sections, "bad" if failing else "good"))
+        elif alert and failing and options.open_ticket:
+            ticket = await alerts.open_ticket_for(desk, sql, actor, alert)
+    if alert and ticket and alert.ticket != ticket.id:
+        await alerts.attach(sql, alert, ticket)
+    now = Watched(failures, (before.since or result.at) if failures else None, failing, ticket.id if ticket else None)
     if now != before:
         await key_values.put(sql, key, now)
     return outcome
 
 
-async def _open_ticket(
-    options: WatchOptions, request: JobRequest, actor: Actor, result: CheckResult, sql: Sql
-) -> Ticket:
-    """Opens a ticket for a failing check. The ticket carries the check, so it cannot be closed while that fails."""
-    t = request.desk.texts
-    draft = tickets.Draft(
-        title=markup.shorten(t.plain("report.watch.ticket", check=options.check), LINE_LIMIT),
-        details=t.plain_phrase(result.why),
-        priority="high",
-        checks=[options.check],
+async def _signal(options: WatchOptions, request: JobRequest, result: CheckResult, sql: Sql) -> Alert | None:
+    job, t = request.job, request.desk.texts
+    channel = None if job.user or job.channel == request.desk.settings.discord.channel else job.channel
+    route = Route(
+        notify=options.notify, escalate_minutes=options.escalate_minutes, channel=channel, reader=job.user or DESK
     )
-    return await tickets.open_within(request.desk, sql, actor, draft, request.owner)
+    origin = Origin(kind="watch", name=job.name, route=route, audience=request.owner, check=options.check)
+    signal = Signal(key="check", firing=not result.passed)
+    if signal.firing:
+        signal = replace(
+            signal,
+            title=t.plain("report.watch.title", check=options.check),
+            text=f"{t.plain_phrase(result.why)}\n{result.output[-OUTPUT_SHOWN:]}",
+            severity="critical" if job.urgent else "warning",
+        )
+    return next(iter(await alerts.receive(request.desk, sql, origin, [signal])), None)
 
 
 plugin = JobKind("watch", WatchOptions, run, lasting(days=7))

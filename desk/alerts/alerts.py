@@ -84,9 +84,11 @@ async def get(desk: Desk, actor: Actor, alert_id: int, sql: Sql | None = None) -
 async def post_in(desk: Desk, actor: Actor, post_id: int, channel: int | None) -> Post:
     """The message that was clicked in that channel. Whoever can read it there may answer its alerts."""
     post = await alert_posts.get(desk.db.read, post_id)
-    if not post or post.audience not in (DESK, actor.id) or post.channel not in (None, channel):
-        raise Refused("alerts.gone")
-    return post
+    if post and post.audience in (DESK, actor.id):
+        shown = await alert_posts.alerts_of(desk.db.read, post)
+        if post.channel == channel or all(each.audience in (DESK, actor.id) for each in shown):
+            return post
+    raise Refused("alerts.gone")
 
 
 async def acknowledge(desk: Desk, actor: Actor, target: Target) -> list[Alert]:

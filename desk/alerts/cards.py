@@ -60,6 +60,8 @@ def of_alert(desk: Desk, alert: Alert, handle: Handle) -> Document:
         buttons.append(Button(t.plain("alerts.do.open_ticket", id=alert.ticket), "ticket", (alert.ticket,)))
     elif alert.is_open:
         buttons.append(Button(t.plain("alerts.do.ticket"), "alert.ticket", handle))
+    if alert.failing_job:
+        buttons.append(Button(t.plain("jobs.do.history"), "job", (alert.failing_job,)))
     sections = [Section(None, rows), controls(buttons[:2], buttons[2:])]
     return Document(t("alerts.title", alert=alert), sections, _TONES[alert.status], line=t("alerts.gist", alert=alert))
 

@@ -74,6 +74,8 @@ class Outcome(Struct, frozen=True):
     """The run has failed. Its document is kept in the history, and is not sent."""
     topic: str | None = None
     """By which its message is redrawn in place."""
+    posted: bool = True
+    """False for a document that is only kept in the history."""
 
 
 Commit = Callable[[Sql], Awaitable[Outcome | None]]

@@ -9,9 +9,11 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.core import attention, markup
+from dawnpost.core.alerts import Headline
 from dawnpost.core.documents import Button, Document, Row, Section, controls
-from dawnpost.desk.panels import day, dreaming, events, navigation, news
+from dawnpost.desk.panels import alerts, day, dreaming, events, navigation, news
 from dawnpost.desk.today.briefing import Briefing
+from dawnpost.state.alerts import Some
 from dawnpost.templates.texts import Texts
 
 GAPS, MISHAPS = 2, 3
@@ -70,8 +72,12 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     today += events.shift_rows(t, gone_today, habits)
     coming = events.shift_rows(t, gone_later, habits)
     coming += events.coming_rows(t, duties.later, day.unmoved(overview.later_events), room.coming, habits)
+    headlines, count = _besides_mishaps(briefing, briefing.alerts)
+    alarms = alerts.head_rows(t, headlines, count) + alerts.cleared_rows(
+        t, *_besides_mishaps(briefing, briefing.cleared)
+    )
     sections = [
-        Section(None, [*day.gap_rows(t, overview.gaps, GAPS), *late, *_mishap_rows(t, briefing)]),
+        Section(None, [*alarms, *day.gap_rows(t, overview.gaps, GAPS), *late, *_mishap_rows(t, briefing)]),
         Section(t("today.needs"), needs + (day.duty_menu(t, duties.now) if room.duty_menu else [])),
         Section(t("today.today"), today),
         Section(t("today.coming"), coming),
@@ -80,7 +86,15 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
         controls(_buttons(t, briefing, room)),
     ]
     troubled = overview.gaps or any(not each.recovered for _, each in briefing.mishaps)
-    return Document(t("briefing.title", day=overview.day), sections, "warning" if troubled else "plain")
+    tone = alerts.tone(headlines, "warning" if troubled else "plain")
+    return Document(t("briefing.title", day=overview.day), sections, tone)
+
+
+def _besides_mishaps(briefing: Briefing, some: Some) -> tuple[list[Headline], int]:
+    """The alerts and their number, without those of a failing job that has a row of its own."""
+    named = {job.name for job, _ in briefing.mishaps}
+    kept = [Headline.of(each) for each in some.first if each.failing_job not in named]
+    return kept, some.total - len(some.first) + len(kept)
 
 
 def _mishap_rows(t: Texts, briefing: Briefing) -> list[Row]:

@@ -3,7 +3,7 @@
 from dawnpost.core.attention import Habits
 from dawnpost.core.documents import Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.time import When
-from dawnpost.desk.panels import briefing, day, events, navigation
+from dawnpost.desk.panels import alerts, briefing, day, events, navigation
 from dawnpost.desk.today.dashboard import DashboardState
 from dawnpost.templates.texts import Texts
 
@@ -20,12 +20,14 @@ def draw(t: Texts, state: DashboardState) -> Document:
     later = [up_next] if up_next and up_next.start.day(t.zone) > state.day else []
     gaps = day.gap_rows(t, state.gaps, GAPS)
     paused = [Row(t("dashboard.paused", name=job.name)) for job in state.jobs if job.paused and job.kind == "briefing"]
+    said = {each.job for each in state.alerts[: alerts.AT_THE_HEAD]}
     troubles = [
-        *(Row(t("dashboard.job_failed", name=job.name)) for job in state.jobs if job.failed),
+        *(Row(t("dashboard.job_failed", name=job.name)) for job in state.jobs if job.failed and job.name not in said),
         *(Row(t("health.warning", warning=warning)) for warning in state.warnings),
     ]
     more = Menu(t.plain("plugins.more_panels"), "panel", (), tuple(Choice(name, name) for name in state.panels))
     sections = [
+        Section(None, alerts.head_rows(t, state.alerts, state.alerts_count)),
         Section(None, gaps + day.capped(t, paused, 2)),
         Section(t("today.needs"), needs),
         Section(t("today.today"), today),
@@ -35,9 +37,8 @@ def draw(t: Texts, state: DashboardState) -> Document:
         Section(None, day.capped(t, troubles, 4)),
         controls(navigation.to_panels(t), [more] if state.panels else []),
     ]
-    return briefing.squeezed(
-        Document(t("dashboard.title", day=state.day), sections, "warning" if gaps or paused or troubles else "plain")
-    )
+    tone = alerts.tone(state.alerts, "warning" if gaps or paused or troubles else "plain")
+    return briefing.squeezed(Document(t("dashboard.title", day=state.day), sections, tone))
 
 
 def _counts(t: Texts, state: DashboardState) -> list[Row]:

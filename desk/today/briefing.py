@@ -19,11 +19,13 @@ from dawnpost.desk.sources.news import News
 from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.overview import Overview
 from dawnpost.desk.today.systems import ErrorGroup
+from dawnpost.state import alerts, runs, tickets
 from dawnpost.state import candidates as candidate_rows
-from dawnpost.state import runs, tickets
+from dawnpost.state.alerts import Some
 from dawnpost.state.runs import Mishaps
 
 MAIN_RECIPIENT = "desk"
+ALERTS_LISTED = 10
 _FIRST_LOOK_BACK = timedelta(days=7)
 """How far back a first briefing tells of jobs that went wrong."""
 
@@ -42,6 +44,9 @@ class Briefing(Struct, frozen=True):
     errors: list[ErrorGroup]
     overnight: Overnight | None
     mishaps: list[tuple[Job, Mishaps]]
+    alerts: Some
+    cleared: Some
+    """The alerts that were resolved since the last briefing."""
     at: datetime
     late_for: datetime | None = None
 
@@ -105,6 +110,8 @@ async def gather(desk: Desk, viewer: int, before: DeliveryCursor) -> Briefing:
         overnight=await questions.overnight(desk, viewer, since),
         since=since,
         mishaps=await mishaps(desk, viewer, before),
+        alerts=await alerts.listed(sql, viewer, limit=ALERTS_LISTED),
+        cleared=await alerts.cleared_since(sql, viewer, since, ALERTS_LISTED),
         at=now,
     )
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.core import attention, codec
 from dawnpost.core.agenda import Appointment
+from dawnpost.core.alerts import Headline
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import id_text
 from dawnpost.core.settings.entries import shown_name
@@ -18,7 +19,7 @@ from dawnpost.desk.today import agenda, briefing, duties, health, overview
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.overview import Gap, Overview
 from dawnpost.desk.today.systems import ShownTile
-from dawnpost.state import candidates, disk, tickets
+from dawnpost.state import alerts, candidates, disk, tickets
 
 VERSION = 1
 LISTED = 10
@@ -35,6 +36,9 @@ class JobLine(Struct, frozen=True):
 class DashboardState(Struct, frozen=True, kw_only=True):
     version: int = VERSION
     day: date
+    alerts: list[Headline] = []
+    """The worst of the open ones."""
+    alerts_count: int = 0
     needs: list[Duty]
     needs_count: int
     long_overdue: int
@@ -60,8 +64,11 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
     last_cursor = await candidates.cursor(sql, briefing.MAIN_RECIPIENT)
     today = await overview.gather(desk, viewer, desk.today(), last_cursor.at, most=LISTED)
     events, now = [each.fact for each in today.events], desk.now()
+    alarming = await alerts.listed(sql, viewer, limit=LISTED)
     return DashboardState(
         day=today.day,
+        alerts=list(map(Headline.of, alarming.first)),
+        alerts_count=alarming.total,
         needs=[replace(duty, source=shown_name(duty.source)) for duty in today.duties.now[:LISTED]],
         needs_count=today.duties.now_count,
         long_overdue=today.duties.long_overdue,

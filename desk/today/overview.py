@@ -12,7 +12,7 @@ from dawnpost.desk.sources import news, sources
 from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.desk.today.duties import Duties
 from dawnpost.desk.today.systems import ShownTile
-from dawnpost.state import tickets
+from dawnpost.state import alerts, tickets
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 LOOK_AHEAD = timedelta(days=3)
@@ -88,10 +88,11 @@ async def comparable(desk: Desk, viewer: int, own_facts: object) -> tuple[object
 
 
 async def has_news(desk: Desk, viewer: int, since: DeliveryCursor) -> bool:
-    """Whether a candidate came or changed, or a log got an error."""
+    """Whether a candidate came or changed, a log got an error, or an alert fired or cleared."""
     found = await news.gather(desk, viewer, since)
-    errors = await systems.errors(desk, viewer, since.at or desk.now() - timedelta(days=1))
-    return bool(found.new or found.changed or errors)
+    start = since.at or desk.now() - timedelta(days=1)
+    errors = await systems.errors(desk, viewer, start)
+    return bool(found.new or found.changed or errors) or await alerts.any_news(desk.db.read, viewer, start)
 
 
 def gaps_in(desk: Desk, states: list[Snapshot], day: date) -> list[Gap]:

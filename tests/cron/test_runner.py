@@ -111,8 +111,9 @@ async def test_a_job_that_keeps_failing_tells_the_owners_once_for_each_spell(sta
     await pass_hours(await start_bot(HOURLY), clock, 8)
 
     first, mended, second = posts(discord)
-    assert "keeps failing: The disk is gone" in first.text and first.pings == {OWNER}
-    assert (mended.text, second.text) == ("Mended", first.text)
+    assert "keeps failing · The disk is gone" in first.notification and first.notified == second.notified == {OWNER}
+    assert "3 times" in first.text and "Resolved" in first.text and mended.text == "Mended"
+    assert "Firing" in second.text and "History" in second.labels and not discord.dms()
 
 
 async def test_any_job_can_stay_silent_while_nothing_changes(start_bot, discord, clock, script):

@@ -38,7 +38,7 @@ def test_doctor_names_it_and_the_other_overrides_hold(cli, tmp_path):
         ("imports.bad_status", {"word": "<b>lab</b>"}),  # The key has gone,
         ("no_such_topic.failed", {"word": "<b>lab</b>", "rows": [1], "flag": True}),  # or its whole file has,
         ("settings.unset_variable", {"variable": "<b>lab</b>"}),  # or a value has another name,
-        ("jobs.keeps_failing", {"people": 3, "job": "<b>lab</b>"}),  # or another type.
+        ("people.unknown", {"known": 3, "name": "<b>lab</b>"}),  # or another type.
     ],
 )
 def test_a_stored_phrase_that_no_longer_fits_reads_as_a_sentence(clock, language, key, values):

@@ -7,6 +7,7 @@ import msgspec
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
+from dawnpost.core.alerts import shape as shape_alert
 from dawnpost.core.people import Actor, id_text
 from dawnpost.core.tickets import shape
 from dawnpost.core.time import usable
@@ -16,7 +17,7 @@ from dawnpost.desk.panels import today
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.today import agenda, briefing, dashboard
 from dawnpost.desk.today.duties import Hidden
-from dawnpost.state import people, tickets
+from dawnpost.state import alerts, people, tickets
 
 
 @click.command("brief")
@@ -32,6 +33,8 @@ async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output
     ]
     data = {
         "day": overview.day,
+        "alerts": list(map(shape_alert, (await alerts.listed(desk.db.read, actor.id)).first)),
+        "cleared": list(map(shape_alert, (await alerts.cleared_since(desk.db.read, actor.id, gathered.since)).first)),
         "events": [shapes.event(each) for each in overview.events],
         "coming_up": [shapes.event(each) for each in overview.later_events],
         "deadlines": [shapes.deadline(each) for each in overview.duties.deadlines],

@@ -204,3 +204,33 @@ def test_a_slip_in_a_webhook_is_named(tmp_path, kind, keys, why):
     with pytest.raises(BadInput) as error:
         load_settings(tmp_path, "[listener]\nport = 8787\n" + entry("listener.webhooks", "prom", kind, **keys))
     assert error.value.phrase.values["problem"].key == why
+
+
+async def test_a_watch_fires_counts_and_resolves_on_one_message(monitor, discord, tmp_path):
+    check = entry("checks", "up", "file", path="up")
+    watch = entry("jobs", "site", "watch", cron="*/10 * * * *", check="up", notify=[MEMBER], escalate_minutes=10)
+    await monitor.start(tables=check + watch)
+    await monitor.wait(20, step=10)
+    [message] = monitor.messages
+    assert message.notified == {MEMBER} and "2 times" in message.text and len(discord.dms(OWNER)) == 1
+
+    await discord.click(message, "Make a ticket", user=MEMBER)
+    (tmp_path / "up").write_text("up")
+    await monitor.wait(10)
+    assert monitor.messages == [message] and "🟢" in message.text
+    ticket = await tickets.get(monitor.desk, THE_OWNER, 1)
+    assert [each.name for each in ticket.checks] == ["up"]
+    assert "passes again" in (await ticket_rows.history(monitor.desk.db.read, ticket))[-1].detail["text"]
+
+
+async def test_open_alerts_head_the_dashboard_and_the_briefing(monitor, discord):
+    await monitor.start(tables=entry("jobs", "morning", "briefing", cron="0 8 * * *"), escalate_minutes=0)
+    for title, status in [("Blip", "firing"), ("Blip", "resolved"), ("Disk full", "firing")]:
+        await monitor.send(title, status=status)
+    await monitor.wait(30)
+
+    [dashboard], briefing = discord.pins(), monitor.messages[-1]
+    assert all("Disk full" in each.text.splitlines()[1] for each in (dashboard, briefing))
+    assert "Fired and cleared: Blip" in briefing.text and "Blip" not in dashboard.text
+    assert briefing.notification.startswith("🔴 1 open alert")
+    assert "Acknowledged by" in (await discord.click(await discord.click(dashboard, "Open"), "Acknowledge")).text
