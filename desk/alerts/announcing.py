@@ -62,8 +62,9 @@ async def _announce(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
     # Someone who is alone in line has the next turn too: a DM gets through where a channel is muted.
     pinged = tuple(each for each in people.order if each in (*called.users, *called.roles))
     reached = pinged[:1] if len(people.order) > 1 else ()
-    told = {"told_at": desk.now(), "announce_at": None, "silenced_until": None, "reached": reached}
-    return done + [replace(each, **told, escalate_at=_next_turn(desk, route)) for each in news]
+    told = [replace(each, told_at=desk.now(), announce_at=None, silenced_until=None) for each in news]
+    turn = {"reached": reached, "escalate_at": _next_turn(desk, route)}
+    return done + [each if each.escalate_at else replace(each, **turn) for each in told]
 
 
 async def _escalate(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:

@@ -225,12 +225,13 @@ async def test_a_row_that_cannot_be_read_blocks_nothing(start_bot, discord, cloc
 
 
 async def test_a_watch_speaks_again_when_its_alert_was_lost(start_bot, discord, clock, proof):
-    service = await start_bot(proof.tables + entry("jobs", "site", "watch", cron="0 * * * *", check="proof"))
+    watch = entry("jobs", "site", "watch", cron="0 * * * *", check="proof", escalate_minutes=0)
+    service = await start_bot(proof.tables + watch)
     discord.faults.status("send", 400)
     for hour in (10, 11, 12):
         clock.set(f"2026-03-09T{hour}:00+09:00")
         await service.tick()
-    assert len(posts(discord)) == 1 and "“site”" in dms(discord)[0]
+    assert len(posts(discord)) == 1 and "HTTP 400" in dms(discord)[0]
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])
