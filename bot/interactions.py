@@ -13,7 +13,7 @@ from dawnpost.bot.admission import Admission
 from dawnpost.bot.markdown import clip
 from dawnpost.bot.reply import Reply
 from dawnpost.bot.routes import Call, Command, Drafts, Routes
-from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
+from dawnpost.core.documents import SECRET_FIELD, Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
@@ -118,12 +118,12 @@ class Interactions:
 
     def _refusal(self, t: Texts, interaction: discord.Interaction, data: Mapping[str, Any], why: Phrase) -> Document:
         """The answer to a refusal. A refused form or command comes back with what was typed into it."""
-        typed = dict(_typed(data))
+        typed = {name: "" if name.startswith(SECRET_FIELD) else text for name, text in _typed(data)}
         sections = [Section(None, [Row(t.phrase(why))])]
         if key := typed and self._drafts.keep_as_typed(interaction.user.id, data["custom_id"], typed):
             sections.append(controls([Button(t.plain("discord.edit_again"), "draft", (key,), "primary")]))
         else:
-            words = (*dict(_typed(data, picks=False)).values(), *self._prose(data))
+            words = (*(typed[name] for name, _ in _typed(data, picks=False)), *self._prose(data))
             echo = [Row(t("common.verbatim", text=text)) for text in words if text]
             sections.append(Section(t("discord.you_typed"), echo))
         return Document(None, sections, "bad")
@@ -150,4 +150,4 @@ def _typed(data: Mapping[str, Any], *, picks: bool = True) -> Iterator[tuple[str
     for wrapper in data.get("components", ()):
         for box in wrapper.get("components") or [wrapper.get("component", {})]:
             if "custom_id" in box and (picks or "values" not in box):
-                yield box["custom_id"], box.get("value") or "".join(box.get("values", ()))
+                yield box["custom_id"], box.get("value") or ",".join(box.get("values", ()))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
 from math import ceil
+from typing import Any
 from urllib.parse import unquote
 
 import discord
@@ -53,6 +54,7 @@ ANSWER_PARTS = 4
 CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_WRITABLE = [discord.ChannelType[each] for each in ("text", "news", "public_thread", "private_thread")]
 
 _COLOURS = {"plain": 0xF5A623, "good": 0x3BA55D, "warning": 0xE67E22, "bad": 0xED4245}
 _STYLES = {
@@ -260,7 +262,26 @@ def _control(control: Control, custom_id: str) -> ui.Item[View]:
     return ui.Select(custom_id=custom_id, placeholder=placeholder, options=options)
 
 
+def _picker(field: Field) -> ui.Item[ui.Modal]:
+    def chosen(number: int) -> discord.SelectDefaultValue:
+        kind = "channel" if field.picks == "channels" else "role" if number in field.roles else "user"
+        return discord.SelectDefaultValue(id=number, type=discord.SelectDefaultValueType[kind])
+
+    common: dict[str, Any] = {
+        "custom_id": field.name,
+        "required": field.required,
+        "min_values": int(field.required),
+        "max_values": field.limit,
+        "default_values": [chosen(int(each)) for each in field.value.split(",") if each.isdecimal()],
+    }
+    if field.picks == "channels":
+        return ui.ChannelSelect(channel_types=_WRITABLE, **common)
+    return ui.MentionableSelect(**common) if field.picks == "people" else ui.UserSelect(**common)
+
+
 def _box(field: Field) -> ui.Item[ui.Modal]:
+    if field.picks:
+        return _picker(field)
     if field.choices:
         options = [
             discord.SelectOption(label=clip(each.label, 100), value=each.value, default=each.value == field.value)

@@ -117,6 +117,10 @@ def controls(*groups: Iterable[Control]) -> Section:
     return Section(None, [Row(None, line) for group in groups if (line := tuple(group))])
 
 
+SECRET_FIELD = "secret."
+"""What is typed into a field whose name begins with this is never shown again, not even when it is refused."""
+
+
 class Field(Struct, frozen=True):
     name: str
     label: str
@@ -129,6 +133,10 @@ class Field(Struct, frozen=True):
     """With these it is a menu, and `value` is the one that is picked."""
     note: str = ""
     """Shown under the label."""
+    picks: Literal["users", "people", "channels"] | None = None
+    """With this it is a picker of up to `limit`, and `value` is their ids with commas. People are users or roles."""
+    roles: tuple[int, ...] = ()
+    """Which of those ids are roles."""
 
 
 class Form(Struct, frozen=True):

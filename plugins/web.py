@@ -81,7 +81,7 @@ class Web:
 
     def __init__(self, *, public_only: bool = False, one_site: bool = False) -> None:
         self.children = Children()
-        self._public_only = public_only
+        self.public_only = public_only
         self._one_site = one_site
         self._connections = _Connections()
         self._user_agent = ""
@@ -95,7 +95,7 @@ class Web:
 
     def twin(self) -> "Web":
         """A new `Web` with the same rules and no connections yet, for another event loop."""
-        twin = Web(public_only=self._public_only, one_site=self._one_site)
+        twin = Web(public_only=self.public_only, one_site=self._one_site)
         twin._user_agent, twin._gate = self._user_agent, self._gate
         return twin
 
@@ -126,7 +126,7 @@ class Web:
         """
         shared = self._connections
         async with shared.making:
-            shared.client = shared.client or await asyncio.to_thread(_make_client, self._public_only)
+            shared.client = shared.client or await asyncio.to_thread(_make_client, self.public_only)
         sent = {"accept": "*/*", "accept-encoding": "gzip"}
         sent |= {name.lower(): value for name, value in (headers or {}).items()}
         if self._user_agent:
@@ -192,7 +192,7 @@ class Web:
     async def _send(self, request: httpx.Request) -> httpx.Response:
         client = self._connections.client
         assert client
-        if self._public_only:
+        if self.public_only:
             host = request.url.raw_host.decode()
             # A copy, since cookies and a second attempt need the host's name.
             request = httpx.Request(request.method, request.url, headers=request.headers, content=request.content)

@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from dawnpost.core.people import Actor
 from dawnpost.core.settings.edits import Edit
 from dawnpost.state.sql import Sql
 
@@ -37,6 +38,9 @@ async def get(sql: Sql, viewer: int, change_id: int) -> Change | None:
     )
 
 
-async def latest(sql: Sql, viewer: int, limit: int, offset: int = 0) -> list[Change]:
-    query = "SELECT * FROM settings_changes WHERE audience IN (0, ?) ORDER BY id DESC LIMIT ? OFFSET ?"
-    return await sql.readable(Change, query, viewer, limit, offset)
+async def latest(sql: Sql, reader: Actor, limit: int, offset: int = 0) -> list[Change]:
+    """The reader's own changes and, for an owner, those that the whole desk may know of."""
+    query = (
+        "SELECT * FROM settings_changes WHERE audience = ? OR (audience = 0 AND ?) ORDER BY id DESC LIMIT ? OFFSET ?"
+    )
+    return await sql.readable(Change, query, reader.id, reader.is_owner, limit, offset)

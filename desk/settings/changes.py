@@ -10,7 +10,7 @@ from dawnpost.core.errors import BadInput, Problem, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Job, Settings
-from dawnpost.core.settings.edits import GENERAL, Edit, Table, entry_in, unescaped, variables_in
+from dawnpost.core.settings.edits import Edit, Table, entry_in, unescaped, variables_in
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk, Written
@@ -205,8 +205,7 @@ def _for_the_record(desk: Desk, edit: Edit) -> Edit:
 
         return {key: shown(key, value) for key, value in table.items() if whole or key in wanted}
 
-    name = "" if edit.family == GENERAL else edit.name
-    return replace(edit, name=name, before=masked(edit.before), after=masked(edit.after))
+    return replace(edit, before=masked(edit.before), after=masked(edit.after))
 
 
 _FIXED_AT_START = ("data_dir", "discord_token")

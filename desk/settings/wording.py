@@ -54,7 +54,7 @@ def kind_name(t: Texts, family: str, kind: str) -> str:
 def title(t: Texts, family: str, name: str, table: Table) -> str:
     """What an entry is called. A job that has no name of its own is called by its words or its kind."""
     if family == GENERAL:
-        return t.plain(f"configure.group.{name or 'general'}")
+        return t.plain(f"configure.group.{name}")
     if family == "people":
         return ", ".join(table.get("names", ())) or t.plain("configure.one.people")
     if family == "jobs" and ("#" in name or not name or name == table.get("kind")):
@@ -90,12 +90,12 @@ def value(desk: Desk, family: str, table: Table, spec: Spec) -> Markup:
         return escape(_first(t, "unset", family, table.get("kind", ""), spec.key)) or t("configure.none")
     if spec.secret or is_secret(spec, table.get("kind", ""), held):
         plain = spec.address and held != MASK and not variables_in(held)
-        return escape(f"{_host(str(held))}/{MASK}" if plain else MASK)
+        return escape(f"{host_of(str(held))}/{MASK}" if plain else MASK)
     each = (_one(desk, family, spec, item) for item in (held if isinstance(held, list | tuple | dict) else [held]))
     return Markup(", " if spec.input else " ").join(each)
 
 
-def _host(url: str) -> str:
+def host_of(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
     except ValueError:
