@@ -35,7 +35,7 @@ class Spec(Struct, frozen=True):
     """None for what stays in the file: a command, a path, or a value that no field can hold."""
     required: bool = False
     default: Any = None
-    choices: tuple[str | int, ...] = ()
+    choices: tuple[Any, ...] = ()
     secret: bool = False
     address: bool = False
     title: str = ""

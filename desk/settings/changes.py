@@ -145,7 +145,7 @@ async def _commit(
     hidden = await _private(common, edits)
     before = [job for job in await jobs.listed(common, None) if job.name in touched]
     told = {job.name: briefing.recipient_of(common, job) for job in before if job.kind == "briefing"}
-    change = Change(at=desk.now(), author=actor.id, audience=actor.id, edits=[], undoes=undone and undone.id)
+    change = Change(at=desk.now(), author=actor.id, audience=actor.id, edits=[], undoes=undone.id if undone else None)
     async with desk.db.transaction() as sql:  # Its lock also keeps two processes from writing the file at once.
         if edits[0].stored:
             written = None

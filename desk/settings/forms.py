@@ -94,7 +94,9 @@ def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
 def all_specs(desk: Desk, family: str, table: Table) -> dict[str, Spec]:
     """Every key that the table may have."""
     if family == GENERAL:
-        groups = {key: type(getattr(Tables(), key)) for key in ("discord", "model", "assistant", "schedule")}
+        groups: dict[str, Any] = {
+            key: type(getattr(Tables(), key)) for key in ("discord", "model", "assistant", "schedule")
+        }
         inner = [replace(each, key=f"{key}.{each.key}") for key, record in groups.items() for each in specs_of(record)]
         return {each.key: each for each in (*_TOP, *inner)}
     if family == WATCH:

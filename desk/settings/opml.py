@@ -49,7 +49,8 @@ async def plan(desk: Desk, actor: Actor, data: bytes, *, private: bool) -> Impor
     seen = {_identity(web_address(url)) for url in own if url}
     taken, empty = await drafts.names_taken(desk, actor, "sources"), drafts.new(desk, actor, "sources", "feed")
     spec = forms.all_specs(desk, "sources", empty.table)["url"]
-    edits, secrets, known, unusable = [], {}, 0, []
+    secrets: dict[str, str] = {}
+    edits, known, unusable = [], 0, []
     for title, given in feeds:
         try:
             url = filling.address(re.sub(r"(?i)^feed:(?://)?", "", given))

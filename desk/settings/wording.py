@@ -71,8 +71,8 @@ def when(t: Texts, table: Table) -> str:
             return f"{moment.astimezone(t.zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
         if not table.get("cron"):
             return ""
-        days = (date.fromisoformat(str(table[key])) if key in table else None for key in ("starts", "until"))
-        repeat = Repeat(table["cron"], table.get("interval", ""), *days)
+        starts, until = (date.fromisoformat(str(table[key])) if key in table else None for key in ("starts", "until"))
+        repeat = Repeat(table["cron"], table.get("interval", ""), starts, until)
         repeat.check()
         return t.schedule(repeat)
     except (ValueError, BadInput):  # It holds a variable, or a slip that was made by hand.

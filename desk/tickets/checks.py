@@ -135,7 +135,8 @@ async def _run(desk: Desk, entry: Check, attached: Attached, commit: str, not_be
         return Verdict("failed", Phrase.of("checks.no_commit"))
     timeout, folder = entry.timeout_seconds, desk.settings.path.parent
     try:
-        async with Web(one_site=True) as web, asyncio.timeout(timeout + _GRACE_SECONDS):
+        web = Web(one_site=True, public_only=entry.public_only)
+        async with web, asyncio.timeout(timeout + _GRACE_SECONDS):
             request = CheckRequest(
                 now=desk.now(),
                 folder=folder,

@@ -31,7 +31,7 @@ def find(data: bytes) -> list[PageList]:
             if node.parent and node.tag not in ("td", "th", "body", "html"):
                 siblings[node.parent.mem_id, node.tag or ""][node.mem_id] = node
     groups = sorted((list(each.values()) for each in siblings.values()), key=len, reverse=True)
-    scored = {}
+    scored: dict[tuple[str, ...], tuple[float, PageList]] = {}
     for rows in (each for each in groups[:50] if len(each) >= FEWEST_ROWS):
         selector = _selector(rows)
         picked = page.css(selector)

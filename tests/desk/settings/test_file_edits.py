@@ -1,6 +1,5 @@
 """The settings file as people keep it, changed through the use case."""
 
-import os
 import tomllib
 from functools import reduce
 
@@ -160,7 +159,7 @@ async def test_a_link_stays_a_link_a_mode_stays_and_a_read_only_file_gets_its_li
         real.chmod(0o444)
         with fails_saying('kind = "feed"\nurl = "https://example.org/blog"'):
             await changes.save(desk, THE_OWNER, [Edit("sources", "blog", None, FEED)], {"A": "hunter2"})
-        assert "blog" not in real.read_text() and not os.path.exists(tmp_path / ".env")
+        assert "blog" not in real.read_text() and not (tmp_path / ".env").exists()
 
 
 async def test_a_secret_reads_back_whole_beside_the_other_variables(desk, tmp_path):
