@@ -1,11 +1,13 @@
-"""The entries of `[[specialists]]` and `[[mcp_servers]]`: whom the assistant may call on, and for whom."""
+"""The entries of `[[specialists]]`, `[[mcp_servers]]` and `[[runners]]`: whom the desk may call on, and for whom."""
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from dawnpost.core.checks import PARAMETERS
 from dawnpost.core.errors import BadInput
 from dawnpost.core.markup import is_link
 from dawnpost.core.people import Actor
@@ -97,6 +99,38 @@ class Specialist(Peer, kw_only=True):
     def takes_task(self) -> bool:
         """Whether it is given words that the model wrote."""
         return not self.is_outside or self.sends in ("task", "pack")
+
+
+Minutes = Annotated[float, Meta(gt=0, le=24 * 60)]
+
+
+class Runner(Options, kw_only=True):
+    """A coding agent that tickets can be handed to."""
+
+    name: str
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    repository: Path | None = None
+    remote: str = "origin"
+    base: str = ""
+    branch: str = ""
+    publish: Literal["ask", "auto"] = "ask"
+    env: dict[str, Secret] = {}
+    attempts: Annotated[int, Meta(ge=1, le=10)] = 3
+    timeout_minutes: Minutes = 60
+    silent_minutes: Minutes = 20
+    wait_minutes: Minutes = 60
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w .-]{0,29}", self.name):
+            raise BadInput("runners.bad_name")
+        for key, name in (("base", self.base), ("branch", self.branch_for(1))):
+            if name and not self.repository:
+                raise BadInput("peers.needs_key", name=key, needed="repository")
+            if name and not re.fullmatch(PARAMETERS["branch"], name):
+                raise BadInput("runners.bad_branch", name=key)
+
+    def branch_for(self, ticket: int) -> str:
+        return self.branch.replace("{id}", str(ticket))
 
 
 def check_peers(specialists: Sequence[Specialist], servers: Sequence[McpServer]) -> None:

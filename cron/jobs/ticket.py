@@ -14,7 +14,7 @@ from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
 from dawnpost.desk import people
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, Outcome, lasting
-from dawnpost.desk.tickets import tickets
+from dawnpost.desk.tickets import run_messages, runs, tickets
 from dawnpost.desk.tickets.changes import open_button
 from dawnpost.state import key_values
 from dawnpost.state import tickets as ticket_rows
@@ -29,6 +29,7 @@ class TicketOptions(Options):
     priority: Priority | None = None
     assignee: Id | None = None
     due_days: Annotated[int, Meta(ge=0, le=366)] | None = None
+    runner: str = ""
     pile_up: bool = False
     """Opens another although the last one is still open."""
 
@@ -43,6 +44,8 @@ async def run(options: TicketOptions, request: JobRequest) -> Commit:
     In a restricted channel the ticket is private: to its assignee if it has one, or else to the job's author.
     """
     actor = await request.actor()
+    if options.runner and not any(job.name == request.job.name for job in request.desk.settings.jobs):
+        raise BadInput("runners.file_only")
     if request.owner and request.job.channel and options.assignee:
         actor = await people.admit_by_id(request.desk, options.assignee)
     return partial(_open, options, request, actor)
@@ -67,6 +70,10 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
     )
     ticket = await tickets.open_within(desk, sql, actor, draft, audience)
     await key_values.put(sql, key, ticket.id)
+    if options.runner:
+        run = await runs.start_within(desk, sql, actor if audience else people.operator(desk), ticket, options.runner)
+        if run.held:
+            return Outcome(run_messages.notice(desk, run, ticket))
     return Outcome(Document.saying(desk.texts("report.ticket.opened", ticket=ticket), open_button(desk, ticket)))
 
 

@@ -3,9 +3,9 @@
 import asyncio
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 import mcp_types as types
 import msgspec
@@ -17,12 +17,13 @@ from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.limits import Rate
 from dawnpost.core.secrets import redact
 from dawnpost.core.settings import Settings
+from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.integrations import agents
 from dawnpost.desk.people import desk_for
 from dawnpost.plugins.tools.protocol import read_arguments
-from dawnpost.servers.mcp_tools import TOOLS
+from dawnpost.servers.mcp_tools import TOOLS, Tool
 from dawnpost.state import people
 from dawnpost.templates.texts import Texts
 from dawnpost.wiring import open_desk
@@ -38,6 +39,9 @@ class DeskServer:
 
     A client keeps it running for days, so each call reads the settings and opens the desk anew, like a command.
     """
+
+    tools: Mapping[str, Tool[Any]] = TOOLS
+    instructions = "agents.instructions"
 
     def __init__(self, load: Callable[[], Settings], user: int | None, name: str, clock: Clock = system_clock) -> None:
         self._load = load
@@ -56,7 +60,7 @@ class DeskServer:
         return Server(
             "dawnpost",
             version=version("dawnpost"),
-            instructions=self._texts.plain("agents.instructions"),
+            instructions=self._texts.plain(self.instructions),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
@@ -71,7 +75,7 @@ class DeskServer:
 
     async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         t, tools = self._texts, []
-        for name, tool in TOOLS.items():
+        for name, tool in self.tools.items():
             schema = msgspec.json.schema(tool.arguments)["$defs"][tool.arguments.__name__]
             tools.append(
                 types.Tool(
@@ -108,9 +112,9 @@ class DeskServer:
 
     async def _run(self, desk: Desk, agent: str, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         actor = await agents.admit(desk, self._user, agent)
-        if name not in TOOLS:
-            raise BadInput("tools.unknown", known=", ".join(TOOLS))
-        tool = TOOLS[name]
+        if name not in self.tools:
+            raise BadInput("tools.unknown", known=", ".join(self.tools))
+        tool = self.tools[name]
         typed = read_arguments(arguments, tool.arguments)
         if tool.writes and (seconds := self._rate.wait("writes", desk.now(), WRITES_PER_MINUTE)):
             raise Refused("agents.too_often", limit=WRITES_PER_MINUTE, seconds=seconds)
@@ -122,3 +126,44 @@ class DeskServer:
     def _result(self, text: str, data: Any = None, *, failed: bool) -> types.CallToolResult:
         content = types.TextContent(type="text", text=redact(text, self._settings.secrets))
         return types.CallToolResult(content=[content], structured_content=data, is_error=failed)
+
+
+class _Lines:
+    """A connection, as the text file that the SDK reads and writes."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        async for line in self._reader:
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        self._writer.write(text.encode())
+
+    async def flush(self) -> None:
+        await self._writer.drain()
+
+
+class RunServer(DeskServer):
+    """The tools of a runner's agent. It writes to its own ticket, reads nothing, and can neither close nor move it."""
+
+    tools = {name: TOOLS[name] for name in ("ticket_note", "ticket_tick", "ticket_artifact", "ticket_check_inputs")}
+    instructions = "runners.task.instructions"
+
+    def __init__(self, desk: Desk, run: TicketRun) -> None:
+        super().__init__(lambda: desk.settings, run.actor, run.agent, desk.now)
+        self._ticket = run.ticket
+
+    async def serve_on(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        server, lines = self.server(), cast(Any, _Lines(reader, writer))
+        async with stdio_server(lines, lines) as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    async def _run(self, desk: Desk, agent: str, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        if str(arguments.get("id", self._ticket)) != str(self._ticket) or arguments.get("commit"):
+            raise Refused("runners.own_ticket", id=self._ticket)
+        texts = {
+            key: redact(value, desk.settings.secrets) for key, value in arguments.items() if isinstance(value, str)
+        }
+        return await super()._run(desk, agent, name, arguments | texts | {"id": self._ticket})

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,7 +18,8 @@ from dawnpost.desk import background, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, proof
 from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
-from dawnpost.state import ledger, tickets
+from dawnpost.plugins.relocation import Relocation
+from dawnpost.state import ledger, ticket_runs, tickets
 from dawnpost.state.disk import Busy, check_lock
 from dawnpost.state.sql import Sql
 
@@ -46,10 +48,12 @@ async def close(
     override: str | None = None,
     wait_minutes: int | None = None,
     progress: Progress | None = None,
+    announce: bool = False,
 ) -> Checked:
     """Runs the checks now, and closes it if they all pass.
 
     If they do not, an owner's `override` reason closes it as unverified, and `wait_minutes` has the bot keep checking.
+    With `announce`, the closing report is posted and mentions the actor, who is not there to be answered.
     """
     report = rules.clean_text(report, "report")
     if override is not None:
@@ -76,7 +80,7 @@ async def close(
             elif earlier:
                 request = replace(request, until=earlier.until)
             await ledger.save_closing(sql, request)
-        return await _settle(desk, actor, ticket, await _run(desk, ticket, progress), attended=True)
+        return await _settle(desk, actor, ticket, await _run(desk, ticket, progress), attended=True, announce=announce)
 
 
 async def check(desk: Desk, actor: Actor, ticket_id: int, progress: Progress | None = None) -> Checked:
@@ -143,12 +147,22 @@ async def _run(desk: Desk, ticket: Ticket, progress: Progress | None) -> list[Ch
     """
     vouched = is_vouched_for(desk, ticket, await tickets.history(desk.db.read, ticket))
     not_before = None if vouched else ticket.opened_at.replace(microsecond=0)  # Git counts whole seconds.
+    place = await _place_of_run(desk, ticket)
     results: list[CheckResult] = []
     for attached in ticket.checks:
         if progress:
             await progress(ticket, results)
-        results.append(await checks.run_check(desk, attached, ticket.commit_hash, not_before))
+        results.append(await checks.run_check(desk, attached, ticket.commit_hash, not_before, place))
     return results
+
+
+async def _place_of_run(desk: Desk, ticket: Ticket) -> Relocation | None:
+    """Where a runner's finished work is, while that is what the ticket would close on. The checkout lacks it."""
+    run = await ticket_runs.latest(desk.db.read, ticket)
+    if run is None or run.step != "confirm" or (run.repository and run.commit_hash != ticket.commit_hash):
+        return None
+    copy = run.checked_folder(desk.settings.data_dir)
+    return Relocation(Path(run.repository) if run.repository else None, copy) if copy.is_dir() else None
 
 
 async def _keep_results(desk: Desk, sql: Sql, actor: Actor, checked: Ticket, results: list[CheckResult]) -> Ticket:
@@ -159,7 +173,9 @@ async def _keep_results(desk: Desk, sql: Sql, actor: Actor, checked: Ticket, res
     return ticket
 
 
-async def _settle(desk: Desk, actor: Actor, checked: Ticket, results: list[CheckResult], *, attended: bool) -> Checked:
+async def _settle(
+    desk: Desk, actor: Actor, checked: Ticket, results: list[CheckResult], *, attended: bool, announce: bool = False
+) -> Checked:
     """Store the check results, then close the ticket, keep waiting or refuse.
 
     If nobody is there to be answered, the outcome is posted in the same transaction, and so once.
@@ -169,7 +185,7 @@ async def _settle(desk: Desk, actor: Actor, checked: Ticket, results: list[Check
         request = await ledger.closing(sql, ticket)
         if request is None:
             raise _Overtaken("proof.overtaken", id=ticket.id)
-        pings = () if attended else (actor.id,)
+        pings = (actor.id,) if announce or not attended else ()
         if (passed := all_passed(results)) or request.override:
             ticket = replace(ticket, unverified=not passed, override_reason="" if passed else request.override)
             return Checked(await _finish(desk, sql, actor, ticket, pings), results)

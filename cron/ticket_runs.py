@@ -1,0 +1,184 @@
+"""Carries runners' runs from step to step, one at a time for each repository, in the bot or at the command line."""
+
+import asyncio
+import hashlib
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dawnpost.agent.tasks import run_steps
+from dawnpost.agent.tasks.run_steps import ServeTools, Steps
+from dawnpost.core.errors import Phrase, Problem, Refused
+from dawnpost.core.people import Actor
+from dawnpost.core.ticket_runs import KEPT_FOR, TicketRun
+from dawnpost.cron.worker import Worker
+from dawnpost.desk import background, people
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.tickets import runs
+from dawnpost.plugins import worktrees
+from dawnpost.state import ticket_runs
+from dawnpost.state.disk import Busy, explained, locked
+
+log = logging.getLogger(__name__)
+
+MOST_STARTS = 10
+"""A step that was cut short this often may be what kills the process."""
+POLL_SECONDS = 0.3
+
+
+def _lane(run: TicketRun) -> str:
+    """Runs in one lane take turns: those of a repository, or of a runner that has none."""
+    name = os.path.realpath(run.repository) if run.repository else run.runner
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
+async def advance(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> None:
+    """Takes a run's steps until it ends or has to wait. It does nothing while another process has its lane."""
+    lock = desk.settings.data_dir / "locks" / f"runner-{_lane(run)}"
+    with suppress(Busy), locked(lock, lambda: Busy("runners.moved_on")):
+        while (now := await ticket_runs.get(desk.db.read, run.id)) and not now.ending:
+            with suppress(runs.Overtaken):
+                if await _is_moot(desk, now):
+                    await _end_with_ticket(desk, now)
+                elif now.is_due(desk.now()):
+                    await _take_step(desk, now, serve_tools)
+                else:
+                    break
+
+
+async def _is_moot(desk: Desk, run: TicketRun) -> bool:
+    ticket = await ticket_runs.ticket_of(desk.db.read, run)
+    return not (ticket and ticket.active)
+
+
+async def _end_with_ticket(desk: Desk, run: TicketRun) -> None:
+    async with desk.db.transaction() as sql:
+        ticket = await ticket_runs.ticket_of(sql, run)
+        closed = run.step == "confirm" and ticket and ticket.standing == "done"
+        await runs.end(desk, sql, run, "closed" if closed else "stopped")
+
+
+async def _take_step(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> None:
+    async with desk.db.transaction() as sql:
+        run = await runs.save(desk, sql, replace(run, starts=run.starts + 1))
+        ticket = await ticket_runs.ticket_of(sql, run)
+    assert ticket
+    steps = None
+    try:
+        runner = runs.runner_named(desk, run.runner)
+        people.require_owner(await people.admit_by_id(desk, run.actor))
+        if str(runner.repository or "") != run.repository:
+            raise Refused("runners.other_repository", runner=run.runner)
+        if run.starts > MOST_STARTS:
+            raise Refused("runners.cut_short", count=MOST_STARTS)
+        if run.step != "prepare" and not run.folder(desk.settings.data_dir).is_dir():
+            raise Refused("runners.folder_gone")
+        steps = Steps(desk, run, runner, ticket, serve_tools)
+        with explained(desk.settings.data_dir):
+            if run.step == "push":  # It is never cut short, so that what was pushed is recorded.
+                await steps.push()
+            elif not await steps.held():
+                await _unless_called_off(desk, run, getattr(steps, run.step))
+    except runs.Overtaken:
+        raise
+    except Problem as problem:
+        if problem.phrase.key == "state.busy":
+            raise
+        why = Phrase.of("runners.disk_full") if problem.phrase.key == "state.disk_full" else problem.phrase
+        await run_steps.fail(desk, steps.run if steps else run, [why])
+    except Exception as error:
+        log.exception("run %s of ticket %s raised", run.id, run.ticket)
+        await run_steps.fail(
+            desk, steps.run if steps else run, [Phrase.of("runners.crashed", error=type(error).__name__)]
+        )
+
+
+async def _unless_called_off(desk: Desk, run: TicketRun, step: Callable[[], Awaitable[None]]) -> None:
+    """Takes a step, and cuts it short if any process stops the run or closes its ticket."""
+    task = asyncio.ensure_future(step())
+    try:
+        while not (await asyncio.wait([task], timeout=POLL_SECONDS))[0]:
+            now = await ticket_runs.get(desk.db.read, run.id)
+            if now is None or now.ending == "stopped" or (run.step != "confirm" and await _is_moot(desk, run)):
+                return
+        task.result()
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def _folders(desk: Desk) -> list[Path]:
+    return [each for each in (desk.settings.data_dir / "runs").glob("*") if each.name.isdecimal()]
+
+
+async def sweep(desk: Desk) -> None:
+    """Removes the folders of runs that are over. One that holds work which is nowhere else stays for a week."""
+    for folder in _folders(desk):
+        run = await ticket_runs.get(desk.db.read, int(folder.name))
+        if run and run.ended_at:
+            holds_work = run.ending in ("failed", "stopped") or run.faults
+            if holds_work and desk.now() < run.ended_at + KEPT_FOR:
+                continue
+        if run is None or run.ending:
+            await worktrees.remove(folder)
+
+
+async def see_through(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> TicketRun:
+    """Does a run in this process, and returns it when it has ended or needs a click."""
+    while not (run.ending or run.needs_click):
+        await advance(desk, run, serve_tools)
+        run, _ = await runs.find(desk, Actor(run.actor), run.id)
+        if not (run.ending or run.needs_click):
+            await asyncio.sleep(POLL_SECONDS)
+    await sweep(desk)
+    return run
+
+
+class Runs(Worker):
+    """The bot's worker, with a task for each lane that has a run due."""
+
+    def __init__(self, desk: Desk, serve_tools: ServeTools) -> None:
+        super().__init__("runners", self._start_due)
+        self._desk = desk
+        self._serve_tools = serve_tools
+        self._lanes: dict[str, asyncio.Task[None]] = {}
+
+    def _working(self) -> list[asyncio.Task[None]]:
+        return [task for task in self._lanes.values() if not task.done()]
+
+    async def wait(self) -> None:
+        await super().wait()
+        while working := self._working():
+            await asyncio.wait(working)
+            await super().wait()
+
+    async def stop(self) -> None:
+        """Ends the agents. Their runs stay at their steps, and the next start takes them up."""
+        self._stopped = True
+        for task in self._working():
+            task.cancel()
+        await super().stop()
+
+    async def _start_due(self) -> None:
+        desk = self._desk
+        unfinished = await ticket_runs.unfinished(desk.db.read)
+        for run in sorted(unfinished, key=lambda each: each.state == "queued"):  # What was cut short comes first.
+            await background.attempt(desk, f"the message of run {run.id}", partial(runs.show_progress, desk, run))
+            busy = self._lanes.get(lane := _lane(run))
+            if (busy is None or busy.done()) and (run.is_due(desk.now()) or await _is_moot(desk, run)):
+                self._lanes[lane] = asyncio.create_task(self._advance(run), name=f"run {run.id}")
+        await background.attempt(desk, "removing old worktrees", partial(sweep, desk))
+
+    async def _advance(self, run: TicketRun) -> None:
+        desk = self._desk
+        try:
+            done = await background.attempt(desk, f"run {run.id}", partial(advance, desk, run, self._serve_tools))
+            if done and await ticket_runs.get(desk.db.read, run.id) != run:
+                asyncio.get_running_loop().call_soon(self.wake)
+        except Refused:
+            log.exception("run %s could not be recorded, and will be tried again", run.id)

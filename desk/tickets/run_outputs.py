@@ -1,0 +1,88 @@
+"""A run's artifacts: its masked log, its diff, and the files that it left in a scratch folder."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from dawnpost.core import markup
+from dawnpost.core.documents import File
+from dawnpost.core.secrets import redact
+from dawnpost.core.ticket_runs import TicketRun
+from dawnpost.core.tickets import COPY_LIMIT, LINE_LIMIT, Artifact, Ticket
+from dawnpost.desk.conversations import sessions
+from dawnpost.desk.desk import Desk
+from dawnpost.state import ledger
+from dawnpost.state.sql import Sql
+
+MOST_DRAFTS = 20
+LOG_LIMIT = 2 << 20
+
+
+def log_name(run: TicketRun) -> str:
+    return f"run-{run.id}.log"
+
+
+def diff_name(run: TicketRun) -> str:
+    return f"run-{run.id}.diff"
+
+
+async def _named(sql: Sql, run: TicketRun, ticket: Ticket, name: str) -> Artifact | None:
+    own = (each for each in (await ledger.of(sql, ticket)).artifacts if each.agent == run.agent and not each.final)
+    return next((each for each in own if each.name == name and each.added_at >= run.started_at), None)
+
+
+async def read(sql: Sql, run: TicketRun, ticket: Ticket, name: str) -> File | None:
+    artifact = await _named(sql, run, ticket, name)
+    return File(name, await ledger.copy_of(sql, artifact) or b"") if artifact else None
+
+
+async def keep(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket, file: File) -> None:
+    """Stores a draft artifact, in the place of this run's earlier one of that name."""
+    if earlier := await _named(sql, run, ticket, file.name):
+        await ledger.drop_artifact(sql, earlier)
+    artifact = Artifact(
+        ticket=ticket.id,
+        kind="attachment",
+        name=file.name,
+        sha256=hashlib.sha256(file.content).hexdigest(),
+        added_by=run.actor,
+        added_at=desk.now(),
+        agent=run.agent,
+    )
+    await ledger.add_artifact(sql, artifact, file.content)
+
+
+async def add_to_log(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket, masked: str) -> None:
+    earlier = await read(sql, run, ticket, log_name(run))
+    part = f"{desk.texts.plain('runners.log_heading', run=run, at=desk.now())}\n{masked.rstrip()}\n\n"
+    content = ((earlier.content if earlier else b"") + part.encode(errors="replace"))[-LOG_LIMIT:]
+    await keep(desk, sql, run, ticket, File(log_name(run), content))
+
+
+def masked(desk: Desk, text: str) -> str:
+    return sessions.clean(desk, markup.without_colours(text))
+
+
+def drafts_in(desk: Desk, folder: Path) -> tuple[list[File], list[str]]:
+    """The files of a scratch folder without the settings' secrets, and the names of those too large or too many.
+
+    Links and hidden files are passed over.
+    """
+    files: list[File] = []
+    left: list[str] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(each for each in folders if not each.startswith("."))
+        for path in (Path(parent, each) for each in sorted(names) if not each.startswith(".")):
+            if path.is_symlink() or not path.is_file():
+                continue
+            name = markup.shorten(markup.one_line(str(path.relative_to(folder))), LINE_LIMIT)
+            content = None
+            with suppress(OSError):
+                content = path.read_bytes() if len(files) < MOST_DRAFTS and path.stat().st_size <= COPY_LIMIT else None
+            if content is None:
+                left.append(name)
+            else:
+                text = redact(content.decode(errors="surrogateescape"), desk.settings.secrets)
+                files.append(File(name, text.encode(errors="surrogateescape")))
+    return files, left
