@@ -1,0 +1,112 @@
+"""Runs from Discord, the command line, a job and the assistant, and through kills."""
+
+import json
+
+from benchmarks import runner_kills
+from dawnpost.agent.changes import proposals
+from dawnpost.cron import runner
+from dawnpost.desk.tickets import runs, tickets
+from dawnpost.doctor.checks import run_checks
+from dawnpost.state import ticket_runs
+from tests.standins.discord import MEMBER, OWNER
+from tests.standins.model import KEY, Calls
+from tests.support.desks import A_MEMBER, THE_OWNER, entry, load_settings, write_settings
+from tests.support.processes import Processes
+from tests.support.runners import CHECKS, HANGS, LIES, NEEDS_THE_FAILURE, WRITES, is_alive, open_post, until
+from tests.support.talking import behave, say
+
+
+async def test_from_run_with_to_the_closed_ticket(start_bot, discord, shop):
+    service = await start_bot(shop.tables(NEEDS_THE_FAILURE, publish="ask"))
+    await open_post(service.desk, A_MEMBER, details="A member's words")
+    assert "owner" in (await discord.slash("ticket run", ticket=1, user=MEMBER)).text
+    offer = await discord.click(await discord.slash("ticket show", ticket=1), "Run with…")
+    assert "A member's words" in offer.text and "asks before it pushes" in offer.text
+    await discord.click(offer, "Run")
+    for _ in range(2):
+        await service.tick()
+    [thread] = discord.threads()
+    review = await discord.wait_for_message("ready to publish", channel=thread)
+    assert "day-3.html" in review.text and review.pings == {OWNER}
+    assert "owner" in (await discord.click(review, "Publish", user=MEMBER)).text
+    await discord.submit(await discord.click(review, "Ask for changes"), wish="Shorter, please")
+    await service.tick()
+    assert "Shorter, please" in shop.tasks[-1]
+    await discord.click([each for each in discord.messages(thread) if "ready to publish" in each.text][-1], "Publish")
+    for _ in range(2):
+        await service.tick()
+    texts = [each.text for each in discord.messages(thread)]
+    assert sum("coder published it" in text for text in texts) == 1 and "Verified outside" in texts[-1]
+    assert not any("is working" in text for text in texts) and len(shop.commits()) == 2
+
+
+async def test_a_scheduled_ticket_that_someone_edits_waits_for_an_owner(start_bot, discord, shop):
+    job = entry("jobs", "post", "ticket", cron="0 6 * * 1", title="Day 3", checks=CHECKS, runner="coder")
+    service = await start_bot(shop.tables(WRITES) + job)
+    await runner.run_now(service.desk, THE_OWNER, "post")
+    await tickets.edit(service.desk, A_MEMBER, 1, tickets.Draft(details="And add my link"))
+    for _ in range(2):
+        await service.tick()
+    [thread] = discord.threads()
+    held = await discord.wait_for_message("until an owner has read", channel=thread)
+    assert shop.tasks == []
+    await discord.click(await discord.click(held, "Read it"), "Run")
+    await service.tick()
+    assert "And add my link" in shop.tasks[0] and not (await tickets.get(service.desk, THE_OWNER, 1)).active
+
+
+async def test_the_assistant_only_proposes_it(make_desk, shop, model):
+    behave(model)
+    desk = await make_desk(shop.tables(WRITES) + model.table(), environ=KEY)
+    await open_post(desk)
+    model.script(Calls("ticket_run", id=1), "It waits for your click.")
+    trace = await say(desk, "Please start ticket #1 with coder", THE_OWNER)
+    assert await ticket_runs.unfinished(desk.db.read) == []
+    [proposal] = await proposals.confirm(desk, THE_OWNER, trace)
+    assert "pushes once the checks pass" in proposal.description
+    assert (await runs.of_ticket(desk, THE_OWNER, 1)).state == "queued"
+
+
+async def test_the_command_does_the_run_and_its_agent_dies_with_it(tmp_path, discord, shop):
+    async with Processes(tmp_path, discord) as desk:
+        desk.configure(shop.tables(HANGS))
+        await desk.finish("ticket", "open", "Day 3", *(f"--check={each}" for each in CHECKS))
+        process = await desk.start("ticket", "run", "1", "--runner", "coder")
+        pids = await shop.pids()
+        await desk.kill(process)
+        await until(lambda: not any(map(is_alive, pids)))
+        shop.script(WRITES)
+        status, output = await desk.finish("ticket", "run", "1", "--runner", "coder", "--json")
+    assert (status, json.loads(output)["status"]) == (0, "done")
+    assert "interrupted" in shop.tasks[1] and shop.on_remote("half.txt") == "half"
+
+
+def test_the_command_shows_another_persons_words_first(cli, tmp_path):
+    (tmp_path / "agent.sh").write_text(LIES)
+    write_settings(tmp_path, '[[runners]]\nname = "coder"\ncommand = ["sh", "agent.sh"]\nattempts = 1\n')
+    cli("ticket", "open", "Report", "--details", "A member's words", "--as", MEMBER)
+    assert cli("ticket", "run", 1, "--as", MEMBER).exit_code == 1
+    assert "Did you mean “coder”" in cli("ticket", "run", 1, "--runner", "codr").output
+    held = cli("ticket", "run", 1)
+    assert held.exit_code == 1 and "A member's words" in held.output and "--seen 2" in held.output
+    blocked = cli("ticket", "run", 1, "--seen", 2, "--json")
+    assert (blocked.exit_code, blocked.json["status"], blocked.json["run"]["state"]) == (1, "blocked", "failed")
+
+
+async def test_doctor_looks_with_the_path_of_a_service(shop, tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/agent").touch(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/mine", prepend=":")
+    others = {
+        "mine": 'command = ["agent"]',
+        "gone": 'command = ["gone"]',
+        "lost": 'command = ["sh"]\nrepository = "mine"',
+    }
+    tables = shop.tables(WRITES) + "".join(f'[[runners]]\nname = "{name}"\n{keys}\n' for name, keys in others.items())
+    results = [each for name, each in await run_checks(load_settings(tmp_path, tables)) if name == "runners"]
+    assert [each.status for each in results] == ["ok", "warning", "failed", "failed"]
+
+
+async def test_a_kill_after_the_push_pushes_nothing_twice(tmp_path):
+    figures, faults = await runner_kills.run(tmp_path, 0, seed=1, points=("check", "after the push"))
+    assert faults == {} and figures["by state"] == {"check": 1, "push": 1}
