@@ -10,10 +10,12 @@ from dawnpost.core.errors import BadInput
 from dawnpost.cron.alarm import alarms
 from dawnpost.cron.chores import CHORES
 from dawnpost.cron.scheduler import Scheduler
+from dawnpost.cron.ticket_runs import Runs
 from dawnpost.cron.worker import Worker
 from dawnpost.desk.alerts import announcing
 from dawnpost.desk.desk import Desk
 from dawnpost.reloading import Reloader, require_discord
+from dawnpost.servers import run_tools
 from dawnpost.servers.listener import Listener
 from dawnpost.servers.progress import Progress
 from dawnpost.state.disk import run_lock
@@ -35,6 +37,7 @@ class Service:
         self._delivery = Worker("delivery", self.bot.deliver)
         self._upkeep = Worker("dashboard", self.bot.keep_up)
         chores = [Worker(chore.__name__, partial(chore, desk)) for chore in CHORES]
+        chores.append(Runs(desk, run_tools.serving))
         self._reloader = Reloader(desk)
         self._listener = Listener(desk, Progress(desk, lambda: self.bot.connected, self._jobs))
         self._listening = Worker("listener", self._listener.sync)

@@ -17,6 +17,7 @@ from dawnpost.core.facts import Tile
 from dawnpost.core.imports import Seen
 from dawnpost.core.memory.dreams import DreamQuestion, Workflow
 from dawnpost.core.people import DESK
+from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.demo.desk import demo_desk, run_briefing
 from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
@@ -29,7 +30,7 @@ from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.closing import close
 from dawnpost.desk.today import duties, health
 from dawnpost.desk.transfer import forgetting, imports
-from dawnpost.state import added_sources, compactions, dreams, outbox, preferences, retention, webhooks
+from dawnpost.state import added_sources, compactions, dreams, outbox, preferences, retention, ticket_runs, webhooks
 from dawnpost.state.imports import Accepted, Undo, keep_undo
 from dawnpost.state.search import vectors
 from tests.standins.model import KEY, Calls, ModelStandIn
@@ -52,7 +53,11 @@ async def work_on_tickets(desk):
     draft = tickets.Draft(title="Build the Day 3 post", checks=["built path=posts/day-3.html"])
     built = (await close(desk, OWNER, (await tickets.open_ticket(desk, OWNER, draft)).id)).ticket
     steps = {"steps": ("Build the site",), "checks": ("built",), "verified_at": built.closed_at}
+    times = {"started_at": desk.now(), "step_at": desk.now(), "ended_at": desk.now()}
     async with desk.db.transaction() as sql:
+        await ticket_runs.save(
+            sql, TicketRun(ticket=built.id, runner="coder", actor=OWNER.id, ending="closed", **times)
+        )
         await dreams.keep_workflow(sql, Workflow(ticket=built.id, title=built.title, audience=DESK, **steps))
 
 

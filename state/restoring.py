@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dawnpost.core.errors import Refused
-from dawnpost.state import copies, key_values, renames
+from dawnpost.state import copies, key_values, renames, ticket_runs
 from dawnpost.state.database import FILE_NAME, open_database
 from dawnpost.state.disk import explained, run_lock
 from dawnpost.state.sql import Sql, among
@@ -93,6 +93,7 @@ async def restore(
             await _raise_ids(sql, list(ids.values()), leap=lost)
             if lost or not readable:
                 await _assume_posted(sql, now, reminders)
+            await ticket_runs.stop_all(sql, now)
             await amend(sql)
             await sql.rows("COMMIT")
         await asyncio.to_thread(copies.overwrite, prepared, live)

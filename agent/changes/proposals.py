@@ -9,7 +9,7 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.changes import candidates, jobs, mcp, schedules, snoozes, sources, tickets
+from dawnpost.agent.changes import candidates, jobs, mcp, runs, schedules, snoozes, sources, tickets
 from dawnpost.agent.changes.kind import Asker, ChangeKind, Plan
 from dawnpost.core import codec, markup
 from dawnpost.core.assistant.sessions import SessionEvent
@@ -169,6 +169,7 @@ _KINDS: tuple[Callable[[Desk], list[ChangeKind[Any]]], ...] = (
     candidates.kinds,
     jobs.kinds,
     mcp.kinds,
+    runs.kinds,
     schedules.kinds,
     snoozes.kinds,
     sources.kinds,

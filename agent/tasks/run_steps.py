@@ -114,7 +114,7 @@ class Steps:
         async with self.serve_tools(desk, run) as tools:
             task = await run_task.text(desk, run, self.runner, self.ticket, tools=bool(tools))
             if await self.held():  # Asked after the task was made, so that nothing slips in between.
-                return
+                return None
             command, env = self._invocation(tools)
             try:
                 ended = await agent.run(command, env, task)

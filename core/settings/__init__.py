@@ -8,10 +8,20 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, field
 
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings.agents import McpServer, Specialist, check_peers
+from dawnpost.core.settings.agents import McpServer, Runner, Specialist, check_peers
 from dawnpost.core.settings.alerts import Alerts
 from dawnpost.core.settings.assistant import Assistant, Memory
-from dawnpost.core.settings.entries import Check, Entry, Id, Job, Language, Schedule, Source, TicketTemplate
+from dawnpost.core.settings.entries import (
+    Check,
+    Entry,
+    Id,
+    Job,
+    Language,
+    Schedule,
+    Source,
+    TicketTemplate,
+    require_distinct,
+)
 from dawnpost.core.settings.listener import Listener
 from dawnpost.core.settings.models import Model
 from dawnpost.core.tables import Options
@@ -64,9 +74,11 @@ class Tables(Options):
     ticket_templates: tuple[TicketTemplate, ...] = ()
     specialists: tuple[Specialist, ...] = ()
     mcp_servers: tuple[McpServer, ...] = ()
+    runners: tuple[Runner, ...] = ()
 
     def __post_init__(self) -> None:
         check_peers(self.specialists, self.mcp_servers)
+        require_distinct([each.name for each in self.runners], "runners")
 
 
 class Settings(Tables, kw_only=True):

@@ -29,6 +29,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets.drafts import template_named
+from dawnpost.doctor.runners import check_runners
 from dawnpost.doctor.setup import Result, Setup, channels_in_use, prepare
 from dawnpost.plugins import extras
 from dawnpost.reloading import require_discord
@@ -300,6 +301,7 @@ CHECKS: tuple[tuple[str, Callable[[Setup], AsyncIterator[Result]]], ...] = (
     ("listener", check_listener),
     ("context", check_context),
     ("peers", check_peers),
+    ("runners", check_runners),
 )
 """Each with the name that the JSON report gives it."""
 

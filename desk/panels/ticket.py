@@ -7,11 +7,13 @@ from markupsafe import Markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section, controls
 from dawnpost.core.people import DESK
+from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.tickets import Artifact, Ledger, Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import proof
+from dawnpost.desk.tickets import proof, run_messages
 from dawnpost.desk.tickets.entries import criterion_key
 from dawnpost.state import ledger as ledger_rows
+from dawnpost.state import ticket_runs
 from dawnpost.templates.texts import Texts
 
 RECENT_HISTORY = 3
@@ -28,7 +30,10 @@ async def detail(desk: Desk, ticket: Ticket) -> Document:
         document = _draw(desk, ledger, room, lines, RECENT_HISTORY)
         if _weight(document) <= BUDGET:
             break
-    document.sections.append(_actions(desk, ledger))
+    run = await ticket_runs.latest(desk.db.read, ticket) if ticket.active else None
+    if run:
+        document.sections.insert(1, Section(None, [run_messages.row(desk, run)]))
+    document.sections.append(_actions(desk, ledger, run))
     return document
 
 
@@ -94,7 +99,7 @@ def _checks(t: Texts, ledger: Ledger, room: int) -> Section:
     return Section(t("tickets.field.checks"), rows)
 
 
-def _actions(desk: Desk, ledger: Ledger) -> Section:
+def _actions(desk: Desk, ledger: Ledger, run: TicketRun | None) -> Section:
     t, ticket = desk.texts, ledger.ticket
 
     def button(name: str, action: str, *args: str) -> Button:
@@ -106,6 +111,8 @@ def _actions(desk: Desk, ledger: Ledger) -> Section:
     moves.append(button("note", "ticket.ask", "note"))
     if ledger.work:
         moves.append(button("stop", "ticket.stop"))
+    if desk.settings.runners and ticket.active and (run is None or run.ending):
+        moves.append(button("run", "ticket.run"))
     ticks = tuple(
         Choice(
             f"{'☑' if (met := text in ticket.ticked) else '☐'} {text}", f"{'-' if met else '+'}{criterion_key(text)}"

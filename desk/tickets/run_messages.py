@@ -35,6 +35,10 @@ def buttons(desk: Desk, run: TicketRun) -> list[Button]:
     return [] if run.step == "push" else [stop]
 
 
+def row(desk: Desk, run: TicketRun) -> Row:
+    return Row(status(desk, run), tuple(buttons(desk, run)))
+
+
 def _faults(desk: Desk, run: TicketRun) -> list[Row]:
     return [Row(desk.texts("runners.fault_line", fault=fault), quiet=not run.ending) for fault in run.faults[:5]]
 

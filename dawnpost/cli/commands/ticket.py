@@ -14,7 +14,7 @@ from dawnpost.desk.panels.tickets import rows
 from dawnpost.desk.search import finding
 from dawnpost.state import tickets
 
-_MODULES = ("changes", "ledger", "files")
+_MODULES = ("changes", "ledger", "files", "runs")
 
 
 class _Tickets(click.Group):
