@@ -53,10 +53,10 @@ async def work_on_tickets(desk):
     draft = tickets.Draft(title="Build the Day 3 post", checks=["built path=posts/day-3.html"])
     built = (await close(desk, OWNER, (await tickets.open_ticket(desk, OWNER, draft)).id)).ticket
     steps = {"steps": ("Build the site",), "checks": ("built",), "verified_at": built.closed_at}
-    times = {"started_at": desk.now(), "step_at": desk.now(), "ended_at": desk.now()}
+    ended = {"ending": "closed", "started_at": desk.now(), "step_at": desk.now(), "ended_at": desk.now()}
     async with desk.db.transaction() as sql:
         await ticket_runs.save(
-            sql, TicketRun(ticket=built.id, runner="coder", actor=OWNER.id, ending="closed", **times)
+            sql, TicketRun(ticket=built.id, runner="coder", actor=OWNER.id, **ended)
         )
         await dreams.keep_workflow(sql, Workflow(ticket=built.id, title=built.title, audience=DESK, **steps))
 

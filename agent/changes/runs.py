@@ -5,7 +5,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan, when_about
+from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.errors import Phrase
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
@@ -44,4 +44,4 @@ def kinds(desk: Desk) -> list[ChangeKind[Any]]:
     if not (names := [runner.name for runner in desk.settings.runners]):
         return []
     description = Phrase.of("runners.tool", names=names)
-    return [ChangeKind("ticket_run", description, Run, _plan, _apply, offered=when_about("tickets", "general"))]
+    return [ChangeKind("ticket_run", description, Run, _plan, _apply)]

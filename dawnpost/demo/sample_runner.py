@@ -1,4 +1,4 @@
-"""A scripted agent that publishes a post: its first build fails, its second is shown as a diff, and the push deploys."""
+"""A scripted agent that publishes a post: its first build fails, its second is shown, and the push deploys it."""
 
 import os
 import shutil
