@@ -24,6 +24,7 @@ from dawnpost.bot.commands import (
     ticket_ledger,
     ticket_menu,
     ticket_proof,
+    ticket_runs,
     tickets,
 )
 from dawnpost.bot.routes import Command, Option, Routes
@@ -50,6 +51,7 @@ ROUTES: tuple[Routes, ...] = (
     ticket_ledger.routes,
     ticket_menu.routes,
     ticket_proof.routes,
+    ticket_runs.routes,
     tickets.routes,
 )
 """Every slash command and control."""
