@@ -1,17 +1,19 @@
-"""What the assistant asks of the stored rows: whose words a ticket holds, what a question names, what was delivered."""
+"""What the assistant asks of the stored rows: whose words a ticket holds, which ones fit, what was delivered."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.dates.runs import Run
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import Ticket, TicketEvent
 from dawnpost.state.sql import Sql, among
+from dawnpost.state.tickets import Period
 
 RECENT = 500
-"""A question's words are looked for in this many of the latest rows, so that a big desk is as quick as a new one."""
+"""New candidates are counted up to this many, so that a big desk is as quick as a new one."""
 _NEW = "FROM candidates WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) AND NOT imported"
 
 
@@ -37,21 +39,67 @@ async def tickets_of(sql: Sql, viewer: int, user: int, limit: int, offset: int =
     return await sql.all(Ticket, query, viewer, user, limit, offset)
 
 
-async def tickets_named(sql: Sql, viewer: int, words: Sequence[str], limit: int) -> list[int]:
-    """The ids of tickets whose titles have these words, the best match first."""
-    rows = "SELECT id, title FROM tickets WHERE audience IN (0, ?1) ORDER BY id DESC LIMIT ?2"
-    return await _named(sql, rows, viewer, words, limit)
+State = Literal["active", "closed", "opened", "overdue", "unassigned", "blocked", "started", "urgent", "due"]
+
+_ACTIVE = "closed_at IS NULL"
+_DUE = "iif(length(due) = 10, due BETWEEN ?4 AND ?5, due >= ?6 AND due < ?7)"
+_STATES: dict[State, tuple[str, str]] = {
+    "active": (_ACTIVE, "urgency, id"),
+    "closed": ("closed_at >= ?8 AND closed_at < ?9", "closed_at DESC"),
+    "opened": ("opened_at >= ?8 AND opened_at < ?9", "id DESC"),
+    "overdue": (f"{_ACTIVE} AND {_DUE}", "urgency DESC"),
+    "due": (f"{_ACTIVE} AND {_DUE}", "urgency, id"),
+    "unassigned": (f"{_ACTIVE} AND assignee IS NULL", "urgency, id"),
+    "blocked": ("status = 'blocked'", "updated_at DESC, id"),
+    "started": ("status = 'in_progress'", "urgency, id"),
+    "urgent": (f"{_ACTIVE} AND priority IN ('urgent', 'high')", "priority DESC, urgency, id"),
+}
 
 
-async def candidates_named(sql: Sql, viewer: int, words: Sequence[str], limit: int) -> list[int]:
-    """The ids of candidates whose titles have these words.
+class Which(Struct, frozen=True):
+    state: State
+    period: Period
+    """When they are due, or were closed or opened. The other states ignore it."""
+    people: tuple[int, ...] = ()
+    """Any of them is responsible."""
+    labels: tuple[str, ...] = ()
 
-    It searches the latest of each status, since what the user applied to may be far older than the newest finds.
-    """
-    latest = "SELECT * FROM (SELECT id, title FROM candidates WHERE status = '{}' AND audience IN (0, ?1) {})"
-    statuses = ("applied", "watch", "dismissed", "candidate")
-    rows = " UNION ALL ".join(latest.format(status, "ORDER BY id DESC LIMIT ?2") for status in statuses)
-    return await _named(sql, rows, viewer, words, limit)
+
+async def tickets_where(sql: Sql, viewer: int, which: Which, limit: int) -> tuple[list[Ticket], int]:
+    """The first tickets of that kind, and how many there are."""
+    test, order = _STATES[which.state]
+    if which.people:
+        test += " AND responsible IN (SELECT value FROM json_each(?2))"
+    if which.labels:
+        test += " AND EXISTS (SELECT 1 FROM json_each(CAST(labels AS TEXT)) JOIN json_each(?3) USING (value))"
+    rows, period = f"FROM tickets WHERE audience IN (0, ?1) AND {test}", which.period
+    values = (viewer, among(which.people), among(which.labels), *period, period.start.value, period.end.value)
+    found = await sql.all(Ticket, f"SELECT * {rows} ORDER BY {order} LIMIT ?10", *values, limit)
+    more = len(found) == limit and await sql.value(f"SELECT count(*) {rows} LIMIT ?10", *values, 1)
+    return found, more or len(found)
+
+
+async def workloads(sql: Sql, viewer: int) -> list[tuple[int | None, int]]:
+    """Each assignee with their number of active tickets, the busiest first."""
+    query = f"SELECT assignee, count(*) FROM tickets WHERE audience IN (0, ?) AND {_ACTIVE} GROUP BY 1 ORDER BY 2 DESC"
+    return [(user, count) for user, count in await sql.rows(query, viewer)]
+
+
+class Step(TicketEvent, frozen=True, kw_only=True):
+    """A line of some ticket's history."""
+
+    ticket: int
+
+
+async def activity(
+    sql: Sql, viewer: int, kinds: Sequence[str], start: datetime, end: datetime, people: Sequence[int], limit: int
+) -> list[Step]:
+    """What was done to tickets in that time, by these people or by anyone. The latest first."""
+    query = """SELECT step.* FROM (SELECT * FROM ticket_events ORDER BY id DESC LIMIT 5000) AS step
+        JOIN tickets ON tickets.id = ticket WHERE audience IN (0, ?1) AND at >= ?2 AND at < ?3
+        AND kind IN (SELECT value FROM json_each(?4)) AND (?5 = '[]' OR actor IN (SELECT value FROM json_each(?5)))
+        ORDER BY step.id DESC LIMIT ?6"""
+    return await sql.all(Step, query, viewer, start, end, among(kinds), among(people), limit)
 
 
 async def latest_new(sql: Sql, viewer: int, after: int, limit: int) -> list[Candidate]:
@@ -63,14 +111,6 @@ async def latest_new(sql: Sql, viewer: int, after: int, limit: int) -> list[Cand
 async def count_new(sql: Sql, viewer: int, after: int) -> int:
     """Counts the new candidates after that id, up to `RECENT`."""
     return int(await sql.value(f"SELECT count(*) FROM (SELECT 1 {_NEW} LIMIT ?)", after, viewer, RECENT))
-
-
-async def _named(sql: Sql, rows: str, viewer: int, words: Sequence[str], limit: int) -> list[int]:
-    if not words:
-        return []
-    score = " + ".join(f"(title LIKE ?{number})" for number in range(4, 4 + len(words)))
-    query = f"SELECT id FROM ({rows}) WHERE {score} ORDER BY {score} DESC, id DESC LIMIT ?3"
-    return [row[0] for row in await sql.rows(query, viewer, RECENT, limit, *(f"%{word}%" for word in words))]
 
 
 async def delivered(

@@ -2,20 +2,35 @@
 
 To put a new kind of state into packs, add a module to `parts/` with
 
-    async def gather(desk: Desk, question: Question, route: Route) -> list[Part]
+    async def gather(desk: Desk, asked: Resolved) -> list[Part]
 
-It reads only stored rows that `question.viewer` may see, in a millisecond or two, and leaves its items' ids empty.
+It gives nothing unless the question names its kind or one of its things. It reads only stored rows that `asked.viewer`
+may see, in a millisecond or two, and leaves its items' ids empty.
 """
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.agent.context import freshness, router, rules, skills, wording
-from dawnpost.agent.context.part import Part, Priority, admit
-from dawnpost.agent.context.parts import candidates, conversation, day, jobs, ledger, memories, tickets
+from dawnpost.agent.context import rules, skills, wording
+from dawnpost.agent.context.part import Part, Priority, Record, admit
+from dawnpost.agent.context.parts import (
+    candidates,
+    conversation,
+    day,
+    jobs,
+    ledger,
+    memories,
+    systems,
+    tickets,
+    unmatched,
+)
+from dawnpost.agent.context.parts import desk as desk_parts
 from dawnpost.agent.context.question import Question
+from dawnpost.agent.context.resolving import Resolved, resolve
+from dawnpost.agent.context.skills import Skill
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import (
     Compartment,
@@ -23,7 +38,6 @@ from dawnpost.core.assistant.pack import (
     Exchange,
     ExecutionState,
     LeftOut,
-    Route,
     cut_to,
     tokens_in,
 )
@@ -35,32 +49,64 @@ _LEAST_WORTH_KEEPING = 100
 """Tokens of a text that has to be cut."""
 
 
-_PARTS: tuple[Callable[[Desk, Question, Route], Awaitable[list[Part]]], ...] = (
-    candidates.gather,
+_PARTS: tuple[Callable[[Desk, Resolved], Awaitable[list[Part]]], ...] = (
     conversation.gather_compacted,
     conversation.gather,
+    desk_parts.gather_people,
     jobs.gather_dashboard,
+    day.gather_free,
     day.gather,
-    jobs.gather,
-    ledger.gather,
-    memories.gather,
-    day.gather_published,
-    memories.gather_skills,
     tickets.gather,
+    ledger.gather,
+    systems.gather,
+    systems.gather_github,
+    jobs.gather,
+    candidates.gather,
+    desk_parts.gather,
+    memories.gather,
+    memories.gather_skills,
     ledger.gather_workflows,
+    unmatched.gather,
 )
 """Parts of equal priority keep this order."""
+_FOR_CREATING = (
+    conversation.gather_compacted,
+    conversation.gather,
+    desk_parts.gather_people,
+    tickets.gather,
+    memories.gather,
+    memories.gather_skills,
+)
+"""All that a request for something new gets. Outside text would turn it from a change into a proposal."""
+
+
+class Gathered(Struct, frozen=True):
+    """A resolved question and all that was gathered for it, before any budget."""
+
+    asked: Resolved
+    parts: list[Part]
+    skills: Sequence[Skill]
+
+    @property
+    def records(self) -> list[Record]:
+        """The records that the question names or asks for, without the guesses and what is always there."""
+        return [record for part in self.parts if part.priority <= Priority.ROUTED for record in part.records]
 
 
 async def build_pack(desk: Desk, question: Question) -> ContextPack:
-    settings = desk.settings.assistant
+    return pack_of(desk, await gather(desk, question))
+
+
+async def gather(desk: Desk, question: Question) -> Gathered:
     known = skills.installed(desk.settings)
-    route = router.route(question, settings, known)
-    await freshness.guard(desk, question.viewer, route)
-    parts: list[Part] = []
-    for gather in _PARTS:
-        parts += await gather(desk, question, route)
-    parts.sort(key=lambda part: part.priority)
+    asked = await resolve(desk, question, known)
+    parts = [part for each in (_FOR_CREATING if asked.named.creating else _PARTS) for part in await each(desk, asked)]
+    return Gathered(asked, sorted(parts, key=lambda part: part.priority), known)
+
+
+def pack_of(desk: Desk, gathered: Gathered) -> ContextPack:
+    settings, question, route = desk.settings.assistant, gathered.asked.question, gathered.asked.route
+    parts, known = gathered.parts, gathered.skills
     kept, left_out = _fill(desk, parts, settings.pack_tokens)
     history = _last_that_fit(question.history, settings.history_tokens)
     if dropped := len(question.history) - len(history):

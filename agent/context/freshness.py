@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from dawnpost.agent.context.router import SOURCED
+from dawnpost.agent.context.naming import Named
 from dawnpost.core.assistant.evidence import Freshness
-from dawnpost.core.assistant.pack import Route
 from dawnpost.core.settings import Source
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -17,11 +16,14 @@ from dawnpost.state.snapshots import Snapshot
 LIVE = timedelta(minutes=2)
 
 
-async def guard(desk: Desk, viewer: int, route: Route) -> None:
-    if SOURCED.isdisjoint(route.domains):
-        return
-    needed = sources.visible(desk, viewer) if "candidates" in route.domains else sources.timed(desk, viewer)
-    await refresh(desk, needed, live=route.freshness_requirement == "live")
+async def guard(desk: Desk, viewer: int, named: Named, *, live: bool) -> None:
+    """Read again the sources that the question needs. One that is only searched is never needed live."""
+    if named.has("candidates", "github", "systems", "sources", "failed", "plan"):
+        await refresh(desk, sources.visible(desk, viewer), live=live)
+    elif named.has("agenda", "deadlines", "free", "overdue", "when") or (named.periods and not named.tickets):
+        await refresh(desk, sources.timed(desk, viewer), live=live)
+    elif named.words and not named.tickets:
+        await refresh(desk, sources.visible(desk, viewer))
 
 
 async def refresh(desk: Desk, needed: Sequence[Source], *, live: bool = False) -> None:

@@ -6,13 +6,29 @@ from enum import IntEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.agenda import Appointment
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import (
     Compartment,
     LeftOut,
 )
+from dawnpost.core.candidates import Candidate
+from dawnpost.core.facts import Deadline, Task
+from dawnpost.core.memory.records import Memory
 from dawnpost.core.secrets import redact
+from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs.jobs import Standing
+from dawnpost.desk.roster import Member
+from dawnpost.desk.search.things import DeskCommand
+from dawnpost.desk.today.free_time import FreeDay
+from dawnpost.desk.today.systems import ErrorGroup, ShownTile
+from dawnpost.state.snapshots import Snapshot, Sourced
+
+Record = (
+    Ticket | Sourced[Appointment] | Sourced[Deadline] | Sourced[Task] | FreeDay | Standing | ShownTile | ErrorGroup
+    | Snapshot | Candidate | Memory | Member | DeskCommand
+)  # fmt: skip
 
 
 class Priority(IntEnum):
@@ -37,6 +53,8 @@ class Part(Struct, frozen=True, kw_only=True):
     compartment: Compartment = "evidence_context"
     items: Sequence[EvidenceItem] = ()
     """The most useful first."""
+    records: Sequence[Record] = ()
+    """What the items were written from, for whoever shows it without a model."""
     summary: Sequence[str] = ()
     assumptions: Sequence[str] = ()
     no_touch: Sequence[str] = ()

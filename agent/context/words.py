@@ -9,7 +9,6 @@ from dawnpost.templates.texts import LANGUAGES, catalog
 _LATIN = "[a-z0-9]"
 _PARTICLE = re.compile("(?<=..)(?:에서는|에서|으로|이랑|하고|까지|부터|[은는이가을를의에도와과로만])$")
 _LINK = re.compile(r"""https?://[^\s<>"`]+""", re.IGNORECASE)
-_MOST_KEYWORDS = 8
 
 
 def fold(text: str) -> str:
@@ -38,12 +37,16 @@ def _stands_in(term: str, folded: str) -> bool:
     return bool(re.search(before + re.escape(term).replace(r"\ ", " ?") + after, folded))
 
 
-def keywords(text: str, most: int | None = _MOST_KEYWORDS) -> list[str]:
-    """The words worth searching for: not the common ones, and without Korean particles."""
-    words = (_PARTICLE.sub("", word) for word in re.findall(r"[가-힣]+|[^\W가-힣]+", fold(_LINK.sub(" ", text))))
+def keywords(text: str) -> list[str]:
+    """The words by which a skill is chosen: not the common ones, and without Korean particles."""
+    words = (_PARTICLE.sub("", word) for word in re.findall(r"[가-힣]+|[^\W가-힣]+", fold(without_links(text))))
     common = set(listed("common"))
     telling = (word for word in words if len(word) >= (3 if word.isascii() else 2) and word not in common)
-    return list(dict.fromkeys(telling))[:most]
+    return list(dict.fromkeys(telling))
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub(" ", text)
 
 
 def links_in(text: str) -> tuple[str, ...]:

@@ -27,12 +27,14 @@ def of_state(desk: Desk, origin: str, text: str, *, quotes_outside: bool = False
 
 
 async def standings(desk: Desk, viewer: int) -> list[EvidenceItem]:
-    def item(standing: jobs.Standing) -> EvidenceItem:
-        job = standing.job
-        text = desk.texts.plain("evidence.job", standing=standing, subject=schedules.subject_of(job))
-        return replace(of_state(desk, job.name, text), authors=tuple(filter(None, [job.user or job.author])))
+    return [of_standing(desk, each) for each in await jobs.standings(desk, viewer)]
 
-    return [item(each) for each in await jobs.standings(desk, viewer)]
+
+def of_standing(desk: Desk, standing: jobs.Standing) -> EvidenceItem:
+    job, run = standing.job, standing.last_run
+    text = desk.texts.plain("evidence.job", standing=standing, subject=schedules.subject_of(job))
+    item = of_state(desk, job.name, text, quotes_outside=bool(run and run.error))
+    return replace(item, authors=tuple(filter(None, [job.user or job.author])))
 
 
 def of_runs(desk: Desk, job: str, runs: Sequence[Run]) -> EvidenceItem:
@@ -56,3 +58,9 @@ def reused(desk: Desk, run: Run, limit: int) -> EvidenceItem:
         use_as="background",
         caveat=desk.texts.plain("evidence.reused", waiting=run.delivery != "sent"),
     )
+
+
+def of_output(desk: Desk, run: Run, limit: int) -> EvidenceItem:
+    """The end of what a run wrote, which is where a failure gives its cause."""
+    text = desk.texts.plain("evidence.output", run=run, text=run.text[-limit:], cut=len(run.text) > limit)
+    return replace(reused(desk, run, limit), text=text, source="command", use_as="evidence", caveat="")

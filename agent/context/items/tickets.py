@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from dawnpost.agent.context import freshness, words
 from dawnpost.core.assistant.evidence import EvidenceItem, Source
 from dawnpost.core.checks import CheckResult
@@ -11,10 +13,14 @@ from dawnpost.desk.tickets import checks
 from dawnpost.state import lookups, people, tickets
 
 _NOTES = 5
+_DECISIONS = 10
 
 
-async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> list[EvidenceItem]:
-    """An evidence item of one line for each ticket; `whole` adds the details, the criteria and the latest notes."""
+async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False, decisions: bool = True) -> list[EvidenceItem]:
+    """An evidence item of one line for each ticket; `whole` adds the details, the criteria and the latest notes.
+
+    It adds the decisions too, unless the caller gives those as constraints.
+    """
     if not found:
         return []
     sql, now = desk.db.read, desk.now()
@@ -23,9 +29,11 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> lis
     for ticket in found:
         overdue = ticket.is_overdue(now, desk.zone)
         assignee = names.get(ticket.assignee or 0, "")
-        text = desk.texts.plain("evidence.ticket", ticket=ticket, overdue=overdue, assignee=assignee)
+        text = desk.texts.plain("evidence.ticket", ticket=ticket, overdue=overdue, assignee=assignee, team=desk.is_team)
         if whole:
-            notes = [each for each in await tickets.history(sql, ticket) if each.kind == "note"][-_NOTES:]
+            history = await tickets.history(sql, ticket)
+            notes = [each for each in history if each.kind == "decision" and decisions][-_DECISIONS:]
+            notes += [each for each in history if each.kind == "note"][-_NOTES:]
             text += desk.texts.plain("evidence.ticket_body", ticket=ticket, notes=notes, names=names)
         written = authorship[ticket.id]
         item = EvidenceItem(
@@ -41,6 +49,21 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False) -> lis
         )
         items.append(item)
     return items
+
+
+async def of_steps(desk: Desk, viewer: int, steps: Sequence[lookups.Step]) -> tuple[list[Ticket], list[EvidenceItem]]:
+    """The tickets that the steps belong to, and an item for each with those steps."""
+    sql = desk.db.read
+    numbers = dict.fromkeys(step.ticket for step in steps)
+    found = [ticket for number in numbers if (ticket := await tickets.get(sql, viewer, number))]
+    names = await people.names(sql) if found else {}
+
+    def told(ticket: Ticket) -> str:
+        own = [step for step in reversed(steps) if step.ticket == ticket.id]
+        return desk.texts.plain("evidence.steps", steps=own, names=names)
+
+    items = zip(found, await of(desk, found), strict=True)
+    return found, [replace(item, text=item.text + told(ticket)) for ticket, item in items]
 
 
 # A ticket's ledger as evidence: each check's result, what binds the work, and what it has produced.

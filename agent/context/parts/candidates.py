@@ -1,12 +1,10 @@
 """What is new, changed, watched and applied when the question is about candidates, and otherwise those it names."""
 
-from dawnpost.agent.context import words
 from dawnpost.agent.context.items import candidates as items
 from dawnpost.agent.context.items import days
-from dawnpost.agent.context.part import Part, Priority
-from dawnpost.agent.context.question import Question
-from dawnpost.agent.context.router import GENERAL
-from dawnpost.core.assistant.pack import LeftOut, Route
+from dawnpost.agent.context.part import Part
+from dawnpost.agent.context.resolving import Resolved
+from dawnpost.core.assistant.pack import LeftOut
 from dawnpost.core.candidates import Candidate
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -19,33 +17,32 @@ _RANKED = 60
 _FOUND = 4
 
 
-async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
-    routed = "candidates" in route.domains
-    if not (routed or GENERAL in route.domains):
-        return []
-    sql, viewer = desk.db.read, question.viewer
-    ids = await lookups.candidates_named(sql, viewer, words.keywords(question.text), _FOUND)
+async def gather(desk: Desk, asked: Resolved) -> list[Part]:
+    sql, viewer = desk.db.read, asked.viewer
+    ids = [hit.record.id for hit in asked.of("candidate")][:_FOUND]
+    # "Any news on the lease?" asks about a ticket.
+    routed = asked.named.has("candidates") and not asked.names("ticket", "event", "job")
+    routed = routed and not (asked.changing and (ids or asked.named.tickets))
     if not (routed or ids):
         return []
-    cursor = await briefing.last_cursor(desk, question.actor)
+    cursor = await briefing.last_cursor(desk, asked.question.actor)
     changes = await changes_since(desk, viewer, cursor)
     stored = await candidates.by_id(sql, viewer, [*ids, *list(changes)[-_RANKED:]])
     shown: set[int] = set()
 
-    async def part(found: list[Candidate], priority: Priority) -> list[Part]:
+    async def part(found: list[Candidate]) -> list[Part]:
         fresh = [each for each in found if each.id not in shown]
         shown.update(each.id for each in fresh)
         applied, others = ([each for each in fresh if (each.status == "applied") is own] for own in (True, False))
         return [
             Part(
-                priority=priority,
                 compartment="working_state",
                 items=await items.of(desk, viewer, applied, cursor, changes),
             ),
-            Part(priority=priority, items=await items.of(desk, viewer, others, cursor, changes)),
+            Part(items=await items.of(desk, viewer, others, cursor, changes), records=fresh),
         ]
 
-    parts = await part([stored[number] for number in ids], Priority.ROUTED if routed else Priority.RELATED)
+    parts = await part([stored[number] for number in ids if number in stored])
     if not routed:
         return parts
     taste, waiting = await taste_of(desk, viewer), await candidates.waiting(sql, viewer, cursor, desk.now())
@@ -54,15 +51,15 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
     changed = taste.best_first([each for each in stored.values() if each.id in changes])[:_LISTED]
     watched = await candidates.with_status(sql, viewer, "watch", _LISTED)
     applied = await candidates.with_status(sql, viewer, "applied", _LISTED)
-    for found in (new, changed, watched + applied):
-        parts += await part(found, Priority.ROUTED)
+    for found in (new, changed) if asked.names("candidate") else (new, changed, watched + applied):
+        parts += await part(found)
     counts = {
         "new": await lookups.count_new(sql, viewer, cursor.candidate),
         "changed": len(changes),
         "watch": await candidates.count(sql, viewer, "watch"),
         "applied": await candidates.count(sql, viewer, "applied"),
     }
-    others = counts["new"] + len(waiting) + counts["watch"] + counts["applied"] - len(new + watched + applied)
+    others = counts["new"] + len(waiting) + counts["watch"] + counts["applied"] - len(shown)
     timed = sources.timed(desk, viewer)
     states = await sources.states(desk, [each for each in sources.visible(desk, viewer) if each not in timed])
     gaps = {gap.source for gap in overview.gaps_in(desk, states, desk.today())}

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context import freshness, words
 from dawnpost.agent.context.part import Part, Priority
-from dawnpost.agent.context.question import Attachment, Question, Said
+from dawnpost.agent.context.question import Attachment, Said
+from dawnpost.agent.context.resolving import Resolved
 from dawnpost.agent.memory import packs
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import LeftOut, Route
+from dawnpost.core.assistant.pack import LeftOut
 from dawnpost.core.assistant.sessions import NOBODY
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.memory.compaction import SITTING, CompressedState, distinct, forbidden
@@ -22,11 +23,12 @@ from dawnpost.state import compactions, sessions
 _TALK_LIMIT = 500
 
 
-async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
+async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     say, now = desk.texts.plain, desk.now().astimezone(desk.zone)
-    pointed_at = {"replied_to": question.replied_to, "about": question.about}
-    talk = [replace(each, text=markup.shorten(each.text, _TALK_LIMIT)) for each in reversed(question.talk)]
-    shared = question.viewer == DESK and bool(desk.settings.discord.owners)
+    pointed_at = {"replied_to": asked.question.replied_to, "about": asked.question.about}
+    talk = [replace(each, text=markup.shorten(each.text, _TALK_LIMIT)) for each in reversed(asked.question.talk)]
+    shared = asked.viewer == DESK and bool(desk.settings.discord.owners)
+    names = [each.name for each in asked.roster if each.id == asked.question.actor.id and each.names]
     return [
         Part(
             priority=Priority.POINTED_AT,
@@ -34,12 +36,12 @@ async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
             items=[_of_message(desk, said, role) for role, said in pointed_at.items() if said],
             summary=[
                 say("evidence.now", now=now, date=now.date().isoformat(), zone=desk.zone.key),
-                say("evidence.asker", actor=question.actor),
+                say("evidence.asker", actor=asked.question.actor, names=names),
             ],
             assumptions=[say("evidence.shared")] if shared else [],
-            verification=[say("evidence.check_first")] if route.risk_level != "low" else [],
+            verification=[say("evidence.check_first")] if asked.route.risk_level != "low" else [],
         ),
-        Part(priority=Priority.POINTED_AT, items=[_of_file(desk, each) for each in question.attachments]),
+        Part(priority=Priority.POINTED_AT, items=[_of_file(desk, each) for each in asked.question.attachments]),
         Part(
             priority=Priority.RELATED,
             compartment="session_context",
@@ -91,16 +93,18 @@ _UNASKED = {"changed_files": 0, "verified": 0, "remaining": 3, "decisions": 3}
 """How many of each list's latest lines another day's question gets, beside those that share a word with it."""
 
 
-async def gather_compacted(desk: Desk, question: Question, route: Route) -> list[Part]:
+async def gather_compacted(desk: Desk, asked: Resolved) -> list[Part]:
     """What the conversation's older turns were folded into. Its constraints are always kept, compacted yet or not."""
     sql = desk.db.read
-    session = await sessions.get(sql, question.viewer, question.session) if question.session else None
+    session = await sessions.get(sql, asked.viewer, asked.question.session) if asked.question.session else None
     if session is None:
         return []
     done = await compactions.get(sql, session.id)
     unfolded = await compactions.events(sql, session.id, done.compacted, _EVENTS_READ)
     state = done.state or CompressedState()
-    no_touch = distinct([*state.no_touch, *forbidden(each for each in unfolded if each.author == question.actor.id)])
+    no_touch = distinct(
+        [*state.no_touch, *forbidden(each for each in unfolded if each.author == asked.question.actor.id)]
+    )
     folded_at = next((each.at for each in await compactions.events_through(sql, session.id, done.compacted, 1)), None)
     # The history leaves out another day's turns, whenever the last fold was.
     thinned = not session.ticket and desk.now() - session.started_at > SITTING
@@ -108,7 +112,9 @@ async def gather_compacted(desk: Desk, question: Question, route: Route) -> list
     if not (done.covered or thinned):
         return [Part(no_touch=no_touch)]
     whole: dict[str, tuple[str, ...]] = {name: getattr(state, name) for name in _UNASKED}
-    lists = {name: _shown(lines, question.text, _UNASKED[name] if over else None) for name, lines in whole.items()}
+    lists = {
+        name: _shown(lines, asked.question.text, _UNASKED[name] if over else None) for name, lines in whole.items()
+    }
     text = desk.texts.plain("recall.state", goal=state.goal, lists=lists).strip()
     item = packs.of_note(desk, "state", text, by_model=True, outside=done.outside or session.user == NOBODY)
     more = sum(len(whole[name]) - len(lists[name]) for name in whole)

@@ -1,86 +1,193 @@
-"""What today and the next days hold, so that "what is on today?" needs no tool."""
+"""The events and deadlines that the question names, those of the days that it names, and free time."""
+
+from collections.abc import Sequence
+from datetime import timedelta
 
 from dawnpost.agent.context import freshness
 from dawnpost.agent.context.items import days
-from dawnpost.agent.context.items import tickets as ticket_items
-from dawnpost.agent.context.part import Part, Priority
-from dawnpost.agent.context.question import Question
-from dawnpost.agent.context.router import GENERAL
-from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import LeftOut, Route
+from dawnpost.agent.context.part import Part
+from dawnpost.agent.context.resolving import Resolved
+from dawnpost.core.agenda import Appointment
+from dawnpost.core.assistant.pack import LeftOut
+from dawnpost.core.dates.periods import Period
+from dawnpost.core.facts import Deadline, Event
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.roster import Member
+from dawnpost.desk.search.things import Hit
 from dawnpost.desk.sources import sources
-from dawnpost.desk.today import overview
-from dawnpost.state import tickets, webhooks
+from dawnpost.desk.today import agenda, duties, free_time, overview
+from dawnpost.state.snapshots import Snapshot, Sourced
 
-_TICKETS = 10
 _LINES = 60
 """Of each kind; a desk with more has no room for them in a pack."""
+_WEEK = timedelta(6)
+_DEADLINES_AHEAD = timedelta(14)
+_FREE_DAYS = 14
+_COMING = 3
 
 
-async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
-    if {"agenda", GENERAL}.isdisjoint(route.domains):
+def asked_days(desk: Desk, asked: Resolved) -> Sequence[Period]:
+    """The days whose agenda is wanted. In "errors yesterday" or "move it to Friday", the day is not asked about."""
+    named, today = asked.named, desk.today()
+    one_thing = named.tickets or asked.labels or asked.names("event", "deadline", "ticket", "job")
+    about_days = named.has("agenda", "deadlines", "free", "plan")
+    if named.periods:
+        if asked.changing or named.tickets:
+            return named.periods if named.has("agenda", "free") else ()
+        elsewhere = not named.kinds <= {"tickets", "summary", "people", "systems", "urgent"}
+        return named.periods if about_days or not (elsewhere or (named.past and named.people)) else ()
+    if named.has("free"):
+        starts = [each.fact.start.day(desk.zone) for each in _occurrences(desk, asked, asked.of("event"))]
+        return [Period(today, min(max([today + _WEEK, *starts[:1]]), today + timedelta(_FREE_DAYS - 1)))]
+    if one_thing or asked.changing or not about_days or named.has("overdue"):
+        return ()
+    if named.has("deadlines"):
+        return [Period(today - _WEEK if named.past else today, today + _DEADLINES_AHEAD)]
+    if named.has("plan"):
+        return [Period(today, today)]
+    return [Period(today - _WEEK, today) if named.past else Period(today, today + overview.LOOK_AHEAD)]
+
+
+async def gather(desk: Desk, asked: Resolved) -> list[Part]:
+    named, viewer, say = asked.named, asked.viewer, desk.texts.plain
+    periods, hits = asked_days(desk, asked), [*asked.hits, *asked.of_people]
+    matched = _occurrences(desk, asked, [hit for hit in hits if hit.kind == "event"])
+    if not (periods or matched or named.has("overdue") or any(hit.kind == "deadline" for hit in hits)):
         return []
-    viewer, say = question.viewer, desk.texts.plain
-    seen = await overview.gather(desk, viewer)
-    last, duties = seen.day + overview.LOOK_AHEAD, seen.duties
-    asked = "agenda" in route.domains
-    snoozed = [each.duty for each in duties.hidden if not each.snooze.is_tick]
-    old = duties.old if asked else []
-    wanted = {(duty.source, duty.title, duty.due) for duty in (*duties.now, *snoozed, *old)}
-    deadlines = [
-        each
-        for each in duties.deadlines
-        if each.fact.due.day(desk.zone) >= seen.day or (each.source, each.fact.title, each.fact.due) in wanted
-    ]
-    # The longest overdue come last, and are the first to be left out.
-    deadlines.sort(key=lambda each: max((seen.day - each.fact.due.day(desk.zone)).days, 0))
-    events = seen.events + seen.later_events
-    tasks = [duty for duty in (*duties.now, *duties.assigned, *snoozed) if duty.task]
-    lines = [
-        *days.deadline_lines(desk, deadlines[:_LINES]),
-        *days.event_lines(desk, events[:_LINES]),
-        *((duty.source, say("evidence.task", duty=duty), duty.url) for duty in tasks[:_LINES]),
-        *((tile.source, say("evidence.tile", tile=tile), tile.url) for tile in seen.tiles[:_LINES]),
-    ]
+    stored_from, stored_until = sources.stored_days(desk)
+    every = await duties.all_deadlines(desk, viewer, stored_until)
+    now = named.has("overdue") or any(each.holds(desk.today()) for each in periods)
+    hidden = (await duties.until(desk, viewer, desk.today(), 1)).hidden if now else []
+    deadlines = _deadlines(desk, asked, periods, every)
+    deadlines += [each for each in _late(desk, every, hidden) if each not in deadlines] if now else []
+    listed = (
+        await _of_periods(desk, asked, periods)
+        if named.has("agenda") or not (named.has("deadlines") and deadlines)
+        else []
+    )
+    titles = {(hit.source, hit.title) for hit in asked.of("event")}
+    if within := [each for each in listed if (each.source, each.fact.title) in titles]:
+        matched = [*within, *(each for each in matched if (each.source, each.fact.title) not in titles)]
+    matched = [each for each in matched if each in listed] or (matched if asked.names("event") or not periods else [])
+
+    async def seen(events: list[Sourced[Event]]) -> list[Sourced[Appointment]]:
+        shown = duties.without_entries(events, every, desk.zone)
+        return (await agenda.as_seen(desk, viewer, shown, (stored_from, stored_until), None))[0] if shown else []
+
+    whole, events = await seen(matched), await seen(listed)
+    if periods:
+        whole = [each for each in whole if not _among(each, events)]
+    count, long = len(events), sum(len(each.days) for each in periods) > 7
+    events = _series_once(events) if long else events
+    lines = [*days.deadline_lines(desk, deadlines[:_LINES]), *days.event_lines(desk, whole, whole=True)]
+    for each in events[:_LINES]:
+        lines += days.event_lines(desk, [each], whole=count <= _COMING * 2 or (each.source, each.fact.title) in titles)
+    states = await sources.states(desk, sources.visible(desk, viewer))
     timed = {source.name for source in sources.timed(desk, viewer)}
-    silent = days.silent(desk, [state for state in seen.sources if state.name in timed], lines, (seen.day, last))
-    due = [duty.ticket for duty in (*duties.now, *duties.later, *snoozed, *old) if duty.ticket]
-    pressing = [ticket for number in due[:_TICKETS] if (ticket := await tickets.get(desk.db.read, viewer, number))]
-    unlisted = {
-        "agenda": sum(max(len(each) - _LINES, 0) for each in (deadlines, events, tasks, seen.tiles)),
-        "due": len(due[_TICKETS:]),
-    }
-    priority = Priority.ROUTED if asked else Priority.RELATED
-    summary = [say("evidence.days", last=last, calendars=len(timed), long_overdue=duties.long_overdue - len(old))]
-    summary += [say("today.hidden_evidence", count=len(duties.hidden))] if duties.hidden else []
-    return [
-        Part(
-            priority=priority,
-            items=[*silent, *days.of_lines(desk, seen.sources, lines)],
-            summary=summary,
-            left_out=[LeftOut(say(f"context.origin.{name}"), n, "limit") for name, n in unlisted.items() if n],
-        ),
-        Part(priority=priority, compartment="working_state", items=await ticket_items.of(desk, pressing)),
-    ]
+    unsure = [state for state in states if state.name in timed and not _is_sure(desk, state, periods)]
+    silent = (
+        days.silent(desk, unsure, lines, (min(periods).first, max(each.last for each in periods))) if periods else []
+    )
+    more = len(events[_LINES:]) + len(deadlines[_LINES:])
+    summary = say(
+        "evidence.days",
+        periods=periods,
+        calendars=len(timed),
+        events=count if listed or not deadlines else None,
+        thinned=len(events) < count,
+        stored=None
+        if all(stored_from <= each.first and each.last <= stored_until for each in periods)
+        else (stored_from, stored_until),
+    )
+    part = Part(
+        items=[*silent, *days.of_lines(desk, states, lines)],
+        records=[*deadlines[:_LINES], *whole, *events[:_LINES]],
+        summary=[*[summary] * bool(periods), *[say("today.hidden_evidence", count=len(hidden))] * bool(hidden)],
+        left_out=[LeftOut(say("context.origin.agenda"), more, "limit")] if more else [],
+    )
+    return [part]
 
 
-async def gather_published(desk: Desk, question: Question, route: Route) -> list[Part]:
-    """The publish results that webhooks reported, wherever the day's other status tiles are in the pack."""
-    listener = desk.settings.listener
-    if not (listener and listener.webhooks) or {"agenda", GENERAL}.isdisjoint(route.domains):
+def _is_sure(desk: Desk, state: Snapshot, periods: Sequence[Period]) -> bool:
+    covered = all(state.covers(each.first) and state.covers(each.last) for each in periods)
+    return covered and state.status == "ok" and freshness.of_source(desk, state) != "stale"
+
+
+def _among(event: Sourced[Appointment], others: Sequence[Sourced[Appointment]]) -> bool:
+    return any((each.fact.title, each.fact.start) == (event.fact.title, event.fact.start) for each in others)
+
+
+def _occurrences(desk: Desk, asked: Resolved, hits: Sequence[Hit]) -> list[Sourced[Event]]:
+    """The next times of each event that was found, and the last one if the past is meant or there is no other."""
+    found: list[Sourced[Event]] = []
+    for hit in hits[: _COMING * 3]:
+        over = [each for each in hit.record if (each.fact.end or each.fact.start).day(desk.zone) < desk.today()]
+        coming = [each for each in hit.record if each not in over]
+        found += [*over, *coming[:1]] if asked.named.past or not coming else coming[:_COMING]
+    return sorted(found, key=lambda each: each.fact.start.start(desk.zone))
+
+
+async def _of_periods(desk: Desk, asked: Resolved, periods: Sequence[Period]) -> list[Sourced[Event]]:
+    """The events of those days. If people are named, the calendars of others are left out."""
+    if not periods:
         return []
-    items = [
-        EvidenceItem(
-            text=desk.texts.plain("evidence.tile", tile=each.tile),
-            origin=each.webhook,
-            captured_at=each.at,
-            source="web",
-            freshness=freshness.of_moment(desk, each.at),
-            trust="external_claim",
-            caveat=desk.texts.plain("listener.caveat"),
-            links=(each.tile.url,) if each.tile.url else (),
-        )
-        for each in await webhooks.published(desk.db.read, question.viewer, [each.name for each in listener.webhooks])
+    first, last = min(periods).first, max(each.last for each in periods)
+    stored = await agenda.stored_events(desk, asked.viewer, first, last)
+    within = {
+        id(each): each
+        for period in sorted(periods)
+        for each in agenda.overlapping(stored, period.first, period.last, desk.zone)
+    }
+    if not asked.named.people:
+        return list(within.values())
+    theirs = free_time.calendars_of(desk, asked.viewer, (each.id for each in _meeting(asked)))
+    about = {(hit.source, hit.title) for hit in asked.of_people}
+    return [each for each in within.values() if each.source in theirs or (each.source, each.fact.title) in about]
+
+
+def _series_once(events: Sequence[Sourced[Appointment]]) -> list[Sourced[Appointment]]:
+    """The events with only the first time of each series, so that a month's stand-ups do not crowd out the rest."""
+    firsts = {(each.source, each.fact.title): each for each in reversed(events) if each.fact.repeats}
+    return [each for each in events if not each.fact.repeats or firsts[each.source, each.fact.title] is each]
+
+
+def _deadlines(
+    desk: Desk, asked: Resolved, periods: Sequence[Period], every: Sequence[Sourced[Deadline]]
+) -> list[Sourced[Deadline]]:
+    """Those that are named, or fall on those days."""
+    hits = [hit for hit in (*asked.hits, *asked.of_people) if hit.kind == "deadline"]
+    named = set() if periods and not asked.names("deadline") else {(hit.source, hit.title) for hit in hits}
+    return [
+        each
+        for each in every
+        if (each.source, each.fact.title) in named or any(own.holds(each.fact.due.day(desk.zone)) for own in periods)
     ]
-    return [Part(priority=Priority.RELATED, items=items)]
+
+
+def _late(desk: Desk, every: Sequence[Sourced[Deadline]], hidden: Sequence[duties.Hidden]) -> list[Sourced[Deadline]]:
+    """The open deadlines that are past and not ticked off, the latest first."""
+    ticked = {(each.duty.source, each.duty.title, each.duty.due) for each in hidden if each.snooze.is_tick}
+    past = (each for each in reversed(every) if each.fact.is_open and each.fact.due.end(desk.zone) <= desk.now())
+    return [each for each in past if (each.source, each.fact.title, each.fact.due) not in ticked]
+
+
+def _meeting(asked: Resolved) -> list[Member]:
+    """Whose time is asked about: those named, with the asker unless only they are meant."""
+    named = asked.named
+    others = named.people or (asked.roster if named.has("people") else ())
+    with_asker = not others or named.has("mine", "together")
+    asker = [each for each in asked.roster if with_asker and each.id == asked.question.actor.id]
+    return list({each.id: each for each in (*asker, *others)}.values())
+
+
+async def gather_free(desk: Desk, asked: Resolved) -> list[Part]:
+    if not asked.named.has("free") or not sources.timed(desk, asked.viewer):
+        return []
+    wanted = sorted({day for each in asked_days(desk, asked) for day in each.days if day >= desk.today()})
+    if not wanted:
+        return []
+    members = _meeting(asked) or [Member(id=asked.question.actor.id, names=(), zone=desk.zone)]
+    found = await free_time.gaps(desk, asked.viewer, members, wanted[:_FREE_DAYS])
+    more = len(wanted[_FREE_DAYS:])
+    left_out = [LeftOut(desk.texts.plain("context.origin.agenda"), more, "limit")] if more else []
+    return [Part(items=[days.of_free(desk, found, members)], records=found, left_out=left_out)]

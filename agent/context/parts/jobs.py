@@ -1,45 +1,78 @@
-"""What the jobs last posted, marked as reused; and how they stand, when the question is about them."""
+"""How the jobs that the question names stand, and what they last posted, marked as reused."""
 
+from collections.abc import Sequence
+from dawnpost.core.dates.runs import Run
+from dawnpost.core.settings import Job
 from datetime import timedelta
 
 from dawnpost.agent.context.items import jobs as items
 from dawnpost.agent.context.part import Part, Priority
-from dawnpost.agent.context.question import Question
-from dawnpost.agent.context.router import GENERAL
+from dawnpost.agent.context.parts import systems
+from dawnpost.agent.context.resolving import Resolved
 from dawnpost.core import codec
-from dawnpost.core.assistant.pack import LeftOut, Route
+from dawnpost.core.assistant.pack import LeftOut
 from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.today import dashboard
+from dawnpost.desk.search.things import RETELLING
+from dawnpost.desk.today import dashboard, health
 from dawnpost.state import disk, incidents, lookups
 
-_DAYS = 4
-"""Friday's briefing is still the last one on Monday."""
-_DELIVERIES = 2
-_ERRORS = 5
+_DAYS = 8
+"""Last week's report is still the last one."""
+_LISTED = 20
+_OUTPUTS = 3
+_OUTPUT_ROOM = 3000
+_FAILURE_ROOM = 600
 
 
-async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
-    sql, viewer, now = desk.db.read, question.viewer, desk.now()
-    routed = "jobs" in route.domains
-    # A briefing holds outside text, and reading it would turn a plain "open a ticket" into a proposal.
-    if route.risk_level != "low" and {"candidates", GENERAL}.isdisjoint(route.domains):
-        return [Part(compartment="working_state", items=await items.standings(desk, viewer))] if routed else []
-    limit = 3000 if routed or GENERAL in route.domains else 900
-    hidden = await jobs.hidden_from(desk, viewer)
-    runs = await lookups.delivered(sql, viewer, hidden, now - timedelta(days=_DAYS), now, _DELIVERIES)
-    deliveries = Part(
-        priority=Priority.ROUTED if routed else Priority.BACKGROUND,
-        compartment="artifact_context",
-        items=[items.reused(desk, run, limit) for run in runs],
-        left_out=[LeftOut(run.job, 1, "cut") for run in runs if len(run.text) > limit],
+async def gather(desk: Desk, asked: Resolved) -> list[Part]:
+    named = asked.named
+    found = [hit.record for hit in asked.of("job")]
+    every = await jobs.standings(desk, asked.viewer) if named.has("jobs", "briefing", "failed", "plan") else []
+    if named.has("jobs", "briefing") and not asked.names("job"):
+        listed = every
+    else:
+        listed = [each for each in every if health.has_failed(each)] if systems.asks_what_fails(desk, asked) else []
+    standings = list({each.job.name: each for each in (*found, *listed)}.values())
+    if not standings:
+        return []
+    more = len(standings[_LISTED:])
+    part = Part(
+        compartment="working_state",
+        items=[items.of_standing(desk, each) for each in standings[:_LISTED]],
+        records=standings[:_LISTED],
+        left_out=[LeftOut(desk.texts.plain("context.origin.jobs"), more, "limit")] if more else [],
     )
-    if not routed:
-        return [deliveries]
-    errors = await incidents.since(sql, viewer, now - timedelta(days=1), _ERRORS)
-    standings = [items.of_incidents(desk, errors), *await items.standings(desk, viewer)]
-    return [Part(compartment="working_state", items=standings), deliveries]
+    # An output holds outside text, and reading it would turn a plain request into a proposal.
+    if asked.changing:
+        return [part]
+    outputs = [
+        items.of_output(desk, run, _FAILURE_ROOM if run.status == "failed" else _OUTPUT_ROOM)
+        for each in standings
+        if (run := each.last_run) and run.text and each.job.kind not in (*RETELLING, "reminder")
+        if (each in found or run.status == "failed") and _may_read(asked, each.job, run)
+    ]
+    told = await _retold(desk, asked, found or every) if named.has("briefing") and not named.has("when") else []
+    return [part, Part(items=outputs[:_OUTPUTS]), *told]
+
+
+def _may_read(asked: Resolved, job: Job, run: Run) -> bool:
+    return run.delivery in ("sent", "pending") or jobs.may_manage(asked.question.actor, job)
+
+
+async def _retold(desk: Desk, asked: Resolved, standings: Sequence[jobs.Standing]) -> list[Part]:
+    """The last briefings and reports of these jobs."""
+    now, hidden = desk.now(), await jobs.hidden_from(desk, asked.viewer)
+    names = {each.job.name for each in standings if each.job.kind in RETELLING}
+    sent = await lookups.delivered(desk.db.read, asked.viewer, hidden, now - timedelta(_DAYS), now, _LISTED)
+    runs = [run for run in sent if run.job in names][:2]
+    part = Part(
+        compartment="artifact_context",
+        items=[items.reused(desk, run, _OUTPUT_ROOM) for run in runs],
+        left_out=[LeftOut(run.job, 1, "cut") for run in runs if len(run.text) > _OUTPUT_ROOM],
+    )
+    return [part]
 
 
 _DASHBOARD_DAYS = 3
@@ -47,18 +80,16 @@ _SEARCHED = 100
 _DASHBOARD_ERRORS = 8
 
 
-async def gather_dashboard(desk: Desk, question: Question, route: Route) -> list[Part]:
-    """For a question about the dashboard: its state JSON and the recent interaction errors, unless a web one is meant."""
+async def gather_dashboard(desk: Desk, asked: Resolved) -> list[Part]:
+    """The Discord dashboard's state JSON and the recent interaction errors, when that dashboard is asked about."""
     say = desk.texts.plain
-    if "web_dashboard" in route.domains:
+    if "web_dashboard" in asked.route.domains:
         return [Part(assumptions=[say("evidence.web_dashboard")])]
-    if "dashboard" not in route.domains:
+    if "dashboard" not in asked.route.domains:
         return []
     drawn_for = desk.viewer_of(desk.settings.discord.dashboard_channel)
-    state = await dashboard.derive(desk, drawn_for if drawn_for == question.viewer else DESK)
-    recent = await incidents.since(
-        desk.db.read, question.viewer, desk.now() - timedelta(days=_DASHBOARD_DAYS), _SEARCHED
-    )
+    state = await dashboard.derive(desk, drawn_for if drawn_for == asked.viewer else DESK)
+    recent = await incidents.since(desk.db.read, asked.viewer, desk.now() - timedelta(days=_DASHBOARD_DAYS), _SEARCHED)
     errors = sorted(recent, key=lambda each: each.kind != "interaction")[:_DASHBOARD_ERRORS]
     content = codec.encode_in_zone(state, desk.zone).decode()
     part = Part(

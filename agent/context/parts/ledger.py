@@ -3,9 +3,8 @@
 from dawnpost.agent.context.items import tickets as items
 from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.parts import memories
-from dawnpost.agent.context.question import Question
+from dawnpost.agent.context.resolving import Resolved
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import Route
 from dawnpost.core.memory.dreams import likeness, title_terms
 from dawnpost.core.tickets import Ledger, Ticket
 from dawnpost.desk.desk import Desk
@@ -14,12 +13,12 @@ from dawnpost.state import dreams, ledger, tickets
 from dawnpost.state.search import items as search_items
 
 
-async def gather(desk: Desk, question: Question, route: Route) -> list[Part]:
+async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     parts: list[Part] = []
-    for number in route.tickets:
-        if ticket := await tickets.get(desk.db.read, question.viewer, number):
+    for number in asked.route.tickets:
+        if ticket := await tickets.get(desk.db.read, asked.viewer, number):
             parts += parts_of(desk, await ledger.of(desk.db.read, ticket))
-            if ticket.skill and ticket.skill not in route.skills:
+            if ticket.skill and ticket.skill not in asked.route.skills:
                 parts.append(memories.skills_part(desk, (ticket.skill,)))
     return parts
 
@@ -51,9 +50,9 @@ def parts_of(desk: Desk, kept: Ledger) -> list[Part]:
 _ALIKE = 0.4
 
 
-async def gather_workflows(desk: Desk, question: Question, route: Route) -> list[Part]:
-    ticket = await tickets.get(desk.db.read, question.viewer, route.tickets[0]) if route.tickets else None
-    offered = await workflow_items(desk, question.viewer, ticket) if ticket else []
+async def gather_workflows(desk: Desk, asked: Resolved) -> list[Part]:
+    ticket = await tickets.get(desk.db.read, asked.viewer, asked.route.tickets[0]) if asked.route.tickets else None
+    offered = await workflow_items(desk, asked.viewer, ticket) if ticket else []
     return [Part(priority=Priority.RELATED, compartment="durable_memory", items=offered)]
 
 

@@ -111,7 +111,8 @@ async def test_an_event_has_its_caveat_a_failed_source_its_age_and_a_briefing_it
 
     request = await ask(desk, "What is on today?")
 
-    lab, earlier = items(request, "Thesis meeting")
+    [lab] = items(request, "Thesis meeting")
+    [earlier] = items(await ask(desk, "What did the briefing say?"), "Thesis meeting")
     assert "says nothing of whether work was submitted" in lab["caveat"]
     assert (lab["freshness"], lab["age"], "503" in lab["text"]) == ("stale", "26 hours", True)
     assert (earlier["origin"], earlier["use_as"], earlier["caveat"][:6]) == ("morning", "background", "Reused")

@@ -1,8 +1,11 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dawnpost.agent.context import router, words
+from dawnpost.agent.context.naming import named_by
 from dawnpost.core.assistant.pack import Exchange
 from dawnpost.core.errors import BadInput
 from dawnpost.core.settings.assistant import Assistant, Term
@@ -10,7 +13,8 @@ from tests.support.packs import question
 
 
 def route(text, *terms, **more):
-    return router.route(question(text, **more), Assistant(terms=terms))
+    asked = question(text, **more)
+    return router.route(asked, Assistant(terms=terms), (), named_by(asked, date(2026, 3, 9)))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,119 @@
+"""Resolves a question: what its words name, which of the desk's things those are, and its route."""
+
+from collections.abc import Sequence
+
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.agent.context import freshness, router, words
+from dawnpost.agent.context.cues import STATES
+from dawnpost.agent.context.naming import Named, named_by
+from dawnpost.agent.context.question import Question
+from dawnpost.agent.context.skills import Skill
+from dawnpost.core.assistant.pack import Route
+from dawnpost.core.search.asking import content_words
+from dawnpost.core.search.matching import VERY_NEAR
+from dawnpost.core.tickets import Ticket
+from dawnpost.desk import roster
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.roster import Member
+from dawnpost.desk.search import finding
+from dawnpost.desk.search.things import KINDS, Hit, Kind
+
+_HITS = 20
+_GUESSES = 3
+_MOST_OF_IT = 0.5
+_OF_A_PERSON: tuple[Kind, ...] = ("event", "deadline", "task", "memory", "ticket")
+
+
+class Resolved(Struct, frozen=True, kw_only=True):
+    question: Question
+    route: Route
+    named: Named
+    roster: Sequence[Member] = ()
+    hits: Sequence[Hit] = ()
+    """What has its words, the best first."""
+    of_people: Sequence[Hit] = ()
+    """What has the name of someone whom it names."""
+    labels: tuple[str, ...] = ()
+
+    @property
+    def viewer(self) -> int:
+        return self.question.viewer
+
+    @property
+    def changing(self) -> bool:
+        return self.route.risk_level != "low"
+
+    @property
+    def whose(self) -> tuple[int, ...]:
+        """The users whose work it asks about; none for everyone's."""
+        named = tuple(each.id for each in self.named.people)
+        return named or ((self.question.actor.id,) if self.named.has("mine") and len(self.roster) > 1 else ())
+
+    def of(self, *kinds: Kind) -> list[Hit]:
+        return [hit for hit in self.hits if hit.kind in kinds]
+
+    def names(self, *kinds: Kind) -> bool:
+        """Whether it names one thing of these kinds, or of any. A word like "meeting" names only a kind."""
+        return any(_is_named(hit, self.named) for hit in (self.of(*kinds) if kinds else self.hits))
+
+    def wants_attention(self, today: date) -> bool:
+        """Whether it asks what needs doing now."""
+        named = self.named
+        now = not named.periods or any(each.holds(today) for each in named.periods)
+        return named.has("plan") and now and not (named.people or named.tickets or self.changing or self.names())
+
+    @property
+    def lost(self) -> bool:
+        """Whether it has words of its own, and they name nothing."""
+        return bool(self.named.words) and not (self.named.tickets or self.names())
+
+
+async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Resolved:
+    members, settings, viewer = await roster.members(desk), desk.settings.assistant, question.viewer
+    named = named_by(question, desk.today(), members)
+    await freshness.guard(desk, viewer, named, live=router.wants_live(question))
+    hits: list[Hit] = []
+    if named.searched and not (named.tickets and len(named.words) < 3):
+        kinds = [kind for kind in KINDS if kind != "command"]
+        found = await finding.search(desk, viewer, named.searched, kinds=kinds, limit=_HITS)
+        hits = finding.relevant(found)
+        if not any(_is_named(hit, named) for hit in hits):
+            hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
+        # A term's other words name the same thing, often in the other language.
+        for term, said in router.own_terms(question, settings):
+            others = " ".join(each for each in term.words if words.fold(each) not in said)
+            found = await finding.search(desk, viewer, others, kinds=("job", "tile", "error"), limit=_HITS)
+            hits += [hit for hit in found if hit.match.in_title and hit.title not in {each.title for each in hits}]
+    route = router.route(question, settings, skills, named, [hit.kind for hit in hits])
+    if "dashboard" in route.domains:  # The Discord one is meant, so what is about a web one would mislead.
+        hits = [hit for hit in hits if not words.found(words.listed("web"), words.fold(hit.title))]
+    asked = Resolved(question=question, route=route, named=named, roster=members, hits=hits)
+    return replace(asked, of_people=await _of_people(desk, asked), labels=_labels(named, hits))
+
+
+def _is_named(hit: Hit, named: Named) -> bool:
+    match = hit.match
+    said = match.words if match.share >= _MOST_OF_IT else match.in_title
+    return match.strong and (not said.isdisjoint(named.words) or match.nearness >= VERY_NEAR)
+
+
+async def _of_people(desk: Desk, asked: Resolved) -> list[Hit]:
+    names = " ".join(name for each in asked.named.people for name in each.names)
+    of_work = asked.named.has("tickets", *STATES) and not asked.named.has("plan")
+    if not names or of_work or asked.changing or asked.named.creating:
+        return []
+    found = await finding.search(desk, asked.viewer, names, kinds=_OF_A_PERSON, limit=_HITS)
+    return [hit for hit in found if roster.named_in(asked.named.people, f" {hit.title}")[0]]
+
+
+def _labels(named: Named, hits: Sequence[Hit]) -> tuple[str, ...]:
+    """The labels that are asked for. In "the login bug", the label `bug` only helps to name one ticket."""
+    found = [hit for hit in hits if isinstance(hit.record, Ticket)]
+    used = {label for hit in found if isinstance(hit.record, Ticket) for label in hit.record.labels}
+    said = tuple(words.found(tuple(sorted(used)), named.searched))
+    only = said and len(found[0].match.words) <= len(content_words(" ".join(said)))
+    return said if named.has("label") or only else ()

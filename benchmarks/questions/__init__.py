@@ -1,0 +1,1 @@
+"""Made-up desks, each with the questions that its people would type."""
