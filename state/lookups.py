@@ -1,6 +1,6 @@
 """What the assistant asks of the stored rows: whose words a ticket holds, which ones fit, what was delivered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -13,7 +13,7 @@ from dawnpost.state.sql import Sql, among
 from dawnpost.state.tickets import Period
 
 RECENT = 500
-"""New candidates are counted up to this many, so that a big desk is as quick as a new one."""
+"""Only this many of the latest candidates are read, so that a big desk is as quick as a new one."""
 _NEW = "FROM candidates WHERE status = 'candidate' AND id > ? AND audience IN (0, ?) AND NOT imported"
 
 
@@ -106,6 +106,13 @@ async def latest_new(sql: Sql, viewer: int, after: int, limit: int) -> list[Cand
     """The undecided candidates that are news since that id: the latest read first, each in its source's order."""
     query = f"SELECT * FROM (SELECT * {_NEW} ORDER BY id DESC LIMIT ?) ORDER BY found_at DESC, id LIMIT ?"
     return await sql.all(Candidate, query, after, viewer, RECENT, limit)
+
+
+async def latest_from(sql: Sql, viewer: int, sources: Iterable[str], limit: int) -> list[int]:
+    """The ids of the last candidates that these sources found, if they are among the desk's latest."""
+    query = """SELECT id FROM (SELECT id, source, audience FROM candidates ORDER BY id DESC LIMIT ?)
+        WHERE audience IN (0, ?) AND source IN (SELECT value FROM json_each(?)) LIMIT ?"""
+    return [row[0] for row in await sql.rows(query, RECENT, viewer, among(sources), limit)]
 
 
 async def count_new(sql: Sql, viewer: int, after: int) -> int:

@@ -140,7 +140,7 @@ def _made_by(folded: str) -> frozenset[Cue]:
 
 
 def _telling(text: str) -> tuple[str, ...]:
-    return tuple(word.typed for word in asking.read(re.sub(r"\w+n't\b", " ", text)) if not word.light)
+    return tuple(word.typed for word in asking.read(re.sub(r"\w+n't\b|[\u1100-\u11ff]", " ", text)) if not word.light)
 
 
 def _is_past_ending(letter: str) -> bool:

@@ -1,7 +1,6 @@
 """Resolves a question: what its words name, which of the desk's things those are, and its route."""
 
 from collections.abc import Sequence
-
 from datetime import date
 
 from msgspec import Struct
@@ -15,12 +14,14 @@ from dawnpost.agent.context.skills import Skill
 from dawnpost.core.assistant.pack import Route
 from dawnpost.core.search.asking import content_words
 from dawnpost.core.search.matching import VERY_NEAR
+from dawnpost.core.settings.entries import shown_name
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk import roster
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.roster import Member
 from dawnpost.desk.search import finding
 from dawnpost.desk.search.things import KINDS, Hit, Kind
+from dawnpost.desk.sources import sources
 
 _HITS = 20
 _GUESSES = 3
@@ -60,6 +61,10 @@ class Resolved(Struct, frozen=True, kw_only=True):
         """Whether it names one thing of these kinds, or of any. A word like "meeting" names only a kind."""
         return any(_is_named(hit, self.named) for hit in (self.of(*kinds) if kinds else self.hits))
 
+    def sources_named(self, desk: Desk) -> set[str]:
+        names = {words.fold(shown_name(name)): name for name in sources.names(desk, self.viewer)}
+        return {names[each] for each in words.found(tuple(filter(None, names)), self.named.searched)}
+
     def wants_attention(self, today: date) -> bool:
         """Whether it asks what needs doing now."""
         named = self.named
@@ -88,6 +93,9 @@ async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Re
             others = " ".join(each for each in term.words if words.fold(each) not in said)
             found = await finding.search(desk, viewer, others, kinds=("job", "tile", "error"), limit=_HITS)
             hits += [hit for hit in found if hit.match.in_title and hit.title not in {each.title for each in hits}]
+    aside = named.has("small_talk") and len(named.words) < 3 and not named.has("when") and "?" not in question.text
+    if aside and not (hits or named.kinds or named.periods or named.people or named.tickets or named.creating):
+        named = named if router.wants_live(question) else Named(small_talk=True)  # "Thanks, champ"
     route = router.route(question, settings, skills, named, [hit.kind for hit in hits])
     if "dashboard" in route.domains:  # The Discord one is meant, so what is about a web one would mislead.
         hits = [hit for hit in hits if not words.found(words.listed("web"), words.fold(hit.title))]

@@ -40,7 +40,11 @@ _SHARED_WORDS = 3
 
 
 def route(
-    question: Question, settings: Assistant, skills: Sequence[Skill] = (), named: Named = _NOTHING, hits: Sequence[str] = ()
+    question: Question,
+    settings: Assistant,
+    skills: Sequence[Skill] = (),
+    named: Named = _NOTHING,
+    hits: Sequence[str] = (),
 ) -> Route:
     """The question's route. `hits` are the kinds of the things that the index found for it."""
     text, own = words.fold(question.text), own_terms(question, settings)
@@ -60,7 +64,9 @@ def route(
     return Route(
         task_domain=domains[0],
         risk_level=risk,
-        target_surface=surface or _SURFACES.get(domains[0]) or ("ticket" if named.tickets or question.ticket else question.place),
+        target_surface=surface
+        or _SURFACES.get(domains[0])
+        or ("ticket" if named.tickets or question.ticket else question.place),
         source_of_truth=tuple(dict.fromkeys(paths)),
         freshness_requirement=_freshness(question, domains, risk),
         side_effect_permission=_permission(question, risk),

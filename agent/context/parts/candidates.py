@@ -20,6 +20,8 @@ _FOUND = 4
 async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     sql, viewer = desk.db.read, asked.viewer
     ids = [hit.record.id for hit in asked.of("candidate")][:_FOUND]
+    if not (ids or asked.changing) and (feeds := asked.sources_named(desk)):
+        ids = await lookups.latest_from(sql, viewer, feeds, _LISTED)
     # "Any news on the lease?" asks about a ticket.
     routed = asked.named.has("candidates") and not asked.names("ticket", "event", "job")
     routed = routed and not (asked.changing and (ids or asked.named.tickets))

@@ -1,8 +1,6 @@
 """How the jobs that the question names stand, and what they last posted, marked as reused."""
 
 from collections.abc import Sequence
-from dawnpost.core.dates.runs import Run
-from dawnpost.core.settings import Job
 from datetime import timedelta
 
 from dawnpost.agent.context.items import jobs as items
@@ -11,7 +9,9 @@ from dawnpost.agent.context.parts import systems
 from dawnpost.agent.context.resolving import Resolved
 from dawnpost.core import codec
 from dawnpost.core.assistant.pack import LeftOut
+from dawnpost.core.dates.runs import Run
 from dawnpost.core.people import DESK
+from dawnpost.core.settings import Job
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.search.things import RETELLING

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from dawnpost.agent.context import words
 from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import systems as items
 from dawnpost.agent.context.part import Part
@@ -31,11 +30,10 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     named, viewer, failing = asked.named, asked.viewer, asks_what_fails(desk, asked)
     every = named.has("systems") and not (asked.names("tile", "ticket", "event") or asked.changing)
     visible = sources.visible(desk, viewer)
-    said = words.found(tuple(words.fold(each.name) for each in visible), named.searched)
-    if not (failing or every or said or named.has("sources") or asked.of("tile", "error")):
+    own = asked.sources_named(desk)
+    if not (failing or every or own or named.has("sources") or asked.of("tile", "error")):
         return []
     states = await sources.states(desk, visible)
-    own = {state.name for state in states if words.fold(state.name) in said}
     titles = {(hit.source, hit.title) for hit in asked.of("tile")}
     tiles = [
         each

@@ -125,7 +125,8 @@ async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
     decisions = named.has("decisions") and not any(
         hit.match.share >= 0.5 or hit.match.in_title for hit in asked.of("ticket")
     )
-    happened = named.past and (named.periods or named.people) and named.kinds <= {"tickets", "summary"}
+    begun = asked.lost and any(each.first < desk.today() for each in named.periods)
+    happened = (begun or (named.past and (named.periods or named.people))) and named.kinds <= {"tickets", "summary"}
     if asked.changing or not (decisions or (happened and not asked.names())):
         return []
     periods = named.periods or [Period(_EVER if decisions else desk.today() - timedelta(7), desk.today())]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from dawnpost.agent.context.items import days
+from dawnpost.agent.context.items import jobs as job_items
 from dawnpost.agent.context.items import systems as system_items
 from dawnpost.agent.context.items import tickets as ticket_items
 from dawnpost.agent.context.part import Part, Priority
@@ -16,9 +17,8 @@ from dawnpost.agent.memory import packs
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.people import DESK
-from dawnpost.agent.context.items import jobs as job_items
-from dawnpost.desk.jobs import jobs
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.state import memories, tickets
@@ -86,7 +86,7 @@ async def _tickets(desk: Desk, asked: Resolved, wanted: Callable[[str], bool]) -
     sql = desk.db.read
     found = await tickets.in_view(sql, asked.viewer, "active", _MOST)
     found += await tickets.in_view(sql, asked.viewer, "closed", _FEW) if asked.named.past else []
-    return await ticket_items.of(desk, [each for each in found if wanted(each.title)])
+    return await ticket_items.of(desk, [each for each in found if wanted(each.title) or each.assignee in asked.whose])
 
 
 async def _facts(desk: Desk, asked: Resolved, wanted: Callable[[str], bool]) -> list[EvidenceItem]:
