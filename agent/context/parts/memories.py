@@ -25,16 +25,17 @@ _FORMS: tuple[Form, ...] = ("preference", "fact")
 async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     question, named = asked.question, asked.named
     sql, say, user = desk.db.read, desk.texts.plain, question.actor.id
+    for_session = await memory_rows.of_session(sql, question.session, user, _MATCHES) if question.session else []
     if named.small_talk:
         # It gets no evidence, but is still answered in the manner that the asker wants.
-        profile = await memories.profile(desk, user, _PREFERENCES) if asked.viewer == user else None
-        return [Part(assumptions=packs.fitting(profile.preferences, _PREFERENCE_TOKENS))] if profile else []
-    for_session = await memory_rows.of_session(sql, question.session, user, _MATCHES) if question.session else []
+        wishes = (await memories.profile(desk, user, _PREFERENCES)).preferences if asked.viewer == user else ()
+        return [Part(assumptions=packs.fitting([*(each.text for each in for_session), *wishes], _PREFERENCE_TOKENS))]
     hits = [hit.record for hit in (*asked.hits, *asked.of_people) if hit.kind == "memory"]
     # Memories are sentences, which a question shares less with than with a title, and they link to one another.
     wider = named.has("memory") or asked.lost or bool(hits)
     found = await retrieval.search_memories(desk, asked.viewer, named.searched, _MATCHES + 1) if wider else []
-    offered = {each.text: each for each in (*for_session, *[*hits, *found][: _MATCHES + len(hits[:2])])}
+    best = list({each.text: each for each in (*hits[:2], *found, *hits)}.values())[:_MATCHES]
+    offered = {each.text: each for each in (*for_session, *best)}
     matches = [offered[text] for text in packs.fitting(offered, _MATCH_TOKENS)]
     shown = {each.text for each in matches}
     known = await _of_the_user(desk, user, shown) if asked.viewer == user else []

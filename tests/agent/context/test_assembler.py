@@ -68,7 +68,7 @@ async def test_what_is_private_is_in_no_pack_of_another_user_or_of_a_shared_chan
     desk = await make_desk(own + feed.write("Zebra news").source(private_to=THE_OWNER.id))
     async with desk.db.transaction() as sql:
         await tickets.open_within(desk, sql, THE_OWNER, Draft(title="Zebra surgery", due="today"), THE_OWNER.id)
-    asked = "today's tickets, candidates, dashboard and #1?"
+    asked = "today's agenda, tickets, candidates, dashboard and #1?"
     private = ("Stand-up", "Zebra news", "Zebra surgery")
     mine = await told(desk, asked)
     assert all(text in mine for text in private)

@@ -132,7 +132,7 @@ async def test_a_receipt_in_the_open_does_not_tell_what_was_known(desk):
 
 async def test_a_sessions_memory_ends_with_it(desk):
     await say(desk, "For this conversation, remember that prices are in won")
-    during = await say(desk, "Hello?")
+    during = await say(desk, "How much is the rent?")
     await sessions.start_afresh(desk, THE_OWNER, "dm")
     after = await say(desk, "What are prices in?")
 
