@@ -1,13 +1,14 @@
 """The dashboard, the briefing, the Today and Health panels, and what can be done from them."""
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from dawnpost.bot.routes import Call, Routes
-from dawnpost.core.documents import Document, Form
+from dawnpost.core.documents import Document, Form, controls
 from dawnpost.core.errors import Refused
 from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import dashboard as dashboard_panel
-from dawnpost.desk.panels import health, today
+from dawnpost.desk.panels import health, navigation, today
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import briefing, dashboard, duties
 
@@ -17,7 +18,8 @@ routes = Routes("dashboard")
 @routes.command("dashboard")
 @routes.action("dashboard")
 async def show_dashboard(call: Call) -> Document:
-    return dashboard_panel.draw(call.t, await dashboard.derive(call.desk, call.actor.id))
+    drawn = dashboard_panel.draw(call.t, await dashboard.derive(call.desk, call.actor.id))
+    return replace(drawn, sections=[*drawn.sections, controls([navigation.settings(call.t)])])
 
 
 @routes.command("brief")

@@ -12,6 +12,7 @@ from dawnpost.desk.conversations import channels
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.jobs.schedules import Kind, Wish
 from dawnpost.desk.panels import jobs as panels
+from dawnpost.desk.panels import navigation
 from dawnpost.templates.texts import LANGUAGES
 
 routes = Routes("schedules")
@@ -69,7 +70,11 @@ async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
 @routes.action("schedule.save")
 async def save(call: Call) -> Document:
     t, job = call.t, await schedules.save(call.desk, call.actor, call.number(0))
-    buttons = [Button(t.plain("common.undo"), "job.remove", (job.name,)), Button(t.plain("dashboard.to.jobs"), "jobs")]
+    buttons = [
+        Button(t.plain("common.undo"), "job.remove", (job.name,)),
+        navigation.edit(t, "jobs", job.name),
+        Button(t.plain("dashboard.to.jobs"), "jobs"),
+    ]
     return Document(t("schedules.saved", name=job.name), [*panels.about(call.desk, t, job), controls(buttons)], "good")
 
 

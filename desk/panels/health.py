@@ -40,7 +40,11 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
             Section(
                 t("health.incidents"), [Row(t("health.incident", incident=e), quiet=True) for e in found.incidents]
             ),
-            controls(page.buttons(t, len(sources), "health"), [read_now, all_sources, navigation.home(t)]),
+            controls(
+                page.buttons(t, len(sources), "health"),
+                [read_now, all_sources],
+                [navigation.settings(t), navigation.home(t)],
+            ),
         ],
         "good" if all_well else "warning",
     )

@@ -36,15 +36,16 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         t("jobs.title"),
         [
             *([section(standing) for standing in fetched[:PAGE_SIZE]] or [Section(None, [Row(t("jobs.none"))])]),
-            controls([*page.buttons(t, len(fetched), "jobs"), refresh, navigation.home(t)]),
+            controls([*page.buttons(t, len(fetched), "jobs"), refresh], [navigation.settings(t), navigation.home(t)]),
         ],
     )
 
 
 def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button]:
-    """A job's buttons: run, and pause or resume. An added job that runs once has only remove."""
+    """A job's buttons: run, pause or resume, and edit. An added job that runs once has remove and edit."""
     verbs = ["remove"] if job.at and "#" in job.name else ["run", "resume" if paused else "pause"]
-    return [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
+    switches = [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
+    return [*switches, navigation.edit(t, "jobs", job.name)]
 
 
 def about(desk: Desk, t: Texts, job: Job, coming: list[datetime] | None = None) -> list[Section]:
@@ -69,6 +70,7 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
     listed, own = fetched[:HISTORY_SIZE], jobs.may_manage(actor, job)
     choices = tuple(Choice(t.plain("jobs.run", run=run), str(run.id)) for run in listed if run.text and own)
     buttons: list[Control] = [*page.buttons(t, len(fetched), "job", name)]
+    buttons += [navigation.edit(t, "jobs", job.name)] if own else []
     if own and await schedules.added_as(desk, actor, name):
         buttons.append(Button(t.plain("jobs.do.remove"), "job.remove", (name,), "danger"))
     what, upcoming = about(desk, t, job, await jobs.coming(desk, job, NEXT_RUNS))

@@ -18,6 +18,15 @@ def home(t: Texts) -> Button:
     return Button(t.plain("dashboard.to.dashboard"), "dashboard")
 
 
+def settings(t: Texts) -> Button:
+    return Button(t.plain("configure.button"), "settings")
+
+
+def edit(t: Texts, family: str, name: str) -> Button:
+    """Opens the form of an entry of the settings, or of a member's own."""
+    return Button(t.plain("configure.do.edit"), "settings.edit", (family, name))
+
+
 def views(t: Texts, topic: str, names: Iterable[str], shown: str, action: str, *args: str) -> Menu:
     """A menu that switches between views. Four buttons would not fit one line of a phone."""
     labels = {name: t.plain("tickets.show_view", view=t(f"{topic}.{name}")) for name in names}

@@ -47,14 +47,10 @@ def _to_home(t: Texts) -> Button:
     return Button(t.plain("configure.do.back"), "settings")
 
 
-def _edit(t: Texts, family: str, name: str) -> Button:
-    return Button(t.plain("configure.do.edit"), "settings.edit", (family, name))
-
-
 async def _group(desk: Desk, actor: Actor, name: str) -> Section:
     table = {"timezone": desk.settings.zone.key} | (await entries.find(desk, actor, GENERAL, name)).table
     lines = (row.text for row in wording.values(desk, GENERAL, table, list(forms.GROUPS[name])) if row.text)
-    return Section(None, [Row(Markup("\n").join(lines), (_edit(desk.texts, GENERAL, name),))])
+    return Section(None, [Row(Markup("\n").join(lines), (navigation.edit(desk.texts, GENERAL, name),))])
 
 
 async def listing(desk: Desk, actor: Actor, family: str, page_number: int = 0) -> Document:
@@ -98,7 +94,7 @@ async def _row(desk: Desk, actor: Actor, family: str, found: Found) -> Row:
     if family == "people" and found.name.isdecimal():
         note = markup.user(int(found.name))
     text = t("configure.entry", title=title, private=forms.AUDIENCE.get(family) in table)
-    return Row(text, (_edit(t, family, found.name),), note=note or None)
+    return Row(text, (navigation.edit(t, family, found.name),), note=note or None)
 
 
 def more_options(desk: Desk, actor: Actor, draft: Draft, action: str, *args: str) -> list[Menu]:
@@ -115,7 +111,7 @@ async def entry(desk: Desk, actor: Actor, draft: Draft, tried: list[Section] | N
     rows = wording.values(reader, family, draft.table)
     if forms.file_keys(desk, family, draft.table):
         rows.append(Row(t("configure.in_file"), quiet=True))
-    buttons = [_edit(t, *own)]
+    buttons = [navigation.edit(t, *own)]
     if family in ("sources", "checks"):
         buttons.append(Button(t.plain("configure.do.try"), "settings.try", own))
     if family == "jobs" and draft.table.get("enabled") is not False:

@@ -12,6 +12,7 @@ from dawnpost.core.settings.edits import GENERAL, Edit
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
+from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels import settings as lists
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.settings import changes, drafts, filling, forms, job_times, trials, wording
@@ -162,7 +163,7 @@ async def receipt(desk: Desk, actor: Actor, change: Change) -> Document:
     buttons = [
         *_undo(t, change),
         lists.to_list(t, _list_of(change.edits)),
-        Button(t.plain("configure.button"), "settings"),
+        navigation.settings(t),
     ]
     return Document(None, [Section(None, [heading, *rows]), controls(buttons)], "good")
 

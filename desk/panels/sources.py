@@ -33,7 +33,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         row(t, source, state, *[_remove(t, source)] * source_edits.may_remove(actor, source))
         for source, state in zip(rest, await sources.states(desk, rest[:PAGE_SIZE]), strict=False)
     ]
-    buttons = [*page.buttons(t, len(rest), "sources"), navigation.home(t)]
+    buttons = [*page.buttons(t, len(rest), "sources"), navigation.settings(t), navigation.home(t)]
     return Document(t("sources.title"), [Section(None, rows or [Row(t("sources.none"))]), controls(buttons)])
 
 
