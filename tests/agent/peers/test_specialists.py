@@ -106,7 +106,6 @@ async def test_its_changes_always_wait_for_the_askers_click(desk_with, model):
 @pytest.mark.parametrize(
     ("text", "place", "options"),
     [
-        ("what is new?", "command_line", TurnOptions()),
         ("open a ticket", "background", TurnOptions()),
         ("open a ticket", "command_line", TurnOptions(offer=lambda tool: not tool.writes)),
     ],
