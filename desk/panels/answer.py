@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from dawnpost.core.assistant import citations, prose
+from dawnpost.core.assistant import citations, claims, prose
 from dawnpost.core.assistant.traces import Proposal, Trace, Turn
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Button, Document, Row, Section, Tone, controls
@@ -20,8 +20,7 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     own = turn.shortcut or Document(None, [written])
     notes = [*stale_warnings(t, turn), *masking_notes(t, turn)]
     foot = [t("assistant.sources", sources=cited.sources)] if cited.sources else []
-    # Said of every such reply, since no words can tell whether a change was asked for, or claimed.
-    if turn.reply and not turn.changes and turn.pack and turn.pack.route.side_effect_permission != "none":
+    if _must_deny(turn):
         foot.append(t("changes.none"))
     if foot:
         notes.append(Row(Markup(" · ").join(foot), quiet=True))
@@ -30,6 +29,14 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     why = Button(t.plain("assistant.why"), "ask.why", (trace.id,))
     sections = [*own.sections, Section(None, notes), controls([why, *buttons])]
     return Document(own.title, sections, "warning" if turn.problem else own.tone, files=own.files)
+
+
+def _must_deny(turn: Turn) -> bool:
+    """Whether to say that nothing was changed, whatever the model says that it did."""
+    if not (turn.reply and turn.pack) or turn.changes or turn.pack.route.side_effect_permission == "none":
+        return False
+    failed = any(use.error for use in turn.tools)
+    return failed or turn.pack.route.risk_level != "low" or claims.needs_denial(turn.question, turn.reply)
 
 
 def masking_notes(t: Texts, turn: Turn) -> list[Row]:
