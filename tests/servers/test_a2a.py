@@ -56,7 +56,7 @@ async def test_a_change_waits_for_the_users_click(service, port, model, discord)
     async with port.a2a(TOKENS[MEMBER]) as ask:
         reply, _ = await ask("Open a ticket to renew the certificate")
     assert "Nothing has changed" in reply and await tickets.in_view(service.desk.db.read, MEMBER, "all") == []
-    [card] = await discord.wait_for(lambda: discord.dms(MEMBER))
+    [card] = await discord.wait_for(lambda: [each for each in discord.dms(MEMBER) if each.labels])
     assert "helper-301" in card.text
     await discord.click(card, "Confirm", user=MEMBER)
     assert [each.title for each in await tickets.in_view(service.desk.db.read, MEMBER, "all")] == ["Renew"]
