@@ -1,7 +1,7 @@
 """A day's events and the days ahead, cut to a few rows by what the reader would regret missing."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, datetime
 from itertools import zip_longest
 
 from dawnpost.core import attention
@@ -86,9 +86,13 @@ def coming_rows(
         assert found
         return found
 
+    def place(each: Duty | Appointment) -> tuple[bool, date, datetime]:
+        is_usual = isinstance(each, Appointment) and not each.clash and habits.is_routine(each)
+        return is_usual, when(each).day(t.zone), when(each).start(t.zone)
+
     rows = [
         row
-        for each in sorted(best[:room], key=lambda each: (when(each).day(t.zone), when(each).start(t.zone)))
+        for each in sorted(best[:room], key=place)
         for row in (day.duty_rows(t, [each]) if isinstance(each, Duty) else day.later_rows(t, [each]))
     ]
     named = [
