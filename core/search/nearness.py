@@ -77,6 +77,8 @@ class Nearness:
         sample = np.concatenate([_products(each.rows[::step], asked) for each in matrices] or [np.zeros(1, np.float32)])
         self._mean, self._spread = float(sample.mean()), float(sample.std()) or 1
         self.best = self._best(count)
+        self.identical = (255 - self._mean) / self._spread
+        """How near a text that is the query itself would be."""
 
     def _best(self, count: int) -> list[int]:
         scored: dict[int, float] = {}

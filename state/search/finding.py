@@ -42,6 +42,7 @@ class Meaning(Protocol):
     """How near each item is to a query."""
 
     best: list[int]
+    identical: float
 
     def of(self, keys: Iterable[int]) -> dict[int, float]: ...
 

@@ -2,20 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from heapq import nlargest
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
 from dawnpost.core.search import asking
-from dawnpost.core.search.matching import IN_BODY, TITLED, Match, Query, Terms, Wanted
+from dawnpost.core.search.matching import IN_BODY, TITLED, VERY_NEAR, Match, Query, Terms, Wanted
 from dawnpost.state.search import postings
 from dawnpost.state.search.finding import Compare
 from dawnpost.state.search.items import SETTLED
 from dawnpost.state.sql import Sql, among
 
-_POSTINGS = 200
-_SHORTLIST = 50
+_POSTINGS = 100
+_SHORTLIST = 30
 _NEAREST = 10
+_ALONE = 4
+"""On a crowded shelf, only so many of the rarest words are looked for by themselves."""
+_CLOSE = 0.65
+"""The part of the way from the usual text to the query itself at which a text is very near."""
 _GUESSED = 4
 _SOUNDED = 20_000
 """A shelf of more items than this has too many terms to compare by sound."""
@@ -41,10 +46,12 @@ async def search(
     words = asking.read(text)
     comparing = compare(text, _NEAREST) if compare and not all(word.light for word in words) else None
     query, counts = await _understand(sql, shelves, words, others)
-    keys = await _shortlist(sql, query, counts, max(_SHORTLIST, 2 * limit))
+    keys = await _shortlist(sql, query, counts, max(_SHORTLIST, limit))
     meaning = await comparing if comparing else None
     keys = list({*keys, *(meaning.best if meaning else ())})
-    nearness = meaning.of(keys) if meaning else {}
+    # Among texts that are all far from the query, the least far stands out. It must also be near in itself.
+    scale = min(1, VERY_NEAR / (_CLOSE * meaning.identical)) if meaning and meaning.identical > 0 else 1
+    nearness = {key: each * scale for key, each in meaning.of(keys).items()} if meaning else {}
     found = [
         Found(kind, item, match)
         for key, kind, item, cues, terms in await sql.rows(_ROWS, among(shelves), among(keys))
@@ -87,26 +94,27 @@ async def _understand(
 
 async def _shortlist(sql: Sql, query: Query, counts: Counts, size: int) -> list[int]:
     """The likeliest keys of each shelf. A common word gives its newest, and those with the rarer words too."""
-    asked: list[tuple[str, str, tuple[tuple[int, float], ...]]] = []
+    asked: list[tuple[str, float, list[int], str]] = []
     rarest = sorted(range(len(query.wanted)), key=lambda at: -query.weights[at])
     for shelf, known in counts.items():
-        for mark, worth in ((TITLED, 1), ("", IN_BODY)):
+        crowded = max(known.values(), default=0) > _POSTINGS
+        for mark, worth in (("", IN_BODY), (TITLED, 1)):
             either = {at: each for at in rarest if (each := _either(shelf, mark, query.wanted[at], known))}
             places = list(either)
-            groups = [places[:count] for count in {2, 3, len(places)} if 1 < count <= len(places)]
-            for group in [[at] for at in places] + (groups if max(known.values(), default=0) > _POSTINGS else []):
-                held = tuple((at, worth * query.weights[at]) for at in group)
-                asked.append((shelf, " AND ".join(either[at] for at in group), held))
-    found = await postings.newest(sql, [(expression, max(_POSTINGS, size)) for _, expression, _ in asked])
-    rough: dict[str, dict[int, dict[int, float]]] = {shelf: {} for shelf in counts}
-    for (shelf, _, held), keys in zip(asked[::-1], found[::-1], strict=True):  # A title's weight is written last.
-        for key in keys:
-            rough[shelf].setdefault(key, {}).update(held)
-    return [
-        key
-        for scores in rough.values()
-        for _, key in sorted(((sum(held.values()), key) for key, held in scores.items()), reverse=True)[:size]
-    ]
+            groups = [places[:count] for count in {2, 3, len(places)} if crowded and 1 < count <= len(places)]
+            groups += ([at] for at in (places[:_ALONE] if crowded else places))
+            asked += ((shelf, worth, group, " AND ".join(either[at] for at in group)) for group in groups)
+    found = await postings.newest(sql, [(expression, max(_POSTINGS, size)) for *_, expression in asked])
+    weights: dict[tuple[str, int], dict[int, float]] = {}
+    for (shelf, worth, group, _), keys in zip(asked, found, strict=True):
+        for at in group:  # A title's weight comes after the body's, and replaces it.
+            weights.setdefault((shelf, at), {}).update(dict.fromkeys(keys, worth * query.weights[at]))
+    rough: dict[str, dict[int, float]] = {shelf: {} for shelf in counts}
+    for (shelf, _), held in weights.items():
+        scores = rough[shelf]
+        for key, weight in held.items():
+            scores[key] = scores.get(key, 0) + weight
+    return [key for each in rough.values() for _, key in nlargest(size, zip(each.values(), each, strict=True))]
 
 
 def _either(shelf: str, mark: str, wanted: Wanted, known: Mapping[str, int]) -> str:
