@@ -48,12 +48,19 @@ async def by_id(sql: Sql, viewer: int, ids: Iterable[int]) -> dict[int, Candidat
 
 
 async def with_status(
-    sql: Sql, viewer: int, status: Status | None, limit: int = -1, offset: int = 0
+    sql: Sql,
+    viewer: int,
+    status: Status | None,
+    limit: int = -1,
+    offset: int = 0,
+    *,
+    found: tuple[datetime, datetime] | None = None,
 ) -> list[Candidate]:
-    """The candidates with this status, or all of them, the latest found first."""
+    """The candidates with this status, or all of them, the latest found first. `found` is between when."""
     condition = "status = ?2" if status else "?2 IS NULL"
+    condition += " AND found_at >= ?5 AND found_at < ?6" if found else ""
     query = f"{_VISIBLE} AND {condition} ORDER BY found_at DESC, id LIMIT ?3 OFFSET ?4"
-    return await sql.all(Candidate, query, viewer, status, limit, offset)
+    return await sql.all(Candidate, query, viewer, status, limit, offset, *(found or ()))
 
 
 async def matching(sql: Sql, viewer: int, typed: str, limit: int) -> list[Candidate]:

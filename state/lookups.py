@@ -32,13 +32,6 @@ async def of_tickets(sql: Sql, tickets: Sequence[Ticket]) -> dict[int, Authorshi
     return {each.ticket: each for each in await sql.all(Authorship, query, among(each.id for each in tickets))}
 
 
-async def tickets_of(sql: Sql, viewer: int, user: int, limit: int, offset: int = 0) -> list[Ticket]:
-    """The active tickets that a user is responsible for, also where the viewer is the whole desk."""
-    query = """SELECT * FROM tickets WHERE audience IN (0, ?) AND closed_at IS NULL AND responsible = ?
-        ORDER BY urgency, id LIMIT ? OFFSET ?"""
-    return await sql.all(Ticket, query, viewer, user, limit, offset)
-
-
 State = Literal["active", "closed", "opened", "overdue", "unassigned", "blocked", "started", "urgent", "due"]
 
 _ACTIVE = "closed_at IS NULL"

@@ -60,7 +60,7 @@ async def published(desk: Desk, viewer: int) -> list[ShownTile]:
     ]
 
 
-async def errors(desk: Desk, viewer: int, since: datetime) -> list[ErrorGroup]:
+async def errors(desk: Desk, viewer: int, since: datetime, until: datetime | None = None) -> list[ErrorGroup]:
     """The errors of the sources and of the desk itself since then, grouped, the most frequent first."""
     sql = desk.db.read
     found = [
@@ -73,6 +73,8 @@ async def errors(desk: Desk, viewer: int, since: datetime) -> list[ErrorGroup]:
     ]
     groups: dict[tuple[str, str], ErrorGroup] = {}
     for source, error in found:
+        if until and error.at >= until:
+            continue
         text = without_emails(error.text)
         key = source, error.group or text
         groups[key] = ErrorGroup(source, text, error.count + (groups[key].count if key in groups else 0))

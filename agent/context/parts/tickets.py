@@ -20,7 +20,7 @@ _EACH = 10
 """Of each list, when there are several."""
 _WHOLE = 3
 _FOUND = 8
-_STEPS = ("open", "start", "block", "close", "override", "cancel", "reopen", "note", "decision")
+STEPS = ("open", "start", "block", "close", "override", "cancel", "reopen", "note", "decision")
 _STATES: tuple[State, ...] = ("closed", "opened", "overdue", "unassigned", "blocked", "started", "urgent")
 _EVER = date(1900, 1, 1)
 
@@ -92,10 +92,7 @@ async def listing(
     desk: Desk, asked: Resolved, state: State, period: Period | None, limit: int, shown: set[int]
 ) -> Part:
     """The tickets of one state, but for those already shown, and how many there are."""
-    say, today = desk.texts.plain, desk.today()
-    bounds = _bounds(desk, period or Period(_EVER, today))
-    if state == "overdue":
-        bounds = bounds._replace(last_day=today - timedelta(1), end=When(desk.now().replace(microsecond=0)))
+    say, bounds = desk.texts.plain, bounds_of(desk, state, period)
     whose = () if state == "unassigned" else asked.whose
     limit = limit if period or state not in ("closed", "opened") else _EACH
     found, count = await lookups.tickets_where(
@@ -114,8 +111,12 @@ async def listing(
     )
 
 
-def _bounds(desk: Desk, period: Period) -> tickets.Period:
+def bounds_of(desk: Desk, state: State, period: Period | None = None) -> tickets.Period:
+    """The time that a list of tickets covers: the period, or all until today."""
+    period = period or Period(_EVER, desk.today())
     start, end = day_start(period.first, desk.zone), day_end(period.last, desk.zone)
+    if state == "overdue":
+        period, end = Period(period.first, desk.today() - timedelta(1)), desk.now().replace(microsecond=0)
     return tickets.Period(period.first, period.last, When(start), When(end))
 
 
@@ -131,7 +132,7 @@ async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
         return []
     periods = named.periods or [Period(_EVER if decisions else desk.today() - timedelta(7), desk.today())]
     start, end = day_start(min(periods).first, desk.zone), day_end(max(each.last for each in periods), desk.zone)
-    kinds, whose = (("decision",), ()) if decisions else (_STEPS, asked.whose)
+    kinds, whose = (("decision",), ()) if decisions else (STEPS, asked.whose)
     steps = await lookups.activity(desk.db.read, asked.viewer, kinds, start, end, whose, _EACH if decisions else LISTED)
     found, told = await items.of_steps(desk, asked.viewer, steps)
     shown.update(each.id for each in found)
@@ -142,7 +143,7 @@ async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
 async def _workloads(desk: Desk, asked: Resolved) -> list[Part]:
     """Each assignee's number of active tickets, with the most pressing of them."""
     sql, names = desk.db.read, {each.id: each.name for each in asked.roster}
-    bounds, records, told = _bounds(desk, Period(_EVER, desk.today())), list[Ticket](), []
+    bounds, records, told = bounds_of(desk, "active"), list[Ticket](), []
     for user, count in (await lookups.workloads(sql, asked.viewer))[:_EACH]:
         which = Which("active", bounds, (user,)) if user else Which("unassigned", bounds)
         own = [
