@@ -29,6 +29,7 @@ async def tour(desk, visitor):
     """Walks through the demo, and yields each picture's name with the message to photograph."""
     yield "briefing", visitor.briefing
     yield "dashboard", visitor.dashboard
+    yield "alert", visitor.alert
     for panel in PANELS:
         await visitor.press(f"dashboard.to.{panel}", visitor.dashboard)
         yield panel, visitor.panel

@@ -12,7 +12,7 @@ from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import desks, rows
+from benchmarks.speed import alerts, desks, rows
 from benchmarks.speed.bots import Bare, Dawnpost
 from dawnpost import settings
 from dawnpost.state import copies
@@ -22,7 +22,7 @@ from tests.standins.discord import DiscordStandIn
 from tests.standins.model import KEY, ModelStandIn
 from tests.standins.site import Site
 
-ROWS = ("click", "briefing", "pack", "start", "list", "memory", "hour")
+ROWS = ("click", "briefing", "pack", "start", "list", "memory", "hour", "alerts")
 
 
 class Run:
@@ -84,6 +84,9 @@ class Run:
             await take(rows.listing(bot))
         if "briefing" in wanted:
             await take(rows.clicks_during_a_briefing(bot, bare, site, 5 * rounds))
+        if "alerts" in wanted:
+            await take(alerts.time_to_message(bot, rounds))
+            await take(alerts.storm(bot))
         await asyncio.gather(bot.stop(), bare.stop())
 
 

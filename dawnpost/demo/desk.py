@@ -15,7 +15,7 @@ from dawnpost.core.settings import Language
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.core.zones import read_zone
 from dawnpost.cron import runner
-from dawnpost.demo import sample_sources, sample_work
+from dawnpost.demo import sample_alerts, sample_sources, sample_work
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene, serving
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -53,6 +53,7 @@ _SEED: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
 )
 """What was done yesterday, after the sources were read and before the briefing."""
 _OVERNIGHT: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
+    sample_alerts.alerts_overnight,
     sample_work.backlog_overnight,
     sample_work.memories_overnight,
     sample_work.routines_overnight,

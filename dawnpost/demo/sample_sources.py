@@ -27,6 +27,7 @@ def publish_calendars(scene: Scene) -> None:
     daily, weekly, call = "RRULE:FREQ=DAILY", "RRULE:FREQ=WEEKLY", "LOCATION:https://meet.jit.si/dawnpost-demo"
     work = _calendar(
         _whole_day("home", say("Home", "재택"), day(-7), daily),
+        _whole_day("rota", say("On-call: Teammate", "당직: 팀원"), day(-7), daily),
         _whole_day("birthday", say("Mina’s birthday", "미나 생일"), day(0)),
         _whole_day("bins", say("Recycling", "분리수거"), day(-7), weekly),
         _event("run", say("Run", "달리기"), at(-7, "06:00"), 40, weekly),

@@ -72,7 +72,7 @@ class Outcome(Struct, frozen=True):
     """Recorded when the message has arrived."""
     error: Phrase | None = None
     """The run has failed. Its document is kept in the history, and is not sent."""
-    topic: str | None = None
+    topic: str = ""
     """By which its message is redrawn in place."""
     posted: bool = True
     """False for a document that is only kept in the history."""

@@ -44,6 +44,8 @@ def _button(t: Texts, hit: Hit) -> tuple[Button, ...]:
     label = t.plain("common.open")
     if hit.id:
         return (Button(label, actions.get(hit.kind, "search.fact"), (hit.id,)),)
+    if hit.kind == "alert":
+        return (Button(label, "alert", (hit.record.id,)),)
     if hit.kind == "job":
         return (Button(label, "job", (hit.record.job.name,)),)
     panel = {"tile": "dashboard", "error": "health"}.get(hit.kind)

@@ -13,17 +13,17 @@ from dawnpost.core.search.matching import Match
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.today import systems
-from dawnpost.state import incidents
+from dawnpost.state import alerts, incidents
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import FOLDER, LANGUAGES, catalog
 
-Kind = Literal["ticket", "event", "deadline", "task", "job", "tile", "error", "memory", "candidate", "command"]
+Kind = Literal["ticket", "alert", "event", "deadline", "task", "job", "tile", "error", "memory", "candidate", "command"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "tile", "error")
 
 RETELLING = ("briefing", "digest", "report", "wrapup")
 """The kinds of job whose output only repeats what is found by itself."""
-_OUTPUT = 4000
+_OUTPUT, _ALERTS = 4000, 200
 _INCIDENTS, _INCIDENTS_FOR = 30, timedelta(days=7)
 _NOT_SLASH = "from_message"
 """It is in a message's menu."""
@@ -42,7 +42,7 @@ class Hit(Struct, frozen=True):
     title: str
     source: str
     record: Any
-    """A `Ticket`, `Candidate`, `Memory`, `Standing` or `DeskCommand`; or a tuple of `Sourced` facts with one title."""
+    """A `Ticket`, `Candidate`, `Memory`, `Standing`, `Alert` or `DeskCommand`; or `Sourced` facts of one title."""
     match: Match
     id: int = 0
     """Its record's; for facts, one that `finding.fact` takes. What is listed for each search has none."""
@@ -83,6 +83,14 @@ async def _incidents(desk: Desk, viewer: int) -> list[Thing]:
     return list(latest.values())
 
 
+async def _alerts(desk: Desk, viewer: int) -> list[Thing]:
+    """Of those with one title, the worst or else the latest."""
+    worst: dict[str, Thing] = {}
+    for each in (await alerts.listed(desk.db.read, viewer, resolved=True, limit=_ALERTS)).first:
+        worst.setdefault(each.title, Thing("alert", each.title, f"{each.text} {each.source}", each, each.source))
+    return list(worst.values())
+
+
 async def _commands(desk: Desk, viewer: int) -> list[Thing]:
     return commands_in(desk.texts.language)
 
@@ -104,6 +112,7 @@ def commands_in(language: str) -> list[Thing]:
 
 
 LISTED: tuple[tuple[Kind, Callable[[Desk, int], Awaitable[list[Thing]]]], ...] = (
+    ("alert", _alerts),
     ("job", _jobs),
     ("tile", _published),
     ("error", _incidents),

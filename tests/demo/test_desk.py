@@ -22,7 +22,7 @@ async def test_the_briefing_has_every_kind_of_news_and_one_gap_on_any_day(clock,
     news = today.news
     assert (len(news.new), len(news.changed), news.no_change, news.applied) == (1, 1, 3, 1)
     assert [(gap.status, gap.blind) for gap in today.overview.gaps] == [("failed", False)]
-    assert len(today.overview.events) == 10
+    assert len(today.overview.events) == 11
     assert today.closed == 1
 
 
