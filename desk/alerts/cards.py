@@ -52,7 +52,8 @@ def of_alert(desk: Desk, alert: Alert, handle: Handle) -> Document:
     rows = [Row(t("common.verbatim", text=alert.text))] if alert.text else []
     rows.append(Row(t(f"alerts.standing.{alert.status}", alert=alert), note=t("alerts.facts", alert=alert)))
     if alert.is_silenced(desk.now()):
-        rows.append(Row(t("alerts.silenced", alert=alert)))
+        ending = Button(t.plain("alerts.do.unsilence"), "alert.silence", (*handle, 0))
+        rows.append(Row(t("alerts.silenced", alert=alert), (ending,)))
     if alert.status == "firing" and len(alert.reached) > 1:
         rows.append(Row(t("alerts.passed_on", count=len(alert.reached) - 1), quiet=True))
     buttons = _answers(t, alert.status, handle)

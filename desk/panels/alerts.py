@@ -45,8 +45,7 @@ def detail(desk: Desk, alert: Alert) -> Document:
 
 def silences(t: Texts, handle: Handle) -> Document:
     lengths = [Button(t.plain("alerts.length", minutes=each), "alert.silence", (*handle, each)) for each in SILENCES]
-    ending = Button(t.plain("alerts.do.unsilence"), "alert.silence", (*handle, 0))
-    return Document(None, [Section(None, [Row(t("alerts.how_long"))]), controls(lengths, [ending])])
+    return Document(None, [Section(None, [Row(t("alerts.how_long"))]), controls(lengths[:2], lengths[2:])])
 
 
 def head_rows(t: Texts, worst: Sequence[Headline], count: int) -> list[Row]:
