@@ -158,6 +158,17 @@ name = "morning"
 kind = "briefing"
 cron = "30 7 * * *"
 
+[[jobs]]
+name = "site"
+kind = "watch"
+cron = "0 * * * *"
+check = "gone"
+
+[[checks]]
+name = "gone"
+kind = "file"
+path = "gone"
+
 [[checks]]
 name = "found"
 kind = "file"
@@ -174,6 +185,7 @@ def test_the_reference_has_the_keys_that_json_output_has(cli, tmp_path):
         "ticket note 1 Begun",
         "ticket check 1",
         "jobs run morning",
+        "jobs run site",
         "ask remember that I like tea",
     ):
         assert cli(*call.split()).exit_code == 0
