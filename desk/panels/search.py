@@ -10,7 +10,7 @@ from dawnpost.desk.panels import navigation, tickets
 from dawnpost.desk.search.things import FACTS, Hit, Thing
 from dawnpost.templates.texts import Texts
 
-SHOWN = 7
+SHOWN = 5
 
 
 def found(desk: Desk, words: str, hits: Sequence[Hit]) -> Document:

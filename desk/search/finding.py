@@ -16,6 +16,8 @@ from dawnpost.desk.today import agenda
 from dawnpost.state import candidates, memories
 from dawnpost.state.search import items, records, titled, waiting
 
+_FAIRLY_NEAR = 2.4
+
 
 class _Analysed(dict[tuple[int, Kind], dict[tuple[str, str], Terms]]):
     """The terms of what was last listed, for each viewer and kind."""
@@ -60,9 +62,9 @@ def relevant(hits: Sequence[Hit]) -> list[Hit]:
 
 
 async def best(desk: Desk, viewer: int, text: str, limit: int, kinds: Collection[Kind] = KINDS) -> list[Hit]:
-    """For a search box: what has every word of the text, or else what the text names, as a question does."""
+    """For a search box: what has every word of the text, else what the text names, else what is fairly near."""
     hits = await search(desk, viewer, text, kinds, 2 * limit)
-    return (_whole(text, hits) or relevant(hits))[:limit]
+    return (_whole(text, hits) or relevant(hits) or [hit for hit in hits if hit.match.nearness >= _FAIRLY_NEAR])[:limit]
 
 
 async def tickets(desk: Desk, viewer: int, text: str, limit: int) -> list[Ticket]:
