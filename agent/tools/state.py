@@ -186,7 +186,7 @@ async def find_candidates(query: CandidateQuery, call: Call) -> ToolResult:
         found = [hit.record for hit in hits if query.status in (None, hit.record.status)]
         found = [each for each in found if not period or period.holds(desk.day_of(each.found_at))][query.skip :]
     else:
-        between = period and (day_start(period.first, desk.zone), day_end(period.last, desk.zone))
+        between = (day_start(period.first, desk.zone), day_end(period.last, desk.zone)) if period else None
         found = await candidates.with_status(desk.db.read, viewer, query.status, ROWS + 1, query.skip, found=between)
     cursor = await briefing.last_cursor(desk, call.actor)
     changes = await changes_since(desk, viewer, cursor)
@@ -220,7 +220,7 @@ async def look_at_health(query: HealthQuery, call: Call) -> ToolResult:
         items = await system_items.of_tiles(desk, viewer, states, await systems.tiles(desk, viewer, states))
     else:
         since = day_start(period.first, desk.zone) if period else desk.now() - timedelta(days=1)
-        errors = await systems.errors(desk, viewer, since, period and day_end(period.last, desk.zone))
+        errors = await systems.errors(desk, viewer, since, day_end(period.last, desk.zone) if period else None)
         failed = {each.job.name for each in await jobs.standings(desk, viewer) if health.has_failed(each)}
         items = [each for each in await job_items.standings(desk, viewer) if each.origin in failed]
         items += system_items.of_errors(desk, states, errors)

@@ -63,7 +63,8 @@ async def _status_row(desk: Desk) -> Row:
     if not spending.has_model(desk):
         return Row(desk.texts("usage.no_model"))
     spent = await spending.spent_today(desk)
-    return Row(desk.texts("usage.today", model=settings.name, spent=spent, budget=settings.daily_budget_usd))
+    names = " → ".join(server.name for server in spending.servers(desk))
+    return Row(desk.texts("usage.today", model=names, spent=spent, budget=settings.daily_budget_usd))
 
 
 async def usage_panel(desk: Desk, actor: Actor) -> Document:
