@@ -78,6 +78,9 @@ def named_by(question: Question, today: date, roster: Sequence[Member] = ()) -> 
         before, answer = (before, answer) if named.small_talk else (named, turn.answer)
     named = _in_turn(question.text, before, answer, today, roster)
     here = [question.ticket] if question.ticket else []
+    pointing = here or question.replied_to or question.about or question.attachments or named.tickets
+    if not (pointing or named.small_talk or named.kinds or named.words or named.periods or named.people):
+        named = replace(named, cues=named.cues | {"plan"})  # "Status?" and "how are things?" ask about today.
     return replace(named, tickets=tuple(dict.fromkeys([*here, *named.tickets]))[:_MOST_TICKETS])
 
 
@@ -102,7 +105,7 @@ def _read(text: str, today: date, roster: Sequence[Member]) -> Named:
     periods, undated = find_periods(rest, today, past=past)
     if _RECALLS.search(folded):
         periods = sorted({*periods, *find_periods(rest, today)[0]})
-    cued = cues.find(words.fold(_NOISE.sub(" ", undated)))
+    cued = cues.find(words.fold(_NOISE.sub(" ", undated if periods else rest)))
     found = set(cued.cues)
     if past or (periods and all(each.last < today for each in periods)):
         found |= {"past", "closed"} if "finish" in found else {"past"}

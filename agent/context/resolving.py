@@ -51,6 +51,8 @@ class Resolved(Struct, frozen=True, kw_only=True):
     @property
     def whose(self) -> tuple[int, ...]:
         """The users whose work it asks about; none for everyone's."""
+        if self.changing:  # In "give it to Tom", Tom is not whose it is now.
+            return ()
         named = tuple(each.id for each in self.named.people)
         return named or ((self.question.actor.id,) if self.named.has("mine") and len(self.roster) > 1 else ())
 
@@ -86,6 +88,9 @@ async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Re
         kinds = [kind for kind in KINDS if kind != "command"]
         found = await finding.search(desk, viewer, named.searched, kinds=kinds, limit=_HITS)
         hits = finding.relevant(found)
+        if named.has("when", "agenda", "deadlines"):  # "Is the poster due before the retreat?" names two things.
+            others = {"event", "deadline"} - {hit.kind for hit in hits}
+            hits += [hit for hit in found if hit.kind in others and not hit.match.in_title.isdisjoint(named.words)][:2]
         if not any(_is_named(hit, named) for hit in hits):
             hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
         # A term's other words name the same thing, often in the other language.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from dawnpost.agent.context import freshness
 from dawnpost.agent.context.items import days
@@ -24,6 +25,8 @@ _WEEK = timedelta(6)
 _DEADLINES_AHEAD = timedelta(14)
 _FREE_DAYS = 14
 _COMING = 3
+_WHOLE = 6
+"""Up to so many events come with their links and attendees."""
 
 
 def asked_days(desk: Desk, asked: Resolved) -> Sequence[Period]:
@@ -51,70 +54,66 @@ def asked_days(desk: Desk, asked: Resolved) -> Sequence[Period]:
 async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     named, viewer, say = asked.named, asked.viewer, desk.texts.plain
     periods, hits = asked_days(desk, asked), [*asked.hits, *asked.of_people]
-    matched = _occurrences(desk, asked, [hit for hit in hits if hit.kind == "event"])
-    if not (periods or matched or named.has("overdue") or any(hit.kind == "deadline" for hit in hits)):
+    if not (periods or named.has("overdue") or any(hit.kind in ("event", "deadline") for hit in hits)):
         return []
-    stored_from, stored_until = sources.stored_days(desk)
-    every = await duties.all_deadlines(desk, viewer, stored_until)
-    now = named.has("overdue") or any(each.holds(desk.today()) for each in periods)
-    hidden = (await duties.until(desk, viewer, desk.today(), 1)).hidden if now else []
-    deadlines = _deadlines(desk, asked, periods, every)
-    deadlines += [each for each in _late(desk, every, hidden) if each not in deadlines] if now else []
-    listed = (
-        await _of_periods(desk, asked, periods)
-        if named.has("agenda") or not (named.has("deadlines") and deadlines)
-        else []
-    )
-    titles = {(hit.source, hit.title) for hit in asked.of("event")}
-    if within := [each for each in listed if (each.source, each.fact.title) in titles]:
-        matched = [*within, *(each for each in matched if (each.source, each.fact.title) not in titles)]
-    matched = [each for each in matched if each in listed] or (matched if asked.names("event") or not periods else [])
+    every = await duties.all_deadlines(desk, viewer, sources.stored_days(desk)[1])
+    deadlines, hidden = _deadlines(desk, asked, periods, every), []
+    if named.has("overdue") or any(each.holds(desk.today()) for each in periods):
+        hidden = (await duties.until(desk, viewer, desk.today(), 1)).hidden
+        deadlines += [each for each in _late(desk, every, hidden) if each not in deadlines]
+    # Where no source gives deadlines, people keep them in the calendar.
+    only_due = named.has("deadlines") and not named.has("agenda") and bool(deadlines or named.has("tickets"))
+    listed = await seen(desk, viewer, [] if only_due else await _of_periods(desk, asked, periods), every)
+    events = once_each(desk, listed, series_only=True) if sum(len(each.days) for each in periods) > 7 else listed
+    elsewhere = [hit for hit in hits if hit.kind == "event" and (not periods or asked.names("event"))]
+    titles = {each.fact.title for each in listed}
+    found = await seen(desk, viewer, _occurrences(desk, asked, [h for h in elsewhere if h.title not in titles]), every)
 
-    async def seen(events: list[Sourced[Event]]) -> list[Sourced[Appointment]]:
-        shown = duties.without_entries(events, every, desk.zone)
-        return (await agenda.as_seen(desk, viewer, shown, (stored_from, stored_until), None))[0] if shown else []
-
-    whole, events = await seen(matched), await seen(listed)
-    if periods:
-        whole = [each for each in whole if not _among(each, events)]
-    count, long = len(events), sum(len(each.days) for each in periods) > 7
-    events = _series_once(events) if long else events
-    lines = [*days.deadline_lines(desk, deadlines[:_LINES]), *days.event_lines(desk, whole, whole=True)]
+    lines = [*days.deadline_lines(desk, deadlines[:_LINES]), *days.event_lines(desk, found, whole=True)]
+    matched = {hit.title for hit in asked.of("event")}
     for each in events[:_LINES]:
-        lines += days.event_lines(desk, [each], whole=count <= _COMING * 2 or (each.source, each.fact.title) in titles)
+        lines += days.event_lines(desk, [each], whole=len(events) <= _WHOLE or each.fact.title in matched)
     states = await sources.states(desk, sources.visible(desk, viewer))
-    timed = {source.name for source in sources.timed(desk, viewer)}
-    unsure = [state for state in states if state.name in timed and not _is_sure(desk, state, periods)]
-    silent = (
-        days.silent(desk, unsure, lines, (min(periods).first, max(each.last for each in periods))) if periods else []
-    )
     more = len(events[_LINES:]) + len(deadlines[_LINES:])
-    summary = say(
-        "evidence.days",
-        periods=periods,
-        calendars=len(timed),
-        events=count if listed or not deadlines else None,
-        thinned=len(events) < count,
-        stored=None
-        if all(stored_from <= each.first and each.last <= stored_until for each in periods)
-        else (stored_from, stored_until),
-    )
     part = Part(
-        items=[*silent, *days.of_lines(desk, states, lines)],
-        records=[*deadlines[:_LINES], *whole, *events[:_LINES]],
-        summary=[*[summary] * bool(periods), *[say("today.hidden_evidence", count=len(hidden))] * bool(hidden)],
+        items=days.of_lines(desk, states, lines),
+        records=[*deadlines[:_LINES], *found, *events[:_LINES]],
+        summary=[say("today.hidden_evidence", count=len(hidden))] if hidden else [],
         left_out=[LeftOut(say("context.origin.agenda"), more, "limit")] if more else [],
     )
-    return [part]
+    if not periods:
+        return [part]
+    timed = {source.name for source in sources.timed(desk, viewer)}
+    counted = {"events": None if only_due else len(listed), "thinned": len(events) < len(listed)}
+    return [_coverage(desk, [state for state in states if state.name in timed], periods, lines, counted), part]
 
 
-def _is_sure(desk: Desk, state: Snapshot, periods: Sequence[Period]) -> bool:
-    covered = all(state.covers(each.first) and state.covers(each.last) for each in periods)
-    return covered and state.status == "ok" and freshness.of_source(desk, state) != "stale"
+def _coverage(
+    desk: Desk,
+    states: Sequence[Snapshot],
+    periods: Sequence[Period],
+    lines: Sequence[days.Line],
+    counted: dict[str, Any],
+) -> Part:
+    """Which days were looked at, and the sources whose silence about them cannot be trusted."""
+    stored, first, last = sources.stored_days(desk), min(periods).first, max(each.last for each in periods)
+    known = max(first, stored[0]), min(last, stored[1])
+    unsure = [
+        state
+        for state in states
+        if state.status != "ok" or freshness.of_source(desk, state) == "stale" or not all(map(state.covers, known))
+    ]
+    beyond = None if known == (first, last) else stored
+    told = desk.texts.plain("evidence.days", periods=periods, calendars=len(states), stored=beyond, **counted)
+    return Part(items=days.silent(desk, unsure, lines, (first, last)), summary=[told])
 
 
-def _among(event: Sourced[Appointment], others: Sequence[Sourced[Appointment]]) -> bool:
-    return any((each.fact.title, each.fact.start) == (event.fact.title, event.fact.start) for each in others)
+async def seen(
+    desk: Desk, viewer: int, events: Sequence[Sourced[Event]], deadlines: Sequence[Sourced[Deadline]]
+) -> list[Sourced[Appointment]]:
+    """Stored events as the viewer may see them, without those that stand for one of the deadlines."""
+    shown = duties.without_entries(events, deadlines, desk.zone)
+    return (await agenda.as_seen(desk, viewer, shown, sources.stored_days(desk), None))[0] if shown else []
 
 
 def _occurrences(desk: Desk, asked: Resolved, hits: Sequence[Hit]) -> list[Sourced[Event]]:
@@ -145,10 +144,16 @@ async def _of_periods(desk: Desk, asked: Resolved, periods: Sequence[Period]) ->
     return [each for each in within.values() if each.source in theirs or (each.source, each.fact.title) in about]
 
 
-def _series_once(events: Sequence[Sourced[Appointment]]) -> list[Sourced[Appointment]]:
-    """The events with only the first time of each series, so that a month's stand-ups do not crowd out the rest."""
-    firsts = {(each.source, each.fact.title): each for each in reversed(events) if each.fact.repeats}
-    return [each for each in events if not each.fact.repeats or firsts[each.source, each.fact.title] is each]
+def once_each(
+    desk: Desk, events: Sequence[Sourced[Appointment]], *, series_only: bool = False
+) -> list[Sourced[Appointment]]:
+    """One event of each title, the next or else the last, so that a month's stand-ups do not crowd out the rest."""
+    chosen: dict[object, Sourced[Appointment]] = {}
+    for place, each in enumerate(events):
+        name = place if series_only and not each.fact.repeats else (each.source, each.fact.title)
+        if name not in chosen or chosen[name].fact.start.day(desk.zone) < desk.today():
+            chosen[name] = each
+    return sorted(chosen.values(), key=lambda each: each.fact.start.start(desk.zone))
 
 
 def _deadlines(

@@ -30,10 +30,9 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     named = asked.named
     found = [hit.record for hit in asked.of("job")]
     every = await jobs.standings(desk, asked.viewer) if named.has("jobs", "briefing", "failed", "plan") else []
-    if named.has("jobs", "briefing") and not asked.names("job"):
-        listed = every
-    else:
-        listed = [each for each in every if health.has_failed(each)] if systems.asks_what_fails(desk, asked) else []
+    failed = [each for each in every if health.has_failed(each)] if systems.asks_what_fails(desk, asked) else []
+    listed = [each for each in every if named.has("jobs") or (named.has("briefing") and each.job.kind in RETELLING)]
+    listed = [*failed, *([] if asked.names() else listed)]
     standings = list({each.job.name: each for each in (*found, *listed)}.values())
     if not standings:
         return []
@@ -51,7 +50,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         items.of_output(desk, run, _FAILURE_ROOM if run.status == "failed" else _OUTPUT_ROOM)
         for each in standings
         if (run := each.last_run) and run.text and each.job.kind not in (*RETELLING, "reminder")
-        if (each in found or run.status == "failed") and _may_read(asked, each.job, run)
+        if each in (*found, *failed) and _may_read(asked, each.job, run)
     ]
     told = await _retold(desk, asked, found or every) if named.has("briefing") and not named.has("when") else []
     return [part, Part(items=outputs[:_OUTPUTS]), *told]

@@ -67,6 +67,7 @@ def _lists(desk: Desk, asked: Resolved) -> list[tuple[State, Period | None]]:
         return []  # In "is the lease done?", the state is asked of that one ticket.
     if states:
         timed = [(state, each) for state in states for each in (periods if state in ("closed", "opened") else [None])]
+        timed += [("due", each) for each in named.periods if named.has("deadlines") and not named.past]
         return [*timed, *([("overdue", None)] if states == ["urgent"] else [])]
     if named.has("summary") and not (asked.question.attachments or asked.question.replied_to or asked.question.about):
         week = next(iter(named.periods), Period(today - timedelta(7), today))
@@ -80,7 +81,8 @@ def _lists(desk: Desk, asked: Resolved) -> list[tuple[State, Period | None]]:
         pressing: list[tuple[State, Period | None]] = [("overdue", None), ("urgent", None)]
         now = any(each.holds(today) for each in days)
         due: list[tuple[State, Period | None]] = [("due", each) for each in days if each.last >= today]
-        plain: list[tuple[State, Period | None]] = [("active", None)] if named.has("tickets") and now else []
+        undated = now and named.has("tickets") and not named.has("deadlines")
+        plain: list[tuple[State, Period | None]] = [("active", None)] if undated else []
         return [*due, *(pressing[: 1 + named.has("plan")] if now else []), *plain]
     if named.has("tickets") and not (named.has("failed", "jobs") or asked.names()):
         return [("active", None)]
@@ -126,7 +128,9 @@ async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
     decisions = named.has("decisions") and not any(
         hit.match.share >= 0.5 or hit.match.in_title for hit in asked.of("ticket")
     )
-    begun = asked.lost and any(each.first < desk.today() for each in named.periods)
+    # "이번 주에 해치운 거" and "what we tackled this week" are past by a verb that is no cue.
+    untensed = asked.lost and any(word.endswith("ed") or not word.isascii() for word in named.words)
+    begun = untensed and any(each.first < desk.today() for each in named.periods)
     happened = (begun or (named.past and (named.periods or named.people))) and named.kinds <= {"tickets", "summary"}
     if asked.changing or not (decisions or (happened and not asked.names())):
         return []

@@ -14,7 +14,6 @@ from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.parts import day
 from dawnpost.agent.context.resolving import Resolved
 from dawnpost.agent.memory import packs
-from dawnpost.core.agenda import Appointment
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
@@ -22,7 +21,6 @@ from dawnpost.desk.jobs import jobs
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import agenda, duties, systems
 from dawnpost.state import memories, tickets
-from dawnpost.state.snapshots import Sourced
 
 _MOST = 24
 _FEW = 8
@@ -40,7 +38,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         return bool(_HANGUL.search(title)) != korean
 
     items: list[EvidenceItem] = []
-    if named.has("free", "jobs", "briefing"):
+    if named.has("free", "jobs", "briefing") or (asked.changing and named.kinds):
         items = []
     elif asked.changing:
         items = await _tickets(desk, asked, foreign)
@@ -56,23 +54,23 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
 
 
 async def _coming(desk: Desk, asked: Resolved, wanted: Callable[[str], bool]) -> list[EvidenceItem]:
-    """The next time of each event, and the open deadlines, beyond the days that the pack has already."""
-    viewer, today = asked.viewer, desk.today()
+    """One time of each event, and the open deadlines, beyond the days that the pack has already."""
+    viewer, today, (stored_from, stored_until) = asked.viewer, desk.today(), sources.stored_days(desk)
     shown = day.asked_days(desk, asked)
-    last = max([today, *(each.last for each in shown)])
-    titles = [each for each in await agenda.upcoming_titles(desk, viewer) if wanted(each.title)]
-    events = [
-        Sourced(each.source, Appointment(title=each.title, start=each.first), viewer)
-        for each in titles
-        if not (shown and asked.named.has("agenda") and each.first.day(desk.zone) <= last)
-    ]
+    every = await duties.all_deadlines(desk, viewer, stored_until)
     deadlines = [
         each
-        for each in await duties.all_deadlines(desk, viewer, sources.stored_days(desk)[1])
+        for each in every
         if wanted(each.fact.title) and not any(period.holds(each.fact.due.day(desk.zone)) for period in shown)
-        if each.fact.is_open or each.fact.due.day(desk.zone) >= today
+        if each.fact.is_open or asked.named.past or each.fact.due.day(desk.zone) >= today
     ]
-    lines = [*days.deadline_lines(desk, deadlines[:_MOST]), *days.event_lines(desk, events[:_MOST])]
+    titles = [each for each in await agenda.upcoming_titles(desk, viewer) if wanted(each.title)][:_MOST]
+    first, last = stored_from if asked.named.past else today, max([today, *(t.first.day(desk.zone) for t in titles)])
+    stored = [each for each in await agenda.stored_events(desk, viewer, first, last) if wanted(each.fact.title)]
+    events = day.once_each(desk, await day.seen(desk, viewer, stored, every))
+    if asked.named.has("agenda"):
+        events = [each for each in events if not any(period.holds(each.fact.start.day(desk.zone)) for period in shown)]
+    lines = [*days.deadline_lines(desk, deadlines[:_MOST]), *days.event_lines(desk, events[-_MOST - _FEW :])]
     return days.of_lines(desk, await sources.states(desk, sources.timed(desk, viewer)), lines)
 
 

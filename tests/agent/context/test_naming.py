@@ -27,7 +27,7 @@ def days(found):
     ("text", "kinds"),
     [
         ("what did we finish?", {"closed"}),
-        ("what do I need to finish?", set()),
+        ("what do I need to finish?", {"plan"}),
         ("what must get done?", {"plan"}),
         ("블로그 로그인", set()),
         ("로그에 오류 있어?", {"systems", "failed"}),

@@ -105,3 +105,7 @@ _PIECES = [
 @given(st.lists(st.sampled_from([*_PIECES, " ", " "])).map("".join) | st.text(), st.booleans())
 def test_any_text_gives_periods_that_run_forward(text, past):
     assert all(each.first <= each.last for each in find_periods(text, THURSDAY, past=past)[0])
+
+
+def test_the_end_of_a_word_is_not_read_as_a_number():
+    assert find_periods("내일 급한 일 기한", THURSDAY) == (find_periods("내일", THURSDAY)[0], "급한 일 기한")
