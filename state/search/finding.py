@@ -8,10 +8,9 @@ from math import log
 from typing import NamedTuple, Protocol
 
 from dawnpost.core import codec
-from dawnpost.core.search.matching import NEAR
 from dawnpost.core.search.periods import period
 from dawnpost.core.search.rank import IN_PERIOD, SPEAKER, Question, Turn, rank
-from dawnpost.core.search.words import named_author, query_terms, telling_terms, words
+from dawnpost.core.search.words import named_author, query_terms, words
 from dawnpost.core.time import day_start
 from dawnpost.state.search import postings
 from dawnpost.state.search.items import month_term
@@ -53,8 +52,6 @@ Compare = Callable[[str, int], Awaitable[Meaning]]
 
 class Hit(NamedTuple):
     item: int
-    matches: bool
-    """False for one that was found only by its neighbours, its date or a syllable."""
 
 
 @dataclass(frozen=True)
@@ -88,11 +85,7 @@ class Finder:
         seeds = await Finder(self.sql, stocked)._seeds(question, counts, days, max(_SEEDS, limit))
         meaning = await comparing if comparing else None
         turns = await self._around(seeds + (meaning.best if meaning else []))
-        nearness, telling = meaning.of(turns) if meaning else {}, telling_terms(topic)
-        return [
-            Hit(turns[key].item, nearness.get(key, 0) >= NEAR or not telling.isdisjoint(turns[key].terms.split()))
-            for key in rank(question, turns, nearness)[:limit]
-        ]
+        return [Hit(turns[key].item) for key in rank(question, turns, meaning.of(turns) if meaning else {})[:limit]]
 
     async def _counts(self, terms: list[str]) -> tuple[dict[str, int], list[str]]:
         """How many items hold each term that occurs, in the order given; and the shelves that are not empty."""
