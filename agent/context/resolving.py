@@ -89,8 +89,8 @@ async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Re
         found = await finding.search(desk, viewer, named.searched, kinds=kinds, limit=_HITS)
         hits = finding.relevant(found)
         if named.has("when", "agenda", "deadlines"):  # "Is the poster due before the retreat?" names two things.
-            others = {"event", "deadline"} - {hit.kind for hit in hits}
-            hits += [hit for hit in found if hit.kind in others and not hit.match.in_title.isdisjoint(named.words)][:2]
+            lacking = {"event", "deadline"} - {hit.kind for hit in hits}
+            hits += [hit for hit in found if hit.kind in lacking and not hit.match.in_title.isdisjoint(named.words)][:2]
         if not any(_is_named(hit, named) for hit in hits):
             hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
         # A term's other words name the same thing, often in the other language.

@@ -66,9 +66,10 @@ def _lists(desk: Desk, asked: Resolved) -> list[tuple[State, Period | None]]:
     if asked.names("ticket") and not (asked.labels or named.has("summary") or (states and named.periods)):
         return []  # In "is the lease done?", the state is asked of that one ticket.
     if states:
-        timed = [(state, each) for state in states for each in (periods if state in ("closed", "opened") else [None])]
+        timed: list[tuple[State, Period | None]] = []
+        timed += [(state, each) for state in states for each in (periods if state in ("closed", "opened") else [None])]
         timed += [("due", each) for each in named.periods if named.has("deadlines") and not named.past]
-        return [*timed, *([("overdue", None)] if states == ["urgent"] else [])]
+        return [*timed, ("overdue", None)] if states == ["urgent"] else timed
     if named.has("summary") and not (asked.question.attachments or asked.question.replied_to or asked.question.about):
         week = next(iter(named.periods), Period(today - timedelta(7), today))
         return [("closed", week), ("blocked", None), ("started", None)]
