@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK, id_text
-from dawnpost.core.settings.alerts import Notify
 
 Status = Literal["firing", "acknowledged", "resolved"]
 Severity = Literal["critical", "warning", "info"]
@@ -33,7 +32,8 @@ class Signal(Struct, frozen=True, kw_only=True):
 class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Where an alert is posted and whom it reaches. What is left out comes from `[alerts]`."""
 
-    notify: Notify = ()
+    notify: tuple[int, ...] = ()
+    on_call: bool = False
     escalate_minutes: int | None = None
     channel: int | None = None
     reader: int = DESK

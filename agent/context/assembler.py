@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context import rules, skills, wording
 from dawnpost.agent.context.part import Part, Priority, Record, admit
+from dawnpost.agent.context.parts import alerts
 from dawnpost.agent.context.parts import (
     candidates,
     conversation,
@@ -58,6 +59,8 @@ _PARTS: tuple[Callable[[Desk, Resolved], Awaitable[list[Part]]], ...] = (
     day.gather,
     tickets.gather,
     ledger.gather,
+    alerts.gather,
+    alerts.gather_on_call,
     systems.gather,
     systems.gather_github,
     jobs.gather,

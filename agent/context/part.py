@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.agenda import Appointment
+from dawnpost.core.alerts import Alert
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import (
     Compartment,
@@ -27,7 +28,7 @@ from dawnpost.state.snapshots import Snapshot, Sourced
 
 Record = (
     Ticket | Sourced[Appointment] | Sourced[Deadline] | Sourced[Task] | FreeDay | Standing | ShownTile | ErrorGroup
-    | Snapshot | Candidate | Memory | Member | DeskCommand
+    | Snapshot | Candidate | Memory | Member | DeskCommand | Alert
 )  # fmt: skip
 
 

@@ -18,11 +18,11 @@ DOMAINS = {
     "tickets": (("tickets",), "tickets workload decisions summary closed overdue unassigned blocked started ticket"),
     "github": (("GitHub",), "github task"),
     "jobs": (("job runs", "incidents"), "jobs briefing job"),
-    "systems": (("status tiles", "logs", "job runs"), "systems sources failed tile error"),
+    "systems": (("alerts", "status tiles", "logs", "job runs"), "systems sources failed tile error alerts alert"),
     "memory": (("memories",), "memory"),
     "files": (("workspaces",), "files"),
     "agenda": (("calendars", "deadlines", "tickets"), "agenda deadlines free plan period event deadline"),
-    "people": (("members",), "people person"),
+    "people": (("members",), "people person on_call"),
     "desk": (("commands", "spending"), "help spend"),
     GENERAL: ((), ""),
 }

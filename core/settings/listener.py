@@ -8,7 +8,7 @@ from msgspec import Meta
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
-from dawnpost.core.settings.alerts import Minutes, Notify, read_notify
+from dawnpost.core.settings.alerts import Minutes
 from dawnpost.core.settings.entries import NAME_LIMIT, Id, require_distinct
 from dawnpost.core.tables import Options
 
@@ -46,7 +46,8 @@ class Webhook(Options):
     template: str = ""
     issue_label: str = ""
     stale_after_hours: Annotated[float, Meta(gt=0, le=24 * 366)] = 24
-    notify: Notify = ()
+    notify: tuple[Id, ...] = ()
+    on_call: bool = False
     escalate_minutes: Minutes | None = None
     urgent: bool = False
     """All its alerts are critical."""
@@ -61,7 +62,6 @@ class Webhook(Options):
                 _check(self.name, key, secret)
         if (self.kind == "heartbeat") != bool(self.silent_minutes):
             raise BadInput("listener.silent_minutes")
-        self.notify = read_notify(self.notify)
 
 
 class Listener(Options):

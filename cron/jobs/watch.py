@@ -12,7 +12,8 @@ from dawnpost.core.alerts import Alert, Origin, Route, Signal
 from dawnpost.core.checks import CheckResult
 from dawnpost.core.documents import Document
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.settings.alerts import Minutes, Notify, read_notify
+from dawnpost.core.settings.alerts import Minutes
+from dawnpost.core.settings import Id
 from dawnpost.core.tables import Options
 from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
@@ -30,11 +31,9 @@ class WatchOptions(Options):
     failures: Annotated[int, Meta(ge=1, le=100)] = 1
     """How many in a row it takes to fire."""
     open_ticket: bool = False
-    notify: Notify = ()
+    notify: tuple[Id, ...] = ()
+    on_call: bool = False
     escalate_minutes: Minutes | None = None
-
-    def __post_init__(self) -> None:
-        self.notify = read_notify(self.notify)
 
 
 class Watched(Struct, frozen=True):
@@ -83,7 +82,7 @@ async def _signal(options: WatchOptions, request: JobRequest, result: CheckResul
     job, t = request.job, request.desk.texts
     channel = None if job.user or job.channel == request.desk.settings.discord.channel else job.channel
     route = Route(
-        notify=options.notify, escalate_minutes=options.escalate_minutes, channel=channel, reader=job.user or DESK
+        notify=options.notify, on_call=options.on_call, escalate_minutes=options.escalate_minutes, channel=channel, reader=job.user or DESK
     )
     origin = Origin(kind="watch", name=job.name, route=route, audience=request.owner, check=options.check)
     signal = Signal(key="check", firing=not result.passed)

@@ -1,12 +1,11 @@
 """The demo's alerts: one that cleared overnight, and one that fires as the demo opens."""
 
 from dawnpost.core.alerts import Origin, Route, Signal
-from dawnpost.core.settings.alerts import ON_CALL
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.alerts import alerts, announcing
 from dawnpost.desk.desk import Desk
 
-_MONITOR = Origin(kind="webhook", name="prometheus", route=Route(notify=(ON_CALL,), escalate_minutes=0))
+_MONITOR = Origin(kind="webhook", name="prometheus", route=Route(on_call=True, escalate_minutes=0))
 
 
 async def _send(desk: Desk, signal: Signal) -> None:

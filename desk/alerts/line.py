@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from dawnpost.core.alerts import Called, Route
 from dawnpost.core.people import DESK
-from dawnpost.core.settings.alerts import ON_CALL
 from dawnpost.desk import people, quiet
 from dawnpost.desk.alerts import on_call
 from dawnpost.desk.conversations import channels
@@ -28,17 +27,12 @@ async def of(desk: Desk, route: Route, audience: int) -> Line:
     known, owners = await people_rows.everyone(desk.db.read), desk.settings.discord.owners
     seen = await channels.last_seen(desk)
     roles = {*(seen.roles if seen else ()), *(role for each in known for role in each.roles)}
-    first: list[int] = []
-    backups: list[int] = []
-    duty = on_call.OnCall()
-    for entry in route.notify or (desk.settings.alerts.notify if audience == DESK else (audience,)):
-        if entry == ON_CALL:
-            duty = await on_call.read(desk)
-            first += [*(duty.turns[0] if duty.turns else ()), *(owners if duty.doubt else ())]
-            backups += (user for turn in duty.turns[1:] for user in turn)
-        elif int(entry) in roles or await on_call.can_take_a_turn(desk, int(entry)):
-            first.append(int(entry))
-    first = list(dict.fromkeys(first or owners))
+    wish = route if route.notify or route.on_call or audience != DESK else desk.settings.alerts
+    duty = await on_call.read(desk) if wish.on_call else on_call.OnCall()
+    first = [*(duty.turns[0] if duty.turns else ()), *(owners if duty.doubt else ())]
+    first += [each for each in wish.notify if each in roles or await on_call.can_take_a_turn(desk, each)]
+    first = list(dict.fromkeys(first or (owners if audience == DESK else (audience,))))
+    backups = [user for turn in duty.turns[1:] for user in turn]
     called = Called(
         users=tuple(each for each in first if each not in roles),
         roles=tuple(each for each in first if each in roles),

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from dawnpost.core.errors import Phrase
@@ -14,6 +15,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.state import people as people_rows
 from dawnpost.state import snapshots
+from dawnpost.templates.texts import Texts
 
 _TURN = re.compile(r"\bon[\s_‐‑–-]?(?:call|duty)\b|온콜|당직|당번", re.IGNORECASE)
 _BACKUP = re.compile(
@@ -31,6 +33,10 @@ class OnCall(Struct, frozen=True):
     """Who is on call now, and then their backups. Several may share a turn."""
     doubt: Phrase | None = None
     """Why it cannot be told, or not for certain."""
+
+    def in_words(self, t: Texts) -> list[Markup]:
+        lines = [t("alerts.on_call.now", turns=self.turns)] if self.turns else []
+        return lines + ([t("alerts.stand_in", why=self.doubt)] if self.doubt else [])
 
 
 def calendars(desk: Desk) -> list[Source]:

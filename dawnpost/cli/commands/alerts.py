@@ -85,9 +85,7 @@ async def show_on_call(desk: Desk, actor: Actor) -> Output:
     """Read the calendars, and say who is on call."""
     await sources.refresh(desk, on_call.calendars(desk))
     t, duty = desk.texts, await on_call.read(desk)
-    rows = [Row(t("alerts.on_call.now", turns=duty.turns))] if duty.turns else []
-    rows += [Row(t("alerts.stand_in", why=duty.doubt))] if duty.doubt else []
     first, *backups = [[id_text(user) for user in turn] for turn in duty.turns or [()]]
     doubt = duty.doubt and t.plain_phrase(duty.doubt)
     data = {"on_call": first, "backups": [user for turn in backups for user in turn], "doubt": doubt}
-    return Output(data, lambda: Document(None, [Section(None, rows)]))
+    return Output(data, lambda: Document(None, [Section(None, list(map(Row, duty.in_words(t))))]))

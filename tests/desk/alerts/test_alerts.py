@@ -197,7 +197,6 @@ async def test_only_resolved_alerts_expire(monitor, clock):
         ("github", {"token": TOKEN}, "listener.no_secret"),
         ("heartbeat", {"token": TOKEN}, "listener.silent_minutes"),
         ("dawnpost", {"token": "short"}, "listener.weak_secret"),
-        ("dawnpost", {"token": TOKEN, "notify": ["Priya"]}, "alerts.bad_notify"),
     ],
 )
 def test_a_slip_in_a_webhook_is_named(tmp_path, kind, keys, why):

@@ -3,7 +3,9 @@ import pytest
 from dawnpost.desk.alerts import on_call
 from dawnpost.desk.sources import sources
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import MEMBER, OWNER
+from tests.standins.discord import MEMBER, OWNER, ROLE
+from tests.support.packs import question
+from dawnpost.agent.context.assembler import build_pack
 from tests.support.desks import entry
 
 WEEK = ("DTSTART;VALUE=DATE:20260309", "DTEND;VALUE=DATE:20260316")
@@ -45,7 +47,7 @@ async def test_a_private_calendar_is_not_read(make_desk, tmp_path):
 
 async def test_the_turn_is_pinged_then_the_backup_and_in_doubt_the_owners(monitor, discord, tmp_path):
     tables = rota(tmp_path, ("On-call: Priya", WEEK), ("On-call backup: Sam", WEEK))
-    await monitor.start(tables=tables + '[alerts]\nnotify = ["on-call"]\n')
+    await monitor.start(tables=tables + "[alerts]\non_call = true\n")
     await monitor.send()
     await monitor.wait(15)
     assert monitor.messages[0].notified == {MEMBER} and len(discord.dms(302)) == 1 and not discord.dms(OWNER)
@@ -54,3 +56,27 @@ async def test_the_turn_is_pinged_then_the_backup_and_in_doubt_the_owners(monito
     await monitor.wait(60)
     await monitor.send("Another")
     assert monitor.messages[1].notified == {MEMBER, OWNER} and "rota could not be read" in monitor.messages[1].text
+
+
+async def test_the_pack_has_the_open_alerts_the_cleared_ones_and_who_is_on_call(monitor, tmp_path):
+    async def evidence(text):
+        return "\n".join(each.text for each in (await build_pack(monitor.desk, question(text))).evidence_context)
+
+    await monitor.start(tables=rota(tmp_path, ("On-call: Priya", WEEK)))
+    for title, status in [("Replica lag", "firing"), ("Replica lag", "resolved"), ("Disk full", "firing")]:
+        await monitor.send(title, status=status)
+
+    for text in ("Any alerts overnight?", "밤사이 경보 있었어?", "Is anything broken?"):
+        assert "Disk full · Firing" in (found := await evidence(text)) and "Replica lag · Resolved" in found
+    assert "Replica lag" in await evidence("What happened with the replica?")
+    assert "On call: @Priya" in await evidence("Who is on call?") and "@Priya" in await evidence("오늘 당직 누구야?")
+    assert "Disk full" not in await evidence("Thanks!")
+
+
+async def test_an_owner_sets_whom_alerts_reach_in_the_settings(monitor, discord, tmp_path):
+    await monitor.start(tables=rota(tmp_path, ("On-call: Priya", WEEK)))
+    form = await discord.click(await discord.slash("settings"), "dp1:settings.edit:desk:alerts", forged=True)
+    preview = await discord.submit(form, {"alerts.on_call": "true", "alerts.notify": [ROLE]})
+    await discord.click(preview, "Save")
+    await monitor.send()
+    assert monitor.messages[-1].notified == {MEMBER, ROLE}
