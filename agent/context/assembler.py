@@ -16,8 +16,8 @@ from msgspec.structs import replace
 
 from dawnpost.agent.context import rules, skills, wording
 from dawnpost.agent.context.part import Part, Priority, Record, admit
-from dawnpost.agent.context.parts import alerts
 from dawnpost.agent.context.parts import (
+    alerts,
     candidates,
     conversation,
     day,

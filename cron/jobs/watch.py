@@ -12,8 +12,8 @@ from dawnpost.core.alerts import Alert, Origin, Route, Signal
 from dawnpost.core.checks import CheckResult
 from dawnpost.core.documents import Document
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.settings.alerts import Minutes
 from dawnpost.core.settings import Id
+from dawnpost.core.settings.alerts import Minutes
 from dawnpost.core.tables import Options
 from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
@@ -82,7 +82,11 @@ async def _signal(options: WatchOptions, request: JobRequest, result: CheckResul
     job, t = request.job, request.desk.texts
     channel = None if job.user or job.channel == request.desk.settings.discord.channel else job.channel
     route = Route(
-        notify=options.notify, on_call=options.on_call, escalate_minutes=options.escalate_minutes, channel=channel, reader=job.user or DESK
+        notify=options.notify,
+        on_call=options.on_call,
+        escalate_minutes=options.escalate_minutes,
+        channel=channel,
+        reader=job.user or DESK,
     )
     origin = Origin(kind="watch", name=job.name, route=route, audience=request.owner, check=options.check)
     signal = Signal(key="check", firing=not result.passed)

@@ -32,7 +32,9 @@ Target = int | Post
 
 def origin_of(desk: Desk, webhook: Webhook) -> Origin:
     audience = (webhook.user or people.operator(desk).id) if webhook.private else DESK
-    route = Route(notify=webhook.notify, on_call=webhook.on_call, escalate_minutes=webhook.escalate_minutes, reader=audience)
+    route = Route(
+        notify=webhook.notify, on_call=webhook.on_call, escalate_minutes=webhook.escalate_minutes, reader=audience
+    )
     return Origin(kind="webhook", name=webhook.name, route=route, audience=audience)
 
 
