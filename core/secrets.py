@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-_SHORTEST = 8
+CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
+"""Found in the name of a variable whose value is to be masked."""
+
+SHORTEST = 8
 """A shorter value would be found by chance in ordinary text."""
 
 
@@ -32,6 +35,6 @@ class Secret:
 
 def redact(text: str, secrets: Iterable[Secret], mask: str = "***") -> str:
     for value in sorted((secret.reveal() for secret in secrets), key=len, reverse=True):
-        if len(value) >= _SHORTEST:
+        if len(value) >= SHORTEST:
             text = text.replace(value, mask)
     return text

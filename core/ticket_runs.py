@@ -102,7 +102,10 @@ def terms(ticket: Ticket) -> str:
 # Whose words reach the agent.
 
 
-_WORDLESS = {"start", "tick", "untick", "checked", "refused", "waiting", "wait_stopped", "share", "private", "work"}
+_WORDLESS = {
+    *("start", "tick", "untick", "checked", "refused", "waiting", "wait_stopped", "share", "private", "no_thread"),
+    *("marked", "removed", "unlink", "released", "work", "work_stopped", "run_stopped"),
+}
 _WORDLESS_FIELDS = {"due", "priority", "assignee"}
 
 

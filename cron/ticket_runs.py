@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from dawnpost.agent.tasks import run_steps
 from dawnpost.agent.tasks.run_steps import ServeTools, Steps
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import Actor
+from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.ticket_runs import KEPT_FOR, TicketRun
 from dawnpost.cron.worker import Worker
 from dawnpost.desk import background, people
@@ -29,6 +31,8 @@ log = logging.getLogger(__name__)
 MOST_STARTS = 10
 """A step that was cut short this often may be what kills the process."""
 POLL_SECONDS = 0.3
+THREAD_WAIT = timedelta(seconds=30)
+"""How long a new run waits for its ticket's thread, so that all its messages go there."""
 
 
 def _lane(run: TicketRun) -> str:
@@ -70,7 +74,7 @@ async def _take_step(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> Non
     assert ticket
     steps = None
     try:
-        runner = runs.runner_named(desk, run.runner)
+        runner = runner_named(desk.settings.runners, run.runner)
         people.require_owner(await people.admit_by_id(desk, run.actor))
         if str(runner.repository or "") != run.repository:
             raise Refused("runners.other_repository", runner=run.runner)
@@ -169,6 +173,8 @@ class Runs(Worker):
         unfinished = await ticket_runs.unfinished(desk.db.read)
         for run in sorted(unfinished, key=lambda each: each.state == "queued"):  # What was cut short comes first.
             await background.attempt(desk, f"the message of run {run.id}", partial(runs.show_progress, desk, run))
+            if desk.now() < run.started_at + THREAD_WAIT and await ticket_runs.awaits_thread(desk.db.read, run):
+                continue
             busy = self._lanes.get(lane := _lane(run))
             if (busy is None or busy.done()) and (run.is_due(desk.now()) or await _is_moot(desk, run)):
                 self._lanes[lane] = asyncio.create_task(self._advance(run), name=f"run {run.id}")

@@ -13,6 +13,7 @@ from dawnpost import settings_file
 from dawnpost.core.errors import BadInput
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source, Tables
+from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.settings.edits import OWN_VARIABLE, Table, expand
 from dawnpost.core.settings.entries import check_templates, require_distinct
 from dawnpost.core.tables import read_table, secrets_in
@@ -87,8 +88,19 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
         secrets=(),
     )
     check_templates(settings.ticket_templates, settings.checks)
+    for job in settings.jobs:
+        if job.kind == "ticket" and job.options.runner:
+            _require_runner(settings, job)
     typed = (Secret(value) for name, value in variables.items() if re.fullmatch(OWN_VARIABLE, name))
-    return replace(settings, secrets=tuple(dict.fromkeys((*secrets_in(settings), *typed))))
+    given = (secret for runner in settings.runners for secret in runner.secrets(variables.values()))
+    return replace(settings, secrets=tuple(dict.fromkeys((*secrets_in(replace(settings, runners=())), *typed, *given))))
+
+
+def _require_runner(settings: Settings, job: Job) -> None:
+    try:
+        runner_named(settings.runners, job.options.runner)
+    except BadInput as problem:
+        raise BadInput("settings.in_table", where=f"[[jobs]] {job.name}", problem=problem.phrase) from None
 
 
 def language_of(path: Path) -> Language:

@@ -49,8 +49,8 @@ async def has_message(sql: Sql, topic: str) -> bool:
     return bool(await sql.value("SELECT 1 FROM live_messages WHERE topic = ?", topic))
 
 
-async def awaits_thread(sql: Sql, ticket: Ticket) -> bool:
-    return bool(await sql.value("SELECT 1 FROM wanted_threads WHERE ticket = ?", ticket.id))
+async def awaits_thread(sql: Sql, run: TicketRun) -> bool:
+    return bool(await sql.value("SELECT 1 FROM wanted_threads WHERE ticket = ?", run.ticket))
 
 
 async def stop_all(sql: Sql, now: datetime) -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
 from dawnpost.core.errors import Phrase
+from dawnpost.core.settings.agents import runner_named
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import run_messages, runs, tickets
@@ -24,7 +25,7 @@ async def _plan(asker: Asker, arguments: Run) -> Plan[Run]:
     desk, t = asker.desk, asker.desk.texts
     people.require_owner(asker.actor)
     ticket = require_active(await tickets.get(desk, asker.reader, arguments.id))
-    runner = runs.runner_named(desk, arguments.runner)
+    runner = runner_named(desk.settings.runners, arguments.runner)
     lines = [
         t("runners.propose", ticket=ticket),
         t("runners.offer", runner=runner, ticket=ticket, branch=runner.branch_for(ticket.id)),

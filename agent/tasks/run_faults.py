@@ -1,21 +1,18 @@
 """What keeps a runner's commit from being pushed, whatever its checks say."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dawnpost.core.credentials import holds_token
 from dawnpost.core.errors import Phrase
+from dawnpost.core.secrets import SHORTEST
 from dawnpost.core.settings import Settings
 from dawnpost.core.ticket_runs import Change, TicketRun, patterns, touches
 from dawnpost.core.tickets import Ticket
-from dawnpost.plugins.checks.command import CREDENTIAL_NAME
 from dawnpost.plugins.redaction import secrets_in
 from dawnpost.plugins.worktrees import Store
 
-_LINK = "120000"
-_SHORTEST_SECRET = 8
+_LINK, _REPOSITORY = "120000", "160000"
 NAMED = 8
 
 
@@ -40,20 +37,16 @@ def of_paths(settings: Settings, run: TicketRun, ticket: Ticket, changes: Sequen
         if any(touches(path, area) for path in (change.path, leads_to.get(change.path)) if path for area in areas)
     ]
     outside = [path for path, real in leads_to.items() if real is None or ".git" in real.split("/")]
-    return _fault("no_touch", forbidden) + _fault("link", outside)
+    nested = [change.path for change in changes if (change.mode, change.status) == (_REPOSITORY, "A")]
+    declared = any(change.path == ".gitmodules" for change in changes)
+    return _fault("no_touch", forbidden) + _fault("link", outside) + _fault("nested", [] if declared else nested)
 
 
 def _secrets(settings: Settings) -> list[str]:
-    """The secrets that no commit may hold. A source's public address, or a model's name in `env`, is none."""
-    harmless = {
-        value
-        for each in (*settings.runners, *settings.mcp_servers)
-        for name, value in each.env.items()
-        if not (re.search(f"{CREDENTIAL_NAME}|_pat$", name) or holds_token(value.reveal()))
-    }
-    values = (secret.reveal() for secret in settings.secrets if secret not in harmless)
+    """The secrets that no commit may hold. A source's public address is none."""
+    values = (secret.reveal() for secret in settings.secrets)
     parts = (part for value in values for part in (secrets_in(value) if "://" in value else [value]))
-    return [line for part in parts if len(line := max(part.split("\n"), key=len)) >= _SHORTEST_SECRET]
+    return [line for part in parts if len(line := max(part.split("\n"), key=len)) >= SHORTEST]
 
 
 async def of_content(settings: Settings, run: TicketRun, store: Store) -> list[Phrase]:

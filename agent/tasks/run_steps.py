@@ -239,10 +239,7 @@ class Steps:
             elif run.approved or (self.runner.publish == "auto" and ticket.checks):
                 await runs.save(desk, sql, replace(run, step="push"))
             else:
-                run = await runs.save(desk, sql, replace(run, step="review"))
-                await post(
-                    desk, sql, ticket, run_messages.calling(desk, run, await runs.review(desk, sql, run, ticket))
-                )
+                await runs.ask_for_review(desk, sql, run, ticket)
 
     async def push(self) -> None:
         desk, run, store = self.desk, self.run, await self._store()

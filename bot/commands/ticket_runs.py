@@ -4,6 +4,7 @@ from dawnpost.bot.commands.tickets import named_ticket, ticket_option
 from dawnpost.bot.routes import Call, Routes
 from dawnpost.core.documents import Button, Document, Field, Form, Row, Section, controls
 from dawnpost.core.errors import BadInput, Refused
+from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.tickets import TEXT_LIMIT
 from dawnpost.desk import people
@@ -26,7 +27,7 @@ async def offer(call: Call) -> Document:
     if run and not run.ending:
         if not run.held:
             raise Refused("runners.already", id=ticket.id, runner=run.runner)
-        runners = (runs.runner_named(desk, run.runner),)
+        runners = (runner_named(desk.settings.runners, run.runner),)
     if not runners:
         raise BadInput("runners.unknown", name="", nearest="", known=[])
     rows = [
@@ -43,7 +44,10 @@ async def offer(call: Call) -> Document:
 
 async def _shown(call: Call, run: TicketRun) -> Document:
     _, ticket = await runs.find(call.desk, call.actor, run.id)
-    return run_messages.progress(call.desk, run, ticket)
+    shown = run_messages.progress(call.desk, run, ticket)
+    if not run.ending:  # This answer is not redrawn.
+        shown.sections[0].rows.append(Row(call.t("runners.follow", ticket=ticket), quiet=True))
+    return shown
 
 
 @routes.action("run.start")

@@ -1,7 +1,7 @@
 """The entries of `[[specialists]]`, `[[mcp_servers]]` and `[[runners]]`: whom the desk may call on, and for whom."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,11 +9,11 @@ from msgspec import Meta
 
 from dawnpost.core.checks import PARAMETERS
 from dawnpost.core.errors import BadInput
-from dawnpost.core.markup import is_link
+from dawnpost.core.markup import is_link, shorten
 from dawnpost.core.people import Actor
-from dawnpost.core.secrets import Secret
+from dawnpost.core.secrets import CREDENTIAL_NAME, Secret
 from dawnpost.core.settings.entries import NAME_LIMIT, Id, UsedBy, may_use, require_distinct
-from dawnpost.core.tables import Options
+from dawnpost.core.tables import Options, nearest
 
 Seconds = Annotated[float, Meta(gt=0, le=600)]
 
@@ -103,6 +103,8 @@ class Specialist(Peer, kw_only=True):
 
 Minutes = Annotated[float, Meta(gt=0, le=24 * 60)]
 
+_PLAIN_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "SHELL", "TERM")
+
 
 class Runner(Options, kw_only=True):
     """A coding agent that tickets can be handed to."""
@@ -129,8 +131,27 @@ class Runner(Options, kw_only=True):
             if name and not re.fullmatch(PARAMETERS["branch"], name):
                 raise BadInput("runners.bad_branch", name=key)
 
+    def secrets(self, variables: Collection[str]) -> list[Secret]:
+        """The values of `env` that are named like a credential, or are a variable's. A site's name is none."""
+        return [
+            value
+            for name, value in self.env.items()
+            if re.search(CREDENTIAL_NAME, name) or (value.reveal() in variables and name not in _PLAIN_VARIABLES)
+        ]
+
     def branch_for(self, ticket: int) -> str:
         return self.branch.replace("{id}", str(ticket))
+
+
+def runner_named(runners: Sequence[Runner], name: str) -> Runner:
+    """With no name, the only one."""
+    known = {runner.name: runner for runner in runners}
+    if not name and len(runners) == 1:
+        return runners[0]
+    if name not in known:
+        near = nearest(name, known) if name else ""
+        raise BadInput("runners.unknown", name=shorten(name, 60), nearest=near, known=list(known))
+    return known[name]
 
 
 def check_peers(specialists: Sequence[Specialist], servers: Sequence[McpServer]) -> None:

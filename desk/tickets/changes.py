@@ -57,10 +57,12 @@ async def apply(
     return changed
 
 
-async def post(desk: Desk, sql: Sql, ticket: Ticket, notice: Document) -> None:
+async def post(desk: Desk, sql: Sql, ticket: Ticket, notice: Document, topic: str = "") -> None:
     """Queue a notice for the ticket's thread, else the desk's channel, or its owner's DM if it is private."""
     held = await quiet.held_until(desk, *notice.pings)
-    await outbox.add(sql, notice, desk.now(), channel=ticket.thread, audience=ticket.audience, held_until=held)
+    await outbox.add(
+        sql, notice, desk.now(), channel=ticket.thread, audience=ticket.audience, held_until=held, topic=topic
+    )
 
 
 async def move_within(

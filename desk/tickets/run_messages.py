@@ -70,6 +70,11 @@ def review(desk: Desk, run: TicketRun, ticket: Ticket, results: Sequence[CheckRe
     return Document(None, sections, files=(diff,) if diff else (), line=line)
 
 
+def decided(asked: Document) -> Document:
+    """A review's message without its choices."""
+    return replace(asked, sections=asked.sections[:-1])
+
+
 def calling(desk: Desk, run: TicketRun, document: Document) -> Document:
     """The document as a notice for the owner who started the run, since an edit notifies nobody."""
     mention = Section(None, [Row(desk.texts("runners.for_owner", user=run.actor), quiet=True)])

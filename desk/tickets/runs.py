@@ -7,31 +7,19 @@ from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, OPERATOR, Actor
-from dawnpost.core.settings.agents import Runner
-from dawnpost.core.tables import nearest
+from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.ticket_runs import Ending, TicketRun, unseen
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import run_messages, run_outputs, threads
-from dawnpost.desk.tickets.changes import apply, get, require_active
+from dawnpost.desk.tickets.changes import apply, get, post, require_active
 from dawnpost.state import ledger, live_messages, outbox, ticket_runs, tickets
 from dawnpost.state.sql import Sql
 
 
 class Overtaken(Refused):
     """The run was stopped, or moved on, while something else was being done with it."""
-
-
-def runner_named(desk: Desk, name: str) -> Runner:
-    """With no name, the only one."""
-    runners = {runner.name: runner for runner in desk.settings.runners}
-    if not name and len(runners) == 1:
-        return desk.settings.runners[0]
-    if name not in runners:
-        values = {"name": markup.shorten(name, 60), "nearest": nearest(name, runners) if name else ""}
-        raise BadInput("runners.unknown", **values, known=list(runners))
-    return runners[name]
 
 
 async def start(desk: Desk, actor: Actor, ticket_id: int, runner: str, seen: int = 0) -> TicketRun:
@@ -53,7 +41,7 @@ async def start_within(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, name:
             raise Refused("runners.already", id=ticket.id, runner=earlier.runner)
         run = replace(earlier, actor=actor.id, seen=max(seen, earlier.seen))
         return await save(desk, sql, replace(run, held=await must_hold(desk, sql, run, ticket)))
-    runner, now = runner_named(desk, name), desk.now()
+    runner, now = runner_named(desk.settings.runners, name), desk.now()
     if ticket.blocked_by:
         raise Refused("runners.waits_for", id=ticket.id, blockers=ticket.blocked_by)
     run = TicketRun(
@@ -99,7 +87,21 @@ async def save(desk: Desk, sql: Sql, run: TicketRun) -> TicketRun:
         run = replace(run, starts=0, step_at=desk.now(), next_at=None)
     run = await ticket_runs.save(sql, run)
     await live_messages.redraw(sql, _topic(run), run_messages.progress(desk.common, run, ticket))
+    if stored and stored.step == "review" and not stored.ending and (run.ending or run.step != "review"):
+        await live_messages.redraw(
+            sql, _review_topic(stored), run_messages.decided(await review(desk.common, sql, stored, ticket))
+        )
     return run
+
+
+def _review_topic(run: TicketRun) -> str:
+    return f"ticket-review:{run.id}:{run.commit_hash}"
+
+
+async def ask_for_review(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket) -> None:
+    run = await save(desk, sql, replace(run, step="review"))
+    notice = run_messages.calling(desk, run, await review(desk, sql, run, ticket))
+    await post(desk, sql, ticket, notice, _review_topic(run))
 
 
 def _topic(run: TicketRun) -> str:
@@ -112,7 +114,7 @@ async def show_progress(desk: Desk, run: TicketRun) -> None:
     async def owed(sql: Sql) -> Ticket | None:
         if await ticket_runs.has_message(sql, _topic(run)) or not (ticket := await ticket_runs.ticket_of(sql, run)):
             return None
-        return None if await ticket_runs.awaits_thread(sql, ticket) else ticket
+        return None if await ticket_runs.awaits_thread(sql, run) else ticket
 
     if await owed(desk.db.read):
         async with desk.db.transaction() as sql:

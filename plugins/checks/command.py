@@ -8,12 +8,10 @@ from msgspec import Meta
 
 from dawnpost.core.errors import Phrase
 from dawnpost.core.markup import without_colours
-from dawnpost.core.secrets import Secret, redact
+from dawnpost.core.secrets import CREDENTIAL_NAME, Secret, redact
 from dawnpost.core.tables import Options
 from dawnpost.plugins.processes.commands import run_command
 from dawnpost.plugins.protocols import CheckKind, CheckRequest, Verdict
-
-CREDENTIAL_NAME = "(?i)token|key|secret|auth|pass|url|dsn"
 
 
 class CommandOptions(Options, kw_only=True):

@@ -37,6 +37,7 @@ async def test_from_run_with_to_the_closed_ticket(start_bot, discord, shop):
         await service.tick()
     texts = [each.text for each in discord.messages(thread)]
     assert sum("coder published it" in text for text in texts) == 1 and "Verified outside" in texts[-1]
+    assert not any("Publish" in each.labels for each in discord.messages(thread))
     assert not any("is working" in text for text in texts) and len(shop.commits()) == 2
 
 

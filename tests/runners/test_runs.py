@@ -1,6 +1,7 @@
 """A run from start to close, with real git, a bare remote, a loopback site and scripted agents."""
 
 import asyncio
+import shutil
 import sys
 
 import pytest
@@ -106,6 +107,7 @@ async def test_another_process_stops_it(make_desk, shop, how):
         ('echo "$API_KEY" > key.txt', "secrets: key.txt"),
         ("echo posts > .gitignore; git add -f posts; git commit -qm forced", "did not see them: posts/"),
         ("git init -q inner", "could not commit"),
+        ("git clone -q . inner", "would not be pushed: inner"),
     ],
 )
 async def test_what_may_not_be_pushed_is_refused(make_desk, shop, blog, mischief, said):
@@ -135,7 +137,12 @@ async def test_only_its_files_count_and_it_has_no_secret(make_desk, shop, blog, 
     log = (await copies(desk, kept))["run-1.log"]
     assert run.state == "closed" and shop.commits() == [run.commit_hash, blog.first]
     assert shop.remote("log", "-1", "--format=%an %s") == "Mina Update by coder"
-    assert "MY_KEY=[redacted]" in log and "DISCORD_TOKEN" not in log and "SSH_AUTH_SOCK" not in log
+    assert (
+        "MY_KEY=[redacted]" in log
+        and "a-large-model" in log
+        and "DISCORD_TOKEN" not in log
+        and "SSH_AUTH_SOCK" not in log
+    )
     assert not (tmp_path / "hooked").exists() and blog.git("branch", "--list", "mine") == ""
 
 
@@ -191,6 +198,39 @@ async def test_a_missing_program_and_a_refused_push_can_be_tried_again(make_desk
     hook.unlink()
     run = await finish(desk, await runs.retry(desk, THE_OWNER, run.id))
     assert (run.state, len(shop.tasks), len(shop.commits())) == ("closed", 1, 2)
+
+
+async def test_a_full_disk_is_named_and_loses_no_work(make_desk, shop, tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    full = '[ "$1" != add ] || { echo "error: No space left on device" >&2; exit 128; }'
+    (git := tmp_path / "bin/git").write_text(f'#!/bin/sh\n{full}\nexec {shutil.which("git")} "$@"')
+    git.chmod(0o755)
+    monkeypatch.setenv("PATH", str(git.parent), prepend=":")
+    desk = await make_desk(shop.tables(WRITES))
+    run, kept = await run_post(desk)
+    assert kept.ticket.blocked_reason.startswith("The disk is full")
+    git.unlink()
+    assert (await finish(desk, await runs.retry(desk, THE_OWNER, run.id))).state == "closed" and len(shop.tasks) == 1
+
+
+async def test_an_agent_that_pushes_by_itself_closes_nothing(make_desk, shop):
+    script = f'{WRITES}; git add .; git commit -qm mine; git push -q "$DESK/remote.git" HEAD:main'
+    _, kept = await run_post(await make_desk(shop.tables(script)))
+    assert "the desk did not push them" in kept.ticket.blocked_reason and len(shop.commits()) == 2
+
+
+async def test_a_theme_that_is_a_submodule_is_there_and_stays_as_it_is(make_desk, shop, blog, tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/.gitconfig").write_text('[protocol "file"]\nallow = always\n')
+    blog.git("clone", "--bare", ".", tmp_path / "theme.git")
+    blog.git("-c", "protocol.file.allow=always", "submodule", "add", "../theme.git", "theme")
+    blog.commit("about.html", "About")
+    blog.push()
+    themed = entry("checks", "themed", "file", path="blog/theme/index.html")
+    run, _ = await run_post(
+        await make_desk(shop.tables(f"cat theme/index.html && {WRITES}") + themed), checks=["themed"]
+    )
+    assert run.state == "closed" and [change.path for change in run.changes] == [POST]
 
 
 async def test_a_ticket_with_no_checks_is_not_pushed_or_closed_unasked(make_desk, shop, blog):
