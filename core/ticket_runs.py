@@ -94,6 +94,15 @@ class TicketRun(Struct, frozen=True, kw_only=True):
         return self.folder(data_dir) / "checked" if self.repository else self.worktree(data_dir)
 
 
+class RunLine(Struct, frozen=True):
+    """As much of a run as the dashboard and the briefing show."""
+
+    ticket: int
+    title: str
+    runner: str
+    state: str
+
+
 def terms(ticket: Ticket) -> str:
     """All of a ticket that decides whether a commit may be pushed."""
     return "\n".join([*(check.typed for check in ticket.checks), "", *ticket.no_touch])

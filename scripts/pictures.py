@@ -45,6 +45,19 @@ async def tour(desk, visitor):
     await visitor.submit({})
     yield "ticket-close", visitor.panel
 
+    await visitor.press("dashboard.to.tickets", visitor.dashboard)
+    await visitor.pick("tickets.pick", "#7 ")
+    await visitor.press("tickets.do.run")
+    yield "run-with", visitor.panel
+    await visitor.press("runners.do.run")
+    await visitor.press("common.open")
+    await visitor.press("runners.do.review")
+    yield "run-review", visitor.panel
+    yield "run-dashboard", visitor.dashboard
+    await visitor.press("runners.do.publish")
+    await visitor.press("common.open")
+    yield "run-closed", visitor.panel
+
     await ask(visitor, "What is blocked?")
     await visitor.press("assistant.why")
     yield "why", visitor.panel

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
-from dawnpost.core.ticket_runs import TicketRun
+from dawnpost.core.ticket_runs import RunLine, TicketRun
 from dawnpost.core.tickets import Ticket
 from dawnpost.state import tickets
 from dawnpost.state.sql import Sql
@@ -29,6 +29,10 @@ async def recent(sql: Sql, viewer: int, since: datetime) -> list[tuple[TicketRun
         AND id = (SELECT max(id) FROM ticket_runs WHERE ticket = run.ticket) ORDER BY id"""
     runs = await sql.readable(TicketRun, query, since)
     return [(run, ticket) for run in runs if (ticket := await tickets.get(sql, viewer, run.ticket))]
+
+
+async def lines(sql: Sql, viewer: int, since: datetime) -> list[RunLine]:
+    return [RunLine(each.id, each.title, run.runner, run.state) for run, each in await recent(sql, viewer, since)]
 
 
 async def ticket_of(sql: Sql, run: TicketRun) -> Ticket | None:

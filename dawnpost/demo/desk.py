@@ -15,7 +15,7 @@ from dawnpost.core.settings import Language
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.core.zones import read_zone
 from dawnpost.cron import runner
-from dawnpost.demo import sample_alerts, sample_sources, sample_work
+from dawnpost.demo import sample_alerts, sample_runner, sample_sources, sample_work
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene, serving
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -34,6 +34,7 @@ _SETTINGS: tuple[Callable[[Scene], dict[str, Any]], ...] = (
     sample_work.routines_settings,
     sample_sources.systems_settings,
     sample_work.workspace_settings,
+    sample_runner.runner_settings,
 )
 """Keys of the settings file. Lists are joined and tables merged."""
 _PUBLISH: tuple[Callable[[Scene], None], ...] = (
@@ -43,6 +44,7 @@ _PUBLISH: tuple[Callable[[Scene], None], ...] = (
     sample_work.publish_post,
     sample_sources.publish_systems,
     sample_work.publish_workspace,
+    sample_runner.publish_blog,
 )
 """These put the outside world in place: for yesterday, and again with `scene.is_today` set."""
 _SEED: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
@@ -50,6 +52,7 @@ _SEED: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (
     sample_work.seed_memories,
     sample_sources.seed_news,
     sample_work.seed_post,
+    sample_runner.seed_runner,
 )
 """What was done yesterday, after the sources were read and before the briefing."""
 _OVERNIGHT: tuple[Callable[[Desk, Scene], Awaitable[None]], ...] = (

@@ -33,6 +33,8 @@ class Site:
     """By path; the method and the query are ignored."""
     late: set[str] = field(default_factory=set)
     """Paths that answer 404 to their first request, like a page whose deploy is about to land."""
+    deployed: Path | None = None
+    """A folder whose files are pages too."""
 
 
 @contextmanager
@@ -45,6 +47,8 @@ def serving() -> Iterator[Site]:
             path = urlsplit(self.path).path
             page = Page(404) if path in site.late else site.pages.get(path, Page(404))
             site.late.discard(path)
+            if site.deployed and ".." not in path and (file := site.deployed / path.lstrip("/")).is_file():
+                page = Page(200, "text/html", file.read_bytes())
             self.send_response_only(page.status)
             self.send_header("Content-Type", f"{page.content_type}; charset=utf-8")
             self.send_header("Content-Length", str(len(page.body)))

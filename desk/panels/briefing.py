@@ -12,6 +12,7 @@ from dawnpost.core import attention, markup
 from dawnpost.core.alerts import Headline
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.desk.panels import alerts, day, dreaming, events, navigation, news
+from dawnpost.desk.panels import runs as runs_panel
 from dawnpost.desk.today.briefing import Briefing
 from dawnpost.state.alerts import Some
 from dawnpost.templates.texts import Texts
@@ -79,6 +80,7 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     sections = [
         Section(None, [*alarms, *day.gap_rows(t, overview.gaps, GAPS), *late, *_mishap_rows(t, briefing)]),
         Section(t("today.needs"), needs + (day.duty_menu(t, duties.now) if room.duty_menu else [])),
+        Section(None, runs_panel.rows(t, briefing.runs)),
         Section(t("today.today"), today),
         Section(t("today.coming"), coming),
         news.section(t, briefing.news, room),

@@ -3,7 +3,7 @@
 from dawnpost.core.attention import Habits
 from dawnpost.core.documents import Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.time import When
-from dawnpost.desk.panels import alerts, briefing, day, events, navigation
+from dawnpost.desk.panels import alerts, briefing, day, events, navigation, runs
 from dawnpost.desk.today.dashboard import DashboardState
 from dawnpost.templates.texts import Texts
 
@@ -30,6 +30,7 @@ def draw(t: Texts, state: DashboardState) -> Document:
         Section(None, alerts.head_rows(t, state.alerts, state.alerts_count)),
         Section(None, gaps + day.capped(t, paused, 2)),
         Section(t("today.needs"), needs),
+        Section(None, runs.rows(t, state.runs)),
         Section(t("today.today"), today),
         Section(t("today.coming"), day.later_rows(t, later)),
         Section(t("today.status"), day.capped(t, day.tile_rows(t, state.tiles), TILES)),

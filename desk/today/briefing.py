@@ -9,6 +9,7 @@ from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.documents import Document
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
+from dawnpost.core.ticket_runs import RunLine
 from dawnpost.core.tickets import Status, Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -19,7 +20,7 @@ from dawnpost.desk.sources.news import News
 from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.overview import Overview
 from dawnpost.desk.today.systems import ErrorGroup
-from dawnpost.state import alerts, runs, tickets
+from dawnpost.state import alerts, runs, ticket_runs, tickets
 from dawnpost.state import candidates as candidate_rows
 from dawnpost.state.alerts import Some
 from dawnpost.state.runs import Mishaps
@@ -47,6 +48,8 @@ class Briefing(Struct, frozen=True):
     alerts: Some
     cleared: Some
     """The alerts that were resolved since the last briefing."""
+    runs: list[RunLine]
+    """Runners' runs that are under way, or have ended since the last briefing."""
     at: datetime
     late_for: datetime | None = None
 
@@ -112,6 +115,7 @@ async def gather(desk: Desk, viewer: int, before: DeliveryCursor) -> Briefing:
         mishaps=await mishaps(desk, viewer, before),
         alerts=await alerts.listed(sql, viewer, limit=ALERTS_LISTED),
         cleared=await alerts.cleared_since(sql, viewer, since, ALERTS_LISTED),
+        runs=await ticket_runs.lines(sql, viewer, since),
         at=now,
     )
 

@@ -12,6 +12,7 @@ from dawnpost.core.alerts import Headline
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import id_text
 from dawnpost.core.settings.entries import shown_name
+from dawnpost.core.ticket_runs import RunLine
 from dawnpost.core.tickets import ACTIVE, Status
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -19,7 +20,7 @@ from dawnpost.desk.today import agenda, briefing, duties, health, overview
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.overview import Gap, Overview
 from dawnpost.desk.today.systems import ShownTile
-from dawnpost.state import alerts, candidates, disk, tickets
+from dawnpost.state import alerts, candidates, disk, ticket_runs, tickets
 
 VERSION = 1
 LISTED = 10
@@ -48,6 +49,8 @@ class DashboardState(Struct, frozen=True, kw_only=True):
     """The places in `events` of those that are over."""
     next_event: Appointment | None = None
     """The next timed event to begin, today or in the next few days."""
+    runs: list[RunLine] = []
+    """Runners' runs that are under way or wait for a click."""
     tiles: list[ShownTile]
     tickets: dict[Status, int]
     candidates: dict[str, int]
@@ -76,6 +79,7 @@ async def derive(desk: Desk, viewer: int) -> DashboardState:
         events=events,
         finished=[at for at, each in enumerate(events) if attention.is_over(each, now, desk.zone)],
         next_event=attention.next_of(events, now, desk.zone) or await _first_after_today(desk, viewer, today),
+        runs=await ticket_runs.lines(sql, viewer, now),
         tiles=today.tiles,
         tickets={status: counts.get(status, 0) for status in ACTIVE},
         candidates={

@@ -11,7 +11,7 @@ from tests.support.desks import OWNER, THE_OWNER
 @pytest.mark.parametrize("language", ["en", "ko"])
 async def test_its_close_is_refused_and_then_accepted(clock, language):
     async with demo_desk(language, clock) as desk:
-        [post] = [ticket for ticket in await tickets.in_view(desk.db.read, OWNER, "mine") if ticket.checks]
+        post = await tickets.get(desk.db.read, OWNER, 6)
         first, second = [await closing.close(desk, THE_OWNER, post.id) for _ in range(2)]
     assert [result.outcome for result in first.results] == ["passed", "failed"] and first.ticket.active
     assert second.ticket.standing == "done"

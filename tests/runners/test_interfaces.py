@@ -5,14 +5,16 @@ import json
 from benchmarks import runner_kills
 from dawnpost.agent.changes import proposals
 from dawnpost.cron import runner
+from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.tickets import runs, tickets
+from dawnpost.desk.today import briefing
 from dawnpost.doctor.checks import run_checks
 from dawnpost.state import ticket_runs
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.model import KEY, Calls
 from tests.support.desks import A_MEMBER, THE_OWNER, entry, load_settings, write_settings
 from tests.support.processes import Processes
-from tests.support.runners import CHECKS, HANGS, LIES, NEEDS_THE_FAILURE, WRITES, is_alive, open_post, until
+from tests.support.runners import CHECKS, HANGS, LIES, NEEDS_THE_FAILURE, WRITES, is_alive, open_post, run_post, until
 from tests.support.talking import behave, say
 
 
@@ -28,6 +30,7 @@ async def test_from_run_with_to_the_closed_ticket(start_bot, discord, shop):
     [thread] = discord.threads()
     review = await discord.wait_for_message("ready to publish", channel=thread)
     assert "day-3.html" in review.text and review.pings == {OWNER}
+    assert "coder waits for Publish" in discord.pins()[0].text.replace("*", "")
     assert "owner" in (await discord.click(review, "Publish", user=MEMBER)).text
     await discord.submit(await discord.click(review, "Ask for changes"), wish="Shorter, please")
     await service.tick()
@@ -54,6 +57,15 @@ async def test_a_scheduled_ticket_that_someone_edits_waits_for_an_owner(start_bo
     await discord.click(await discord.click(held, "Read it"), "Run")
     await service.tick()
     assert "And add my link" in shop.tasks[0] and not (await tickets.get(service.desk, THE_OWNER, 1)).active
+
+
+async def test_the_briefing_says_how_runs_ended_to_those_who_may_know(make_desk, shop):
+    desk = await make_desk(shop.tables(LIES, attempts=1))
+    await run_post(desk)
+    await run_post(desk, title="Diary", private=True)
+    told = [draw(desk.texts, await briefing.on_request(desk, each)).as_text() for each in (THE_OWNER, A_MEMBER)]
+    assert all("#1 Write Day 3 · coder failed" in text for text in told)
+    assert "#2 Diary · coder failed" in told[0] and "Diary" not in told[1]
 
 
 async def test_the_assistant_only_proposes_it(make_desk, shop, model):

@@ -33,6 +33,7 @@ async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output
     ]
     data = {
         "day": overview.day,
+        "runs": gathered.runs,
         "alerts": list(map(shape_alert, (await alerts.listed(desk.db.read, actor.id)).first)),
         "cleared": list(map(shape_alert, (await alerts.cleared_since(desk.db.read, actor.id, gathered.since)).first)),
         "events": [shapes.event(each) for each in overview.events],
