@@ -80,8 +80,8 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     sections = [
         Section(None, [*alarms, *day.gap_rows(t, overview.gaps, GAPS), *late, *_mishap_rows(t, briefing)]),
         Section(t("today.needs"), needs + (day.duty_menu(t, duties.now) if room.duty_menu else [])),
-        Section(None, runs_panel.rows(t, briefing.runs)),
         Section(t("today.today"), today),
+        Section(None, runs_panel.rows(t, briefing.runs)),
         Section(t("today.coming"), coming),
         news.section(t, briefing.news, room),
         Section(None, _footer(t, briefing, room)),
