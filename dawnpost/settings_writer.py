@@ -89,15 +89,10 @@ class SettingsWriter:
         if len(new) > settings_file.SIZE_LIMIT:
             raise Refused("configure.too_large")
         version = f"{now.astimezone(settings.zone):%Y-%m-%d-%H%M%S}-{sha256(old).hexdigest()[:8]}.toml"
-        with explained(self._versions):
-            self._versions.mkdir(mode=0o700, exist_ok=True)
-            _replace(self._versions / version, None, old)
-            by_age = sorted(self._versions.glob("*.toml"), key=lambda each: each.stat().st_mtime_ns)
-            for aged in by_age[:-VERSIONS_KEPT]:
-                aged.unlink()
         with explained(self._path):
             try:
                 _require_writable(self._path)
+                self._keep(version, old)
                 if secrets:
                     self._add_secrets(secrets)
                 _replace(self._path, old, new)
@@ -106,6 +101,14 @@ class SettingsWriter:
                     raise Refused("configure.read_only", lines=lines()) from None
                 raise
         return Written(settings, version, sha256(new).hexdigest())
+
+    def _keep(self, version: str, old: bytes) -> None:
+        with explained(self._versions):
+            self._versions.mkdir(mode=0o700, exist_ok=True)
+            _replace(self._versions / version, None, old)
+            by_age = sorted(self._versions.glob("*.toml"), key=lambda each: each.stat().st_mtime_ns)
+            for aged in by_age[:-VERSIONS_KEPT]:
+                aged.unlink()
 
     def _add_secrets(self, secrets: Mapping[str, str]) -> None:
         """Adds lines to `.env`, and drops those that were added earlier and that no kept version uses."""

@@ -102,12 +102,22 @@ def _check_picks(call: Call, draft: Draft) -> None:
             raise Refused("configure.cannot_post")
 
 
+async def _require_intent(call: Call) -> None:
+    """With a chat channel and without Discord's leave to read messages, the bot could not start again."""
+    client = call.interaction.client
+    if call.values.get("assistant.chat_channels") and not client.intents.message_content:
+        flags = (await client.application_info()).flags
+        if not (flags.gateway_message_content or flags.gateway_message_content_limited):
+            raise Refused("configure.needs_intent")
+
+
 @routes.action("settings.typed")
 async def typed(call: Call) -> Document:
     desk, actor, key, number = call.desk, call.actor, call.text(0), call.number(1)
     draft = drafts.kept(desk, actor, key)
     try:
         _check_picks(call, draft)
+        await _require_intent(call)
         return await _preview(call, key, await filling.filled(desk, actor, draft, number, call.values))
     except Problem:
         # A refused form is given back without its secrets, so the draft keeps those.

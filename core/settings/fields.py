@@ -67,13 +67,19 @@ def _spec(field: inspect.Field) -> Spec:
         key,
         asked,
         field.required,
-        None if field.default is msgspec.NODEFAULT else field.default,
+        _default(field),
         kind.values if isinstance(kind, inspect.LiteralType) else (),
         secret=getattr(kind, "cls", None) is Secret or (is_text and bool(_SECRET.search(key.lower()))),
         address=is_text and bool(_ADDRESS.search(key.lower())),
         title=said.get("title", ""),
         description=said.get("description", ""),
     )
+
+
+def _default(field: inspect.Field) -> Any:
+    if field.default_factory is not msgspec.NODEFAULT:
+        return field.default_factory()
+    return None if field.default is msgspec.NODEFAULT else field.default
 
 
 def _input(key: str, kind: inspect.Type) -> Input | None:

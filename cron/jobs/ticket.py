@@ -10,6 +10,7 @@ from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings import Id
+from dawnpost.core.settings.fields import FileOnly
 from dawnpost.core.tables import Options
 from dawnpost.core.tickets import LINE_LIMIT, Priority
 from dawnpost.desk import people
@@ -29,7 +30,7 @@ class TicketOptions(Options):
     priority: Priority | None = None
     assignee: Id | None = None
     due_days: Annotated[int, Meta(ge=0, le=366)] | None = None
-    runner: str = ""
+    runner: Annotated[str, FileOnly] = ""
     pile_up: bool = False
     """Opens another although the last one is still open."""
 

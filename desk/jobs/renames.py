@@ -43,8 +43,11 @@ class _Followed:
     known: list[dict[str, Known]] | None = None
 
 
-async def follow(desk: Desk) -> None:
-    """Bring the stored names into line with the settings. It writes only when they differ."""
+async def follow(desk: Desk, *, renamed: bool = True) -> None:
+    """Bring the stored names into line with the settings. It writes only when they differ.
+
+    With `renamed=False` no name has changed, so an entry that now equals a removed one is not taken for it.
+    """
     settings, last = desk.settings, desk.kept(_Followed)
     if last.settings is settings and last.known == [await renames.known(desk.db.read, f) for f in renames.FAMILIES]:
         return
@@ -58,7 +61,7 @@ async def follow(desk: Desk) -> None:
         known = await renames.known(desk.db.read, family)
         if any(name not in known or known[name].digest != digest for name, digest in digests.items()):
             async with desk.db.transaction() as sql:
-                known = await _record(settings, sql, family, digests)
+                known = await _record(settings, sql, family, digests, renamed)
         if family == "sources":
             origins.clear()
             origins.update({name: each.origin for name, each in known.items()})
@@ -72,9 +75,11 @@ async def current_name(desk: Desk, old: str, family: Family = "jobs") -> str:
     return old if old in known else next((name for name, each in known.items() if old in each.former), old)
 
 
-async def _record(settings: Settings, sql: Sql, family: Family, digests: Mapping[str, str]) -> dict[str, Known]:
+async def _record(
+    settings: Settings, sql: Sql, family: Family, digests: Mapping[str, str], renamed: bool
+) -> dict[str, Known]:
     known = await renames.known(sql, family)
-    moves = rules.renamed(known, digests)
+    moves = rules.renamed(known, digests) if renamed else {}
     unknown = await renames.unknown(sql, family)
     new = [name for name in digests if name not in (*known, *unknown, *moves.values())]
     for old in (name for name in unknown if name not in digests):

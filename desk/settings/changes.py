@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dawnpost.core.errors import BadInput, Problem, Refused
+from dawnpost.core.checks import Attached
+from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Job, Settings
@@ -72,7 +73,7 @@ def job_after(would_be: Desk, edit: Edit) -> Job:
 
 
 async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Sequence[Edit]) -> None:
-    """A job must not be left naming a check or a source that is not there, which only its next run would show."""
+    """A job must not be left naming a check, template or source that is not there: only its next run would show it."""
     for edit in edits:
         if edit.family == "jobs" and edit.after:
             job = job_after(would_be, edit)
@@ -81,15 +82,13 @@ async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Seq
             if job.kind == "digest" and "sources" in edit.keys:
                 sources.chosen(desk, jobs.viewer_of(desk, job), job.options.sources)
         if edit.family == "checks" and edit.after is None:
-            for job in (each for each in await jobs.listed(would_be, actor.id) if each.kind == "watch"):
-                try:
-                    checks.read_whole(desk, job.options.check)
-                except Problem:
-                    continue
-                try:
-                    checks.read_whole(would_be, job.options.check)
-                except Problem:
-                    raise Refused("configure.check_in_use", name=edit.name) from None
+            watched = (each.options.check for each in await jobs.listed(would_be, None) if each.kind == "watch")
+            if (name := unescaped(edit.name)) in (Attached.parse(each).name for each in watched):
+                raise Refused("configure.check_in_use", name=name)
+        if edit.family == "ticket_templates" and edit.after is None:
+            used = (each.options.template for each in await jobs.listed(would_be, None) if each.kind == "ticket")
+            if (name := unescaped(edit.name)) in used:
+                raise Refused("configure.template_in_use", name=name)
 
 
 async def save(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mapping[str, str] | None = None) -> Change:
@@ -166,7 +165,7 @@ async def _commit(
         change = await settings_changes.add(sql, change)
     if written:
         desk.reconfigure(keeping_what_is_fixed(common.settings, written.settings)[0])
-        await renames.follow(common)
+        await renames.follow(common, renamed=False)
     await added_sources.load(desk)
     await _start_jobs(common, {each.name for each in change.edits if each.family == "jobs"}, told)
     return change

@@ -114,7 +114,12 @@ async def remove(desk: Desk, actor: Actor, draft: Draft) -> Change:
 
 
 def specs(desk: Desk, actor: Actor, draft: Draft) -> list[Spec]:
-    return forms.offered(desk, actor, draft.family, draft.name, draft.table, stored=draft.stored)
+    """The draft's fields. Someone else's calendar or coursework cannot be taken over, which would show all of it."""
+    offered = forms.offered(desk, actor, draft.family, draft.name, draft.table, stored=draft.stored)
+    source = sources.named(desk, draft.name) if draft.family == "sources" else None
+    if source and source.owner not in (None, actor.id) and source.kind not in _SHARED_AT_FIRST:
+        return [each for each in offered if each.key not in ("owner", "audience", "shared")]
+    return offered
 
 
 def missing(desk: Desk, actor: Actor, draft: Draft) -> list[Spec]:

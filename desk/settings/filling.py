@@ -17,13 +17,13 @@ from dawnpost.core.settings.edits import GENERAL, Table, expand, literal, unesca
 from dawnpost.core.settings.entries import NAME_LIMIT
 from dawnpost.core.settings.fields import PICKED, Spec, could_reach_the_host
 from dawnpost.core.zones import read_zone
+from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.settings import changes, drafts, forms, job_times, wording
 from dawnpost.desk.settings.drafts import Draft
 from dawnpost.plugins.web import is_web_address, same_site
 
 TEXT_LIMIT = 4000
-MOST_PICKED = 25
 
 _UNSET = "-"
 _PROSE = ("prompt", "details", "text")
@@ -104,9 +104,9 @@ def _field(reader: Desk, draft: Draft, spec: Spec, value: str) -> Field:
         choices = [Choice(wording.choice(t, draft.family, spec.key, each), str(each)) for each in offered]
         if spec.default is None and not spec.required and spec.input != "audience":
             choices.insert(0, Choice(markup.plain(wording.value(reader, draft.family, {}, spec)), _UNSET))
-        return replace(field, choices=tuple(choices[:MOST_PICKED]))
-    if spec.input in PICKED and value.count(",") < MOST_PICKED:
-        most = 1 if spec.input in ("user", "channel") else MOST_PICKED
+        return replace(field, choices=tuple(choices[: forms.MOST_CHOICES]))
+    if spec.input in PICKED and value.count(",") < forms.MOST_CHOICES:
+        most = 1 if spec.input in ("user", "channel") else forms.MOST_CHOICES
         roles = tuple(each for each in reader.kept(wording.RoleNames) if str(each) in value.split(","))
         picks = "people" if spec.input == "people" else "channels" if spec.input[0] == "c" else "users"
         return replace(field, picks=picks, limit=most, roles=roles)
@@ -167,7 +167,8 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     if spec.input in PICKED:
         return _set(draft, spec.key, _picked(draft, spec, text, variables))
     if spec.input in ("switch", "choice"):
-        return _set(draft, spec.key, next((each for each in spec.choices if str(each) == text), text == "true"))
+        chosen = next((each for each in spec.choices if str(each) == text), text == "true")
+        return _set(draft, spec.key, literal(chosen) if isinstance(chosen, str) and not draft.stored else chosen)
     if spec.input == "number":
         return _set(draft, spec.key, _number(label, text))
     if spec.key == "timezone":
@@ -239,7 +240,9 @@ async def _settled_job(desk: Desk, actor: Actor, draft: Draft, reader: Desk, cha
     """A job goes to a channel or by DM. Sent elsewhere, it keeps the zone that its time was given in."""
     if {"user", "channel"} <= draft.table.keys():
         draft = _set(draft, "user" if "channel" in changed and "audience" not in changed else "channel", None)
-    if "user" not in draft.table and "author" not in draft.table and "user" in (draft.before or {}):
+    is_moved = "user" in (draft.before or {}) or "channel" in changed
+    if is_moved and not {"user", "author"} & draft.table.keys() and actor.id != people.operator(desk).id:
+        # Else it would be the first owner's, and in a restricted channel hidden from whoever moved it there.
         draft = _set(draft, "author", actor.id)
     moved = (await job_times.reader_of(desk, actor, draft.table)).zone != reader.zone
     return _set(draft, "timezone", reader.zone.key) if moved and not {"timezone"} & {*changed, *draft.table} else draft

@@ -14,6 +14,7 @@ from dawnpost.core.settings.entries import TicketTemplate
 from dawnpost.core.settings.fields import Spec, specs_of
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import schedules
+from dawnpost.desk.tickets import checks
 from dawnpost.plugins.kinds import Kinds
 
 WATCH = "watch"
@@ -34,6 +35,7 @@ GROUPS = {
 SCHEDULE = ("cron", "interval", "starts", "until", "at")
 AUDIENCE = {"jobs": "user", "sources": "private_to"}
 FIELDS_IN_A_FORM = 5
+MOST_CHOICES = 25
 
 _TOP = (Spec("timezone", "text", required=True), Spec("language", "choice", default="en", choices=("en", "ko")))
 _NEVER_ASKED = ("kind", "options", "author", "public_only", *SCHEDULE, *AUDIENCE.values())
@@ -63,10 +65,10 @@ def is_plugin(desk: Desk, family: str, kind: str) -> bool:
 
 
 def _needs_the_host(options: Iterable[Spec]) -> bool:
-    """Whether a kind works only on this machine: it takes a path or a command, and no address in their place."""
+    """Whether a kind works only on this machine: it needs a path or a command, or has one and takes no address."""
     of_the_host = [each for each in options if each.input is None]
     has_address = any(each.address and each.input for each in options)
-    return any(each.required for each in of_the_host) or (bool(of_the_host) and not has_address)
+    return any(each.required or (each.default and not has_address) for each in of_the_host)
 
 
 def addable(desk: Desk, actor: Actor, family: str) -> list[str]:
@@ -80,15 +82,36 @@ def addable(desk: Desk, actor: Actor, family: str) -> list[str]:
     return [each for each in names if family == "sources" and not is_plugin(desk, family, each)]
 
 
-def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
-    """The keys of an entry that only the file can change. An entry that has one is removed there too."""
-    options = options_of(desk, family, table.get("kind", ""))
-    held = [each.key for each in options if each.input is None and each.key in table]
+def _locked(desk: Desk, family: str, table: Table) -> list[str]:
+    """The options of an entry that only the file can change, given or not."""
+    kind = table.get("kind", "")
+    options = options_of(desk, family, kind)
     if _needs_the_host(options):
-        return [each.key for each in options if each.key in table] or ["kind"]
-    if held and is_plugin(desk, family, table["kind"]):  # Its words may be that command's arguments.
-        return [each.key for each in options if each.key in table and each.input in (None, "text", "lines")]
-    return held
+        return [each.key for each in options]
+    of_the_host = [each.key for each in options if each.input is None]
+    if table.keys().isdisjoint(of_the_host):
+        return of_the_host
+    if family == "sources" and not is_plugin(desk, family, kind):  # A filter on a file reads no more of the machine.
+        return [*of_the_host, *(each.key for each in options if each.address)]
+    return [each.key for each in options if each.input in (None, "text", "lines")]  # Words may become arguments.
+
+
+def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
+    """The keys that an entry has and that only the file can change. Such an entry is removed there too."""
+    held = [key for key in _locked(desk, family, table) if key in table]
+    return held or ["kind"] * _needs_the_host(options_of(desk, family, table.get("kind", "")))
+
+
+def _with_choices(desk: Desk, spec: Spec, table: Table) -> Spec:
+    """A job's check or template is picked from those that there are, if one field can hold them all."""
+    if spec.key == "check":
+        names = [each.name for each in desk.settings.checks]
+        is_whole = not any(checks.parameters(desk, each) for each in desk.settings.checks)
+    else:
+        names, is_whole = [each.name for each in desk.settings.ticket_templates], spec.key == "template"
+    if is_whole and 0 < len(names) < MOST_CHOICES and table.get(spec.key, names[0]) in names:
+        return replace(spec, input="choice", choices=tuple(names), default=None)
+    return spec
 
 
 def all_specs(desk: Desk, family: str, table: Table) -> dict[str, Spec]:
@@ -115,10 +138,7 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     if family == WATCH:
         return list(known.values())
     kind = table.get("kind", "")
-    options, hidden = options_of(desk, family, kind), {*_NEVER_ASKED, *file_keys(desk, family, table)}
-    if locked := file_keys(desk, family, table):
-        whole = _needs_the_host(options) or is_plugin(desk, family, kind)
-        hidden |= {each.key for each in options if each.address or (whole and each.input in ("text", "lines"))}
+    options, hidden = options_of(desk, family, kind), {*_NEVER_ASKED, *_locked(desk, family, table)}
     hidden |= {"name", "id"} if name or (stored and family == "jobs") else set()
     hidden |= set(_FOR_OWNERS if stored else ())
     if stored and kind == "github":  # It is read with the desk's token, which must open nothing private.
@@ -129,7 +149,8 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     is_own = not stored or table.get("added_by", table.get("author")) == actor.id
     extra = [WHEN] * (family == "jobs") + [SEEN_BY] * (family in AUDIENCE and is_own and "shared" not in known)
     own = [each.key for each in options]
-    first = own[0] if own and not locked else ""
+    first = next((each.key for each in options[:1] if each.input != "switch"), "")
+    specs = [_with_choices(desk, each, table) if family == "jobs" else each for each in specs]
 
     def rank(spec: Spec) -> int:
         if spec.key in ("when", "url", first) or (spec.required and spec.key in own):

@@ -12,7 +12,7 @@ from dawnpost.desk.tickets import checks
 from dawnpost.plugins import addresses
 from dawnpost.templates.texts import catalog
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import MEMBER, OWNER, ROLE, STRANGER
+from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE, STRANGER
 from tests.standins.site import Answer
 from tests.support.desks import MORNING, THE_OWNER, entry
 
@@ -144,6 +144,7 @@ async def test_people_and_the_desk(start_bot, discord, go):
     assert (
         "budget in US dollars: that value" in (await discord.submit(budget, {"Daily budget in US dollars": "-1"})).text
     )
+    assert "Message Content Intent" in (await discord.submit(budget, {"Chat channels": [CHANNEL]})).text
     await discord.click(await discord.submit(budget, {"Daily budget in US dollars": "$2.50"}), "Save")
     general = await discord.click(await go("The desk"), "Edit", nth=0)
     saved = await discord.click(await discord.submit(general, timezone="berlin", language="ko"), "Save")

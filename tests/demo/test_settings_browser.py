@@ -67,7 +67,7 @@ async def test_an_owner_adds_sources_moves_the_briefing_and_undoes_a_member(tmp_
             form = visitor.page.get_by_role("dialog")
             await form.get_by_role("combobox").first.click()
             await visitor.page.get_by_role("listbox").get_by_role("option", name="Mina").click()
-            await form.get_by_role("heading").first.click()
+            await visitor.page.get_by_role("button", name="Apply").click()
             await visitor.submit({})
             await visitor.press("configure.do.save")
             assert f"members = [{Scene.TEAMMATE.id}]  # nobody yet" in path.read_text() and desk.is_team
