@@ -27,6 +27,7 @@ from dawnpost.desk.memory import meaning, retrieval
 from dawnpost.desk.panels import posted
 from dawnpost.desk.search import finding
 from dawnpost.desk.sources import added_sources, sources
+from dawnpost.desk.standups.asking import hold_standups
 from dawnpost.desk.tickets import closing
 from dawnpost.desk.today import duties, health
 from dawnpost.desk.today.duties import Duty
@@ -236,6 +237,7 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     delete_expired,
     refresh_sources,
     send_event_notices,
+    hold_standups,
     work_on_tickets,
     learn_from_turns,
     posted.follow_briefings,

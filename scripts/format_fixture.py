@@ -17,15 +17,18 @@ from dawnpost.core.facts import Tile
 from dawnpost.core.imports import Seen
 from dawnpost.core.memory.dreams import DreamQuestion, Workflow
 from dawnpost.core.people import DESK
+from dawnpost.core.standups import Said
 from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.demo.desk import demo_desk, run_briefing
 from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
+from dawnpost.desk import absences
 from dawnpost.desk.alerts import alerts, announcing
-from dawnpost.desk.jobs import schedules
+from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.desk.search import finding
 from dawnpost.desk.settings import job_times
+from dawnpost.desk.standups import answers, asking
 from dawnpost.desk.tickets import artifacts, entries, threads, tickets
 from dawnpost.desk.tickets.closing import close
 from dawnpost.desk.today import duties, health
@@ -55,9 +58,7 @@ async def work_on_tickets(desk):
     steps = {"steps": ("Build the site",), "checks": ("built",), "verified_at": built.closed_at}
     ended = {"ending": "closed", "started_at": desk.now(), "step_at": desk.now(), "ended_at": desk.now()}
     async with desk.db.transaction() as sql:
-        await ticket_runs.save(
-            sql, TicketRun(ticket=built.id, runner="coder", actor=OWNER.id, **ended)
-        )
+        await ticket_runs.save(sql, TicketRun(ticket=built.id, runner="coder", actor=OWNER.id, **ended))
         await dreams.keep_workflow(sql, Workflow(ticket=built.id, title=built.title, audience=DESK, **steps))
 
 
@@ -112,6 +113,13 @@ async def raise_an_alert(desk):
     await announcing.announce(desk)
 
 
+async def hold_a_standup(desk):
+    job = jobs.read(desk, "daily", {"kind": "standup", "cron": "30 9 * * *"})
+    sheet = await answers.join(desk, OWNER, (await asking.open_day(desk, job, desk.today())).id)
+    await answers.send(desk, OWNER, sheet.turn.id, Said(next="Write", blockers=("No review",)))
+    await absences.announce(desk, OWNER, OWNER.id, "friday")
+
+
 async def prune_a_candidate(desk):
     async with desk.db.transaction() as sql:
         oldest = "SELECT min(id) FROM candidates WHERE status = 'candidate' AND ticket IS NULL"
@@ -133,7 +141,7 @@ async def main():
         behave(model)
         async with demo_desk("en", FakeClock(), {"model": {"base_url": model.url}}, environ=KEY) as desk:
             await converse(desk, model)
-            for step in (work_on_tickets, personalise, deliver_half, raise_an_alert, prune_a_candidate):
+            for step in (work_on_tickets, personalise, deliver_half, raise_an_alert, hold_a_standup, prune_a_candidate):
                 await step(desk)
             path = FOLDER / f"{len(desk.db.migrations):04}.db.gz"
             path.write_bytes(packed(desk))

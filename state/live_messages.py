@@ -11,6 +11,7 @@ _LIVE = """SELECT id, topic, revision, nonce, channel, audience, created_at, doc
     coalesce(first, document) AS first, (SELECT job FROM runs WHERE runs.id = run) AS job
     FROM live_messages JOIN outbox ON id = outbox"""
 _STANDING = "status IN ('held', 'pending', 'sent')"
+_OUTDATED = f"SELECT id FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? AND {_STANDING} AND document != ?"
 
 
 class Live(Struct, frozen=True, kw_only=True):
@@ -34,9 +35,13 @@ class Live(Struct, frozen=True, kw_only=True):
 
 async def redraw(sql: Sql, topic: str, document: Document) -> None:
     """Gives the topic's messages this document. One that has not been sent yet goes out as it is now."""
-    query = f"SELECT id FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? AND {_STANDING} AND document != ?"
-    for (message,) in await sql.rows(query, topic, document):
+    for (message,) in await sql.rows(_OUTDATED, topic, document):
         await redraw_one(sql, message, document)
+
+
+async def differs(sql: Sql, topic: str, document: Document) -> bool:
+    """Whether `redraw` would change anything."""
+    return bool(await sql.rows(_OUTDATED, topic, document))
 
 
 async def redraw_one(sql: Sql, message: int, document: Document) -> None:

@@ -15,6 +15,7 @@ _PLACES = {
     "jobs": (
         ("job_states", "name", ""),
         ("runs", "job", ""),
+        ("standups", "job", ""),
         ("told", "recipient", "job:"),
         ("marks", "key", "ticket:"),
         ("marks", "key", "watch:"),

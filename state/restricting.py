@@ -7,8 +7,9 @@ from dawnpost.state.sql import Sql, among
 
 
 async def give_job(sql: Sql, job: str, prompt: str | None, user: int) -> None:
-    """Makes a job's shared runs private to the user, and the traces of its prompt's answers too."""
-    await sql.rows("UPDATE runs SET audience = ? WHERE job = ? AND audience = 0", user, job)
+    """Makes a job's shared runs and stand-ups private to the user, and the traces of its prompt's answers too."""
+    for table in ("runs", "standups"):
+        await sql.rows(f"UPDATE {table} SET audience = ? WHERE job = ? AND audience = 0", user, job)
     query = """UPDATE traces SET audience = ? WHERE audience = 0 AND session IS NULL
         AND json_extract(CAST(turn AS TEXT), '$.question') = ?"""
     await sql.rows(query, user, prompt)
@@ -18,6 +19,8 @@ async def give_runs(sql: Sql, channels: Iterable[int], user: int) -> None:
     """Makes the runs posted in these channels private to the user, also if their job has since moved or gone."""
     query = """UPDATE runs SET audience = ? WHERE audience = 0
         AND id IN (SELECT run FROM outbox WHERE channel IN (SELECT value FROM json_each(?)))"""
+    await sql.rows(query, user, among(channels))
+    query = "UPDATE standups SET audience = ? WHERE audience = 0 AND channel IN (SELECT value FROM json_each(?))"
     await sql.rows(query, user, among(channels))
 
 

@@ -1,11 +1,12 @@
-"""Deletes the desk's own history once it is old. Nothing here touches what a user made or marked."""
+"""Deletes the desk's own history once it is old. Nothing here touches a ticket, a memory or a mark."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dawnpost.state.sql import Sql, among
 
 _NAMES = "(SELECT value FROM json_each(?2))"
+_ACROSS_ZONES = timedelta(days=1)
 
 
 async def prune_runs(sql: Sql, before: datetime, jobs: Iterable[str]) -> None:
@@ -56,6 +57,8 @@ async def prune_lapsed(sql: Sql, before: datetime) -> None:
     await sql.rows("DELETE FROM settings_changes WHERE at < ?", before)
     await sql.rows("DELETE FROM import_undos WHERE at < ?", before)
     await sql.rows("DELETE FROM due_notices WHERE due < ?", before)
+    await sql.rows("DELETE FROM absences WHERE last < ?", before.date() - _ACROSS_ZONES)
+    await sql.rows("DELETE FROM standups WHERE day < ?", before.date() - _ACROSS_ZONES)
 
 
 async def prune_tallies(sql: Sql, before: datetime) -> None:

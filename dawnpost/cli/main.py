@@ -16,6 +16,7 @@ _COMMANDS = {
     "agenda": "brief:agenda_command",
     "alerts": "alerts:command",
     "ask": "ask:ask_command",
+    "away": "standup:away_command",
     "backup": "backup:backup_command",
     "brief": "brief:brief_command",
     "candidates": "candidates:command",
@@ -34,6 +35,7 @@ _COMMANDS = {
     "run": "run:run_command",
     "search": "search:command",
     "source": "source:command",
+    "standup": "standup:command",
     "ticket": "ticket:command",
     "trace": "ask:trace_command",
 }

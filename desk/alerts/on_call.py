@@ -10,7 +10,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Event
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Source
-from dawnpost.desk import people, roster
+from dawnpost.desk import absences, people, roster
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.state import people as people_rows
@@ -70,7 +70,8 @@ async def read(desk: Desk) -> OnCall:
 
 async def can_take_a_turn(desk: Desk, user: int) -> bool:
     """Whether a user may be called for an alert. If not, their turn passes to the next in line."""
-    return await people_rows.get(desk.db.read, user) is None or await people.is_member(desk, user)
+    belongs = await people_rows.get(desk.db.read, user) is None or await people.is_member(desk, user)
+    return belongs and not await absences.on(desk, user)
 
 
 def _is_turn(event: Event) -> bool:

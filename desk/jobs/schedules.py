@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -21,8 +21,8 @@ from dawnpost.state import added_jobs, preferences, runs
 from dawnpost.state.added_jobs import AddedJob
 from dawnpost.state.sql import Sql
 
-Kind = Literal["briefing", "wrapup", "digest", "report", "prompt", "ticket", "watch", "reminder"]
-KINDS: tuple[Kind, ...] = ("briefing", "wrapup", "digest", "report", "prompt", "ticket", "watch", "reminder")
+Kind = Literal["briefing", "wrapup", "digest", "report", "standup", "prompt", "ticket", "watch", "reminder"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 """A command is not among them: only whoever can edit the settings may have one run."""
 
 MOST_JOBS = 50

@@ -4,6 +4,7 @@ import click
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
+from dawnpost.core import standups
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
@@ -11,6 +12,7 @@ from dawnpost.cron import runner
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.settings import job_times, wording
+from dawnpost.desk.standups import team
 from dawnpost.templates.texts import Texts
 
 
@@ -65,7 +67,9 @@ async def edit(desk: Desk, actor: Actor, name: str, cron: str | None, every: str
 @on_desk
 async def show_next(desk: Desk, actor: Actor, name: str, count: int) -> Output:
     """Print when a job runs next."""
-    upcoming = await jobs.coming(desk, await jobs.find(desk, actor, name), count)
+    job = await jobs.find(desk, actor, name)
+    is_standup = job.kind == standups.KIND
+    upcoming = await (team.next_times(desk, job, actor.id, count) if is_standup else jobs.coming(desk, job, count))
     return Output(
         upcoming, lambda: Document(None, [Section(None, [Row(desk.texts("jobs.slot", at=at)) for at in upcoming])])
     )
