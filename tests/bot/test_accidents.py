@@ -55,10 +55,11 @@ async def test_a_global_rate_limit_is_waited_out_by_every_call(start_bot, discor
 
 
 async def test_a_caller_who_gives_up_inside_a_global_wait_stops_nobody(start_bot, discord, caplog):
+    caplog.set_level("WARNING", "discord.http")
     service = await start_bot()
     discord.faults.status("channel", 429, retry_after=0.3, is_global=True)
     asking = asyncio.create_task(service.bot.fetch_channel(CHANNEL))
-    while "Global rate limit" not in caplog.text:
+    while "Global rate limit" not in caplog.text and not asking.done():
         await asyncio.sleep(0.005)
     asking.cancel()
     await queue(service, "later")
