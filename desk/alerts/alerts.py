@@ -155,6 +155,8 @@ async def open_ticket_for(desk: Desk, sql: Sql, actor: Actor, alert: Alert) -> T
         priority="urgent" if alert.critical else "high",
         checks=[alert.ticket_check] if alert.ticket_check else [],
     )
+    if alert.origin.startswith("webhook:"):  # Its words stay outside text.
+        actor = replace(actor, agent=alert.source)
     return await tickets.open_within(desk, sql, actor, draft, alert.audience)
 
 

@@ -3,7 +3,7 @@
 It works from stored times alone, so a restart loses nothing. Alerts that come too fast for a message each share one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -24,23 +24,30 @@ SINGLES_A_MINUTE, SINGLES_AT_ONCE = 5, 3
 STORM_MESSAGE_LASTS = timedelta(minutes=10)
 """A storm that goes on for longer gets a new message, which pings again."""
 
+Way = tuple[bool, Route, int, tuple[int, ...]]
+Due = Callable[[Sql, datetime], Awaitable[list[Alert]]]
+Step = Callable[[Desk, Sql, list[Alert]], Awaitable[list[Alert]]]
+
 
 async def announce(desk: Desk) -> None:
-    """Does what is due, and writes nothing if that is nothing."""
-    if await alerts.any_due(desk.db.read, desk.now()):
-        async with desk.db.transaction() as sql:
-            for group in _by_route(await alerts.to_announce(sql, desk.now())):
-                await alerts.save(sql, await _announce(desk, sql, group))
-            for group in _by_route(await alerts.to_escalate(sql, desk.now())):
-                await alerts.save(sql, await _escalate(desk, sql, group))
+    """Does what is due, the critical alerts first, and writes nothing if that is nothing."""
+    if not await alerts.any_due(desk.db.read, desk.now()):
+        return
+    for due, step in ((alerts.to_announce, _announce), (alerts.to_escalate, _escalate)):
+        ways = {_way(each): each.origin for each in await due(desk.db.read, desk.now())}
+        for way in sorted(ways, key=lambda way: not way[0]):
+            await background.attempt(desk, f"the alerts of {ways[way]}", partial(_take, desk, due, step, way))
 
 
-def _by_route(due: Sequence[Alert]) -> list[list[Alert]]:
-    """Groups the alerts that go the same way, the critical ones first."""
-    groups: dict[tuple[bool, Route, int, tuple[int, ...]], list[Alert]] = {}
-    for alert in sorted(due, key=lambda each: not each.critical):
-        groups.setdefault((alert.critical, alert.route, alert.audience, alert.reached), []).append(alert)
-    return list(groups.values())
+def _way(alert: Alert) -> Way:
+    """What is the same for alerts that can be told of together."""
+    return alert.critical, alert.route, alert.audience, alert.reached
+
+
+async def _take(desk: Desk, due: Due, step: Step, way: Way) -> None:
+    async with desk.db.transaction() as sql:
+        if group := [each for each in await due(sql, desk.now()) if _way(each) == way]:
+            await alerts.save(sql, await step(desk, sql, group))
 
 
 def _next_turn(desk: Desk, route: Route) -> datetime | None:
@@ -93,14 +100,18 @@ async def _post(desk: Desk, sql: Sql, group: list[Alert], channel: int | None, r
         if (each.channel, each.audience) == (channel, reader) and each.joined_at and now - each.joined_at < MINUTE
     ]
     room = min(SINGLES_AT_ONCE, SINGLES_A_MINUTE - sum(now - each.at < MINUTE for each in recent))
-    blank = Post(at=now, channel=channel, called=called, critical=group[0].critical, audience=reader)
+
+    def post_for(shown: list[Alert]) -> Post:
+        pinged = called if any(each.status == "firing" for each in shown) else Called()
+        return Post(at=now, channel=channel, called=pinged, critical=shown[0].critical, audience=reader)
+
     if len(group) <= room and not storms:
         for alert in group:
-            await _send(desk, sql, blank, [alert])
-    elif storm := _covering(storms, blank):
+            await _send(desk, sql, post_for([alert]), [alert])
+    elif storm := _covering(storms, post_for(group)):
         await alert_posts.join(sql, storm, group, now)
     else:
-        await _send(desk, sql, replace(blank, joined_at=now), group)
+        await _send(desk, sql, replace(post_for(group), joined_at=now), group)
 
 
 def _covering(storms: list[Post], wanted: Post) -> Post | None:
@@ -113,8 +124,6 @@ def _covering(storms: list[Post], wanted: Post) -> Post | None:
 
 
 async def _send(desk: Desk, sql: Sql, post: Post, shown: list[Alert]) -> None:
-    if not any(each.status == "firing" for each in shown):
-        post = replace(post, called=Called())
     post = await alert_posts.add(sql, post, shown)
     document = await cards.of_post(desk, sql, post)
     await outbox.add(sql, document, post.at, channel=post.channel, audience=post.audience, topic=post.topic)

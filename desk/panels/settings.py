@@ -57,7 +57,7 @@ async def listing(desk: Desk, actor: Actor, family: str, page_number: int = 0) -
     t, page = desk.texts, Page(page_number, PAGE_SIZE)
     title = t(f"configure.family.{family}")
     if family == GENERAL:
-        groups = [await _group(desk, actor, name) for name in ("general", "assistant")]
+        groups = [await _group(desk, actor, name) for name in ("general", "assistant", "alerts")]
         return Document(title, [*groups, controls([_to_home(t)])])
     rest = (await entries.listed(desk, actor, family))[page.offset :]
     if page.is_gone(len(rest)):

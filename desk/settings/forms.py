@@ -29,6 +29,7 @@ RECORDS: dict[str, type[Struct]] = {
 GROUPS = {
     "general": ("timezone", "language", "discord.channel", "discord.dashboard_channel", "schedule.quiet_hours"),
     "assistant": ("model.name", "model.daily_budget_usd", "assistant.chat_channels"),
+    "alerts": ("alerts.notify", "alerts.on_call", "alerts.calendar", "alerts.escalate_minutes"),
     "access": ("discord.members", "discord.owners"),
 }
 """The forms of the family `GENERAL`, by name. A key that is not named here cannot be changed in Discord."""
@@ -118,7 +119,7 @@ def all_specs(desk: Desk, family: str, table: Table) -> dict[str, Spec]:
     """Every key that the table may have."""
     if family == GENERAL:
         groups: dict[str, Any] = {
-            key: type(getattr(Tables(), key)) for key in ("discord", "model", "assistant", "schedule")
+            key: type(getattr(Tables(), key)) for key in ("discord", "model", "assistant", "schedule", "alerts")
         }
         inner = [replace(each, key=f"{key}.{each.key}") for key, record in groups.items() for each in specs_of(record)]
         return {each.key: each for each in (*_TOP, *inner)}

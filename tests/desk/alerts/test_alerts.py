@@ -9,7 +9,7 @@ from dawnpost.desk.tickets import tickets
 from dawnpost.state import alerts as alert_rows
 from dawnpost.state import erasure
 from dawnpost.state import tickets as ticket_rows
-from tests.standins.discord import MEMBER, OWNER, ROLE
+from tests.standins.discord import MEMBER, OWNER, RESTRICTED_CHANNEL, ROLE
 from tests.support.alerting import TOKEN
 from tests.support.desks import A_MEMBER, THE_OWNER, entry, load_settings
 
@@ -233,3 +233,15 @@ async def test_open_alerts_head_the_dashboard_and_the_briefing(monitor, discord)
     assert "Fired and cleared: Blip" in briefing.text and "Blip" not in dashboard.text
     assert briefing.notification.startswith("🔴 1 open alert")
     assert "Acknowledged by" in (await discord.click(await discord.click(dashboard, "Open"), "Acknowledge")).text
+
+
+async def test_a_watch_of_a_restricted_channel_is_answered_there_and_known_nowhere_else(monitor, discord):
+    watch = entry("jobs", "payroll", "watch", cron="0 * * * *", check="up", channel=RESTRICTED_CHANNEL, author=MEMBER)
+    await monitor.start(tables=entry("checks", "up", "file", path="up") + watch)
+    await monitor.wait(60, step=30)
+    [message] = discord.messages(RESTRICTED_CHANNEL)
+    assert (monitor.messages, discord.dms(OWNER), await monitor.alerts(OWNER)) == ([], [], [])
+    assert "failing" not in discord.pins()[0].text and len(discord.dms(MEMBER)) == 1
+
+    await discord.click(message, "Acknowledge", user=OWNER)
+    assert [each.status for each in await monitor.alerts(MEMBER)] == ["acknowledged"]

@@ -4,7 +4,7 @@ from dawnpost.agent.context.assembler import build_pack
 from dawnpost.desk.alerts import on_call
 from dawnpost.desk.sources import sources
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import MEMBER, OWNER
+from tests.standins.discord import MEMBER, OWNER, ROLE
 from tests.support.desks import entry
 from tests.support.packs import question
 
@@ -71,3 +71,12 @@ async def test_the_pack_has_the_open_alerts_the_cleared_ones_and_who_is_on_call(
     assert "Replica lag" in await evidence("What happened with the replica?")
     assert "On call: @Priya" in await evidence("Who is on call?") and "@Priya" in await evidence("오늘 당직 누구야?")
     assert "Disk full" not in await evidence("Thanks!")
+
+
+async def test_an_owner_sets_whom_alerts_reach_in_the_settings(monitor, discord, tmp_path):
+    await monitor.start(tables=rota(tmp_path, ("On-call: Priya", WEEK)))
+    form = await discord.click(await discord.slash("settings"), "dp1:settings.edit:desk:alerts", forged=True)
+    preview = await discord.submit(form, {"alerts.on_call": "true", "alerts.notify": [ROLE]})
+    await discord.click(preview, "Save")
+    await monitor.send()
+    assert monitor.messages[-1].notified == {MEMBER, ROLE}

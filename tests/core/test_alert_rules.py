@@ -1,0 +1,33 @@
+from datetime import UTC, datetime, timedelta
+
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from dawnpost.core import alerts
+from dawnpost.core.alerts import Origin, Signal
+
+DEEDS = st.sampled_from(["warning", "critical", "clear", "resolve", "ack", "silence", "announce"])
+
+
+@given(st.lists(st.tuples(DEEDS, st.integers(0, 90)), max_size=40))
+def test_a_firing_alert_was_told_of_or_is_going_to_be_and_never_during_a_silence(deeds):
+    now, origin = datetime(2026, 3, 9, tzinfo=UTC), Origin(kind="webhook", name="prom")
+    alert = alerts.fired(None, origin, Signal(key="k"), now)
+    for deed, minutes in deeds:
+        now += timedelta(minutes=minutes)
+        if deed in ("warning", "critical"):
+            alert = alerts.fired(alert, origin, Signal(key="k", severity=deed), now)
+            assert alert.is_open
+        elif deed in ("clear", "resolve"):
+            alert = alerts.resolved(alert, 300 if deed == "resolve" else None, now)
+        elif deed == "ack":
+            alert = alerts.acknowledged(alert, 300, now)
+        elif deed == "silence":
+            alert = alerts.silenced(alert, now + timedelta(hours=1))
+        elif alert.announce_at and alert.announce_at <= now:
+            alert = replace(alert, told_at=now, announce_at=None)
+
+        assert alert.told_at or alert.announce_at
+        assert not alert.is_silenced(now) or alert.announce_at == alert.silenced_until
+        assert alert.is_open == (alert.resolved_at is None)
