@@ -104,11 +104,11 @@ class Alert(Struct, frozen=True, kw_only=True):
 
     @property
     def time_to_acknowledge(self) -> timedelta | None:
-        return self.acknowledged_at and self.acknowledged_at - self.fired_at
+        return self.acknowledged_at - self.fired_at if self.acknowledged_at else None
 
     @property
     def time_to_resolve(self) -> timedelta | None:
-        return self.resolved_at and self.resolved_at - self.fired_at
+        return self.resolved_at - self.fired_at if self.resolved_at else None
 
     def is_silenced(self, now: datetime) -> bool:
         return self.silenced_until is not None and now < self.silenced_until

@@ -77,7 +77,7 @@ async def _announce(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
 async def _escalate(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
     """Gives the next in line who is awake their turn."""
     alert = group[0]
-    people, mornings = await line.of(desk, alert.route, alert.audience), []
+    people, mornings = await line.of(desk, alert.route, alert.audience), list[datetime]()
     for entry, users in people.order.items():
         if entry in alert.reached:
             continue

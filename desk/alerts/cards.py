@@ -43,7 +43,8 @@ async def of_post(desk: Desk, sql: Sql, post: Post) -> Document:
 def _addressed(t: Texts, called: Called) -> list[Row]:
     rows = [Row(t("alerts.escalated"))] if called.escalated else []
     if called.users or called.roles:
-        rows.append(Row(t("alerts.called", called=called), note=called.why and t("alerts.stand_in", why=called.why)))
+        why = t("alerts.stand_in", why=called.why) if called.why else None
+        rows.append(Row(t("alerts.called", called=called), note=why))
     return rows
 
 

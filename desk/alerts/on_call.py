@@ -54,7 +54,8 @@ async def read(desk: Desk) -> OnCall:
     current = [
         each for each in events if _is_turn(each.fact) and _start(desk, each.fact) <= now < _end(desk, each.fact)
     ]
-    turns, doubt = [], None
+    turns: list[tuple[int, ...]] = []
+    doubt = None
     for each in sorted(current, key=lambda each: _rank(desk, each.fact)):
         named, _ = roster.named_in(members, f" {_TURN.sub(' ', each.fact.title)}")
         if not (named or turns):
