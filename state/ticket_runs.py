@@ -45,8 +45,10 @@ async def save(sql: Sql, run: TicketRun) -> TicketRun:
     return replace(run, id=await sql.insert("ticket_runs", asdict(run) | {"id": run.id or None}, replace=True))
 
 
-async def is_from_candidate(sql: Sql, ticket: Ticket) -> bool:
-    return bool(await sql.value("SELECT 1 FROM candidates WHERE ticket = ?", ticket.id))
+async def is_from_outside(sql: Sql, ticket: Ticket) -> bool:
+    """Whether it was made of a feed's or a monitor's words, whoever clicked."""
+    query = "SELECT 1 FROM candidates WHERE ticket = ?1 UNION SELECT 1 FROM alerts WHERE ticket = ?1"
+    return bool(await sql.value(query, ticket.id))
 
 
 async def has_message(sql: Sql, topic: str) -> bool:

@@ -16,6 +16,7 @@ DOMAINS = {
     "web_dashboard": ((), ""),
     "candidates": (("candidates",), "candidates candidate"),
     "tickets": (("tickets",), "tickets workload decisions summary closed overdue unassigned blocked started ticket"),
+    "runners": (("runs",), "runners"),
     "github": (("GitHub",), "github task"),
     "jobs": (("job runs", "incidents"), "jobs briefing job"),
     "systems": (("alerts", "status tiles", "logs", "job runs"), "systems sources failed tile error alerts alert"),

@@ -17,7 +17,7 @@ from dawnpost.core.errors import BadInput, Phrase, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.agents import Runner
 from dawnpost.core.ticket_runs import TicketRun, terms
-from dawnpost.core.tickets import TEXT_LIMIT, Ticket
+from dawnpost.core.tickets import TEXT_LIMIT, Ticket, TicketEvent
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, closing, run_messages, run_outputs, runs
 from dawnpost.desk.tickets.changes import apply, get, move_within, post
@@ -170,7 +170,14 @@ class Steps:
         run = replace(self.run, step="work", approved=False, faults=tuple(faults))
         if run.attempt >= self.runner.attempts:
             return await fail(self.desk, run, [Phrase.of("runners.out_of_attempts", count=run.attempt), *faults])
-        return await self._save(replace(run, attempt=run.attempt + 1))
+        why = run_outputs.masked(self.desk, " ".join(map(self.desk.texts.plain_phrase, faults)))
+        detail = {"attempt": run.attempt, "text": markup.shorten(why, TEXT_LIMIT)}
+        async with self.desk.db.transaction() as sql:  # Its thread has this in the run's message.
+            await runs.save(self.desk, sql, replace(run, attempt=run.attempt + 1))
+            await tickets.record(
+                sql, run.ticket, TicketEvent(self.desk.now(), run.actor, "run_retry", detail, run.agent)
+            )
+        return None
 
     async def check(self) -> None:
         desk, ticket = self.desk, self.ticket
@@ -186,8 +193,8 @@ class Steps:
         else:
             count, left = await self._keep_drafts()
             notes = [Phrase.of("runners.left_out", paths=left[:5], folder=str(self._worktree))] if left else []
-            history = await tickets.history(desk.db.read, ticket)
-            spoke = any(event.agent == self.run.agent and event.at >= self.run.started_at for event in history)
+            written = (await ledger.of(desk.db.read, ticket)).events("note", "artifact")
+            spoke = any(event.agent == self.run.agent and event.at >= self.run.started_at for event in written)
             faults = [] if count or left or spoke or ticket.checks else [Phrase.of("runners.fault.unchanged")]
         results = await self._local_checks()
         faults += [_fault_of(result) for result in results if not result.passed]

@@ -37,7 +37,7 @@ async def offer(call: Call) -> Document:
         )
         for each in runners
     ]
-    document = panels.whole(desk, kept).with_notice(t("runners.read_first"))
+    document = panels.for_runner(desk, kept).with_notice(t("runners.read_first"))
     document.sections.extend([Section(None, rows), controls([proof.back(t, ticket)])])
     return document
 

@@ -41,6 +41,20 @@ def whole(desk: Desk, ledger: Ledger) -> Document:
     return _draw(desk, ledger, rules.TEXT_LIMIT, len(ledger.history) + 100, len(ledger.history))
 
 
+def for_runner(desk: Desk, ledger: Ledger) -> Document:
+    """The whole ticket, with what an agent would read and `whole` leaves out."""
+    t, ticket, document = desk.texts, ledger.ticket, whole(desk, ledger)
+    rest = {
+        "surface": [ticket.surface],
+        "checks": [check.typed for check in ticket.checks if check.values and ledger.results],
+        "url": [each.location for each in ledger.artifacts if not each.location.endswith(f"://{each.name}")],
+    }
+    for name, texts in rest.items():
+        rows = [Row(t("common.verbatim", text=text)) for text in texts if text]
+        document.sections.insert(-1, Section(t(f"tickets.field.{name}"), rows))
+    return document
+
+
 def _weight(document: Document) -> int:
     """An upper bound on the length of the document's text once it is escaped."""
     rows = (text for section in document.sections for text in (section.title, *(row.text for row in section.rows)))

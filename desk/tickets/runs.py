@@ -74,7 +74,7 @@ async def must_hold(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket) -> boo
     events = unseen(run, await tickets.history(sql, ticket), (OPERATOR, *desk.settings.discord.owners))
     if run.step not in ("prepare", "work"):
         return any(event.kind in ("edit", "import") for event in events)
-    return bool(events) or (not run.seen and await ticket_runs.is_from_candidate(sql, ticket))
+    return bool(events) or (not run.seen and await ticket_runs.is_from_outside(sql, ticket))
 
 
 async def save(desk: Desk, sql: Sql, run: TicketRun) -> TicketRun:

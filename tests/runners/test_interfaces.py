@@ -2,8 +2,12 @@
 
 import json
 
+import msgspec
+
 from benchmarks import runner_kills
 from dawnpost.agent.changes import proposals
+from dawnpost.agent.context.assembler import build_pack
+from dawnpost.agent.context.question import Question
 from dawnpost.cron import runner
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.tickets import runs, tickets
@@ -20,10 +24,10 @@ from tests.support.talking import behave, say
 
 async def test_from_run_with_to_the_closed_ticket(start_bot, discord, shop):
     service = await start_bot(shop.tables(NEEDS_THE_FAILURE, publish="ask"))
-    await open_post(service.desk, A_MEMBER, details="A member's words")
+    await open_post(service.desk, A_MEMBER, details="A member's words", surface="And these")
     assert "owner" in (await discord.slash("ticket run", ticket=1, user=MEMBER)).text
     offer = await discord.click(await discord.slash("ticket show", ticket=1), "Run with…")
-    assert "A member's words" in offer.text and "asks before it pushes" in offer.text
+    assert "A member's words" in offer.text and "And these" in offer.text and "asks before it pushes" in offer.text
     await discord.click(offer, "Run")
     for _ in range(2):
         await service.tick()
@@ -66,6 +70,14 @@ async def test_the_briefing_says_how_runs_ended_to_those_who_may_know(make_desk,
     told = [draw(desk.texts, await briefing.on_request(desk, each)).as_text() for each in (THE_OWNER, A_MEMBER)]
     assert all("#1 Write Day 3 · coder failed" in text for text in told)
     assert "#2 Diary · coder failed" in told[0] and "Diary" not in told[1]
+
+
+async def test_a_question_about_a_run_gets_its_facts(make_desk, shop):
+    desk = await make_desk(shop.tables(LIES, attempts=1))
+    await run_post(desk)
+    for text in ("What did the coding agent do last night?", "coder는 어떻게 됐어?", "Why is #1 stuck?"):
+        pack = await build_pack(desk, Question(actor=THE_OWNER, viewer=OWNER, text=text))
+        assert "coder's run failed" in str(msgspec.to_builtins(pack))
 
 
 async def test_the_assistant_only_proposes_it(make_desk, shop, model):

@@ -39,7 +39,7 @@ async def _outcome(desk: Desk, actor: Actor, run: TicketRun, status: int) -> Out
     folder = run.worktree(desk.settings.data_dir)
     sections = run_messages.progress(desk, run, ticket).sections
     if run.state == "held":
-        sections = [*panels.whole(desk, kept).with_notice(t("runners.cli.read")).sections, *sections]
+        sections = [*panels.for_runner(desk, kept).with_notice(t("runners.cli.read")).sections, *sections]
     elif run.state == "review":
         review = await runs.review(desk, sql, run, ticket)
         diff = [Row(t("common.verbatim", text=each.content.decode(errors="replace"))) for each in review.files]
