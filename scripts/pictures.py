@@ -58,6 +58,14 @@ async def tour(desk, visitor):
     await visitor.press("common.open")
     yield "run-closed", visitor.panel
 
+    await visitor.press("dashboard.to.jobs", visitor.dashboard)
+    await visitor.press("configure.button")
+    yield "settings", visitor.panel
+    await visitor.press("configure.family.jobs")
+    await visitor.press("configure.do.edit")
+    await visitor.submit({"forms.label.when": "8:30"})
+    yield "settings-change", visitor.panel
+
     await ask(visitor, "What is blocked?")
     await visitor.press("assistant.why")
     yield "why", visitor.panel
