@@ -237,7 +237,9 @@ async def test_images_and_text_files_go_to_the_model(service, discord, model):
 
 
 @pytest.mark.parametrize(
-    ("data", "why"), [(b"PK\x03\x04\0\0\x08\xff\x01", "neither text"), (b"x" * 300_000, "too large")], ids=["zip", "big"]
+    ("data", "why"),
+    [(b"PK\x03\x04\0\0\x08\xff\x01", "neither text"), (b"x" * 300_000, "too large")],
+    ids=["zip", "big"],
 )
 async def test_a_file_that_cannot_be_used_is_refused_by_name(service, discord, model, data, why):
     answer = await said(discord, "read this", files={"paper.bin": data})

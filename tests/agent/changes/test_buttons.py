@@ -52,7 +52,13 @@ async def refusal(desk, model, tool, actor=THE_OWNER, viewer=None, **arguments):
 
 async def test_no_wording_puts_a_tool_out_of_reach_or_hides_that_nothing_was_done(desk, model):
     model.otherwise = "Noted."
-    for text in ("내일 3시에 메일 보내라고 알려줘", "push it to Monday", "what about Monday instead?", "ㅇㅇ", "thanks"):
+    for text in (
+        "내일 3시에 메일 보내라고 알려줘",
+        "push it to Monday",
+        "what about Monday instead?",
+        "ㅇㅇ",
+        "thanks",
+    ):
         shown = answer.reply(desk.texts, await ask(desk, text)).as_text()
         assert desk.texts.plain("changes.none") in shown
 
