@@ -9,11 +9,10 @@ from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.transfer import forgetting
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import CHANNEL, MEMBER, OWNER
+from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE_MEMBER
 from tests.support.desks import entry
 
 MINA, BOSS = Actor(MEMBER), Actor(OWNER, is_owner=True)
-ROLE_MEMBER = 302
 
 
 class Team:
