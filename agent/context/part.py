@@ -6,6 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.absences import Absence
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.alerts import Alert
 from dawnpost.core.assistant.evidence import EvidenceItem
@@ -17,6 +18,7 @@ from dawnpost.core.candidates import Candidate
 from dawnpost.core.facts import Deadline, Task
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.secrets import redact
+from dawnpost.core.standups import Answer
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs.jobs import Standing
@@ -28,7 +30,7 @@ from dawnpost.state.snapshots import Snapshot, Sourced
 
 Record = (
     Ticket | Sourced[Appointment] | Sourced[Deadline] | Sourced[Task] | FreeDay | Standing | ShownTile | ErrorGroup
-    | Snapshot | Candidate | Memory | Member | DeskCommand | Alert
+    | Snapshot | Candidate | Memory | Member | DeskCommand | Alert | Answer | Absence
 )  # fmt: skip
 
 

@@ -15,7 +15,7 @@ from dawnpost.core.settings import Language
 from dawnpost.core.time import Clock, system_clock
 from dawnpost.core.zones import read_zone
 from dawnpost.cron import runner
-from dawnpost.demo import sample_alerts, sample_runner, sample_sources, sample_work
+from dawnpost.demo import sample_alerts, sample_runner, sample_sources, sample_standup, sample_work
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene, serving
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
@@ -35,6 +35,7 @@ _SETTINGS: tuple[Callable[[Scene], dict[str, Any]], ...] = (
     sample_sources.systems_settings,
     sample_work.workspace_settings,
     sample_runner.runner_settings,
+    sample_standup.standup_settings,
 )
 """Keys of the settings file. Lists are joined and tables merged."""
 _PUBLISH: tuple[Callable[[Scene], None], ...] = (

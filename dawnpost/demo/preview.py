@@ -11,7 +11,7 @@ from simcord.backend.models import Channel, Message, User
 from simcord.components import walk_components
 from simcord.preview import Preview
 
-from dawnpost.demo import sample_alerts
+from dawnpost.demo import sample_alerts, sample_standup
 from dawnpost.demo.desk import run_briefing
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene
 from dawnpost.desk.desk import Desk
@@ -27,7 +27,7 @@ SLOWEST_CLICK_SECONDS = 120
 async def previewing(desk: Desk) -> AsyncIterator[Preview]:
     """Run the bot against a simulated Discord, shown in a browser.
 
-    The channel holds the pinned dashboard, an alert and today's briefing. The preview's `url` opens it.
+    The channel holds the pinned dashboard, a stand-up, an alert and today's briefing. Its `url` opens it.
     """
     service = Service(desk)
     env = simcord.Env(service.bot, settle_timeout=SLOWEST_CLICK_SECONDS)
@@ -42,6 +42,8 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
         # What a click queues is then done within the click, which is when the browser is sent a new picture.
         desk.db.on_commit.append(service.wake)
         exits.callback(desk.db.on_commit.remove, service.wake)
+        await service.tick()
+        await sample_standup.hold(desk)
         await service.tick()
         await sample_alerts.fire(desk)
         await service.tick()

@@ -5,6 +5,7 @@ from typing import Any
 
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.facts import Event
+from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation, tickets
 from dawnpost.desk.search.things import FACTS, Hit, Thing
@@ -46,6 +47,8 @@ def _button(t: Texts, hit: Hit) -> tuple[Button, ...]:
         return (Button(label, actions.get(hit.kind, "search.fact"), (hit.id,)),)
     if hit.kind == "alert":
         return (Button(label, "alert", (hit.record.id,)),)
+    if hit.kind == "standup" and hit.record.standup.audience == DESK:
+        return (Button(label, "standup", (hit.record.standup.id,)),)
     if hit.kind == "job":
         return (Button(label, "job", (hit.record.job.name,)),)
     panel = {"tile": "dashboard", "error": "health"}.get(hit.kind)

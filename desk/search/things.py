@@ -7,23 +7,27 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
+from dawnpost.core import markup
 from dawnpost.core.facts import LoggedError
 from dawnpost.core.people import DESK
 from dawnpost.core.search.matching import Match
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.standups import answers
 from dawnpost.desk.today import systems
 from dawnpost.state import alerts, incidents
 from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import FOLDER, LANGUAGES, catalog
 
-Kind = Literal["ticket", "alert", "event", "deadline", "task", "job", "tile", "error", "memory", "candidate", "command"]
+Kind = Literal[
+    "ticket", "alert", "event", "deadline", "task", "job", "tile", "error", "memory", "standup", "candidate", "command"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "tile", "error")
 
 RETELLING = ("briefing", "digest", "report", "wrapup")
 """The kinds of job whose output only repeats what is found by itself."""
-_OUTPUT, _ALERTS = 4000, 200
+_OUTPUT, _ALERTS, _ANSWERS = 4000, 200, 400
 _INCIDENTS, _INCIDENTS_FOR = 30, timedelta(days=7)
 _NOT_SLASH = "from_message"
 """It is in a message's menu."""
@@ -91,6 +95,16 @@ async def _alerts(desk: Desk, viewer: int) -> list[Thing]:
     return list(worst.values())
 
 
+async def _standups(desk: Desk, viewer: int) -> list[Thing]:
+    """People's own words, since their facts are found as tickets. Of the same words on many days, the latest."""
+    latest: dict[tuple[int, str], Thing] = {}
+    for each in await answers.past(desk, viewer, limit=_ANSWERS):
+        said = each.turn.said
+        if text := " · ".join(filter(None, (*said.blockers, said.done, said.next))):
+            latest.setdefault((each.turn.user, text), Thing("standup", markup.shorten(text, 80), text, each))
+    return list(latest.values())
+
+
 async def _commands(desk: Desk, viewer: int) -> list[Thing]:
     return commands_in(desk.texts.language)
 
@@ -116,6 +130,7 @@ LISTED: tuple[tuple[Kind, Callable[[Desk, int], Awaitable[list[Thing]]]], ...] =
     ("job", _jobs),
     ("tile", _published),
     ("error", _incidents),
+    ("standup", _standups),
     ("command", _commands),
 )
 """Each gives what the viewer may see of a kind. None of it is stored, so none can be out of date."""

@@ -27,7 +27,7 @@ class Visitor:
         self.page, self.label = page, texts.plain
         messages = page.locator("article.channel-message:has(.component-container)")
         self.shared = messages.filter(has_not_text="Only you can see this")
-        self.dashboard, self.alert, self.briefing = map(self.shared.nth, range(3))
+        self.dashboard, self.standup, self.alert, self.briefing = map(self.shared.nth, range(4))
         self.panel = messages.filter(has_text="Only you can see this").last
 
     @asynccontextmanager

@@ -95,5 +95,7 @@ async def gather_away(desk: Desk, asked: Resolved) -> list[Part]:
     found = [each for each in await absences.coming(desk, asked.viewer) if by_name or each.user in users]
     names = {each.id: each.name for each in asked.roster}
     lines = [markup.plain(t("standups.away.row", absence=each), names) for each in found]
-    items = [of_state(desk, t.plain("standups.away.title"), t.plain("standups.evidence.away", line=each)) for each in lines]
+    items = [
+        of_state(desk, t.plain("standups.away.title"), t.plain("standups.evidence.away", line=each)) for each in lines
+    ]
     return [Part(items=items, records=found)] if found else []
