@@ -55,7 +55,6 @@ async def read(desk: Desk, sql: Sql, job: Job | None, standup: Standup) -> Summa
 def draw(t: Texts, summary: Summary) -> Document:
     standup, answers = summary.standup, summary.answers
     blockers = [row for turn in answers for row in _blockers(t, turn)]
-    rows = [_answer(t, turn) for turn in answers]
     lists = {"missing": summary.missing, "later": summary.later, "away_today": summary.away}
     others = [
         Row(t(f"standups.{name}", users=users), quiet=name != "missing") for name, users in lists.items() if users
@@ -65,8 +64,8 @@ def draw(t: Texts, summary: Summary) -> Document:
         t("standups.title", standup=standup),
         [
             Section(t("standups.blockers"), blockers),
-            Section(t("standups.answers", **count), rows),
-            Section(None, others),
+            *(Section(None, [_answer(t, turn)]) for turn in answers),
+            Section(t("standups.answers", **count), others),
             controls([Button(t.plain("standups.do.mine"), "standup.mine", (standup.id,))]),
         ],
         "warning" if blockers else "plain",
