@@ -45,11 +45,13 @@ class Kinds(Generic[KindT]):
         self._stand_in = stand_in
         self._found: dict[str, KindT] = {}
 
+    def is_built_in(self, name: str) -> bool:
+        return name.isidentifier() and not name.startswith("_") and find_spec(f"{self._package}.{name}") is not None
+
     def find(self, name: str) -> KindT | None:
         if name not in self._found:
-            module = f"{self._package}.{name}"
-            if name.isidentifier() and not name.startswith("_") and find_spec(module):
-                self._found[name] = import_module(module).plugin
+            if self.is_built_in(name):
+                self._found[name] = import_module(f"{self._package}.{name}").plugin
             elif other := self._others().get(name):
                 self._found[name] = other
         return self._found.get(name)

@@ -58,6 +58,8 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     after: Table | None
     stored: bool = False
     """The entry is in the database, and not in the file."""
+    whole: bool = False
+    """It holds only for the entry exactly as `before` has it."""
 
     @property
     def keys(self) -> list[str]:
@@ -70,7 +72,7 @@ class Edit(Struct, frozen=True, omit_defaults=True):
 
     def onto(self, present: Table | None) -> Table | None:
         """The entry as it is now, with this edit made. Refused if someone has since changed what the edit changes."""
-        if present is None or self.before is None or self.after is None:
+        if present is None or self.before is None or self.after is None or self.whole:
             if present != self.before:
                 raise Refused("configure.changed_meanwhile")
             return self.after

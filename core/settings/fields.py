@@ -18,7 +18,7 @@ Input = Literal[
 PICKED = ("user", "users", "people", "channel", "channels")
 
 _OF_THE_HOST = re.compile(
-    r"(?:^|_)(?:commands?|cmd|arg[sv]?|arguments|script|program|exec\w*|bin|binary|shell|module|plugin|env|cwd"
+    r"(?:^|_)(?:commands?|cmd|arg[sv]?|arguments|script|program|exec\w*|bin|binary|shell|run|hook|module|plugin|env|cwd"
     r"|dirs?|directory|folders?|root|glob|socket|device|proxy|sql|dsn|db|database)(?:_|$)"
     r"|(?:path|(?<!pro)file|filename|^code)s?$"
 )

@@ -1,7 +1,7 @@
 """Saves a change of the settings: validated, recorded with who made it, taken up at once, and open to Undo."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,7 +23,6 @@ from dawnpost.desk.today import briefing
 from dawnpost.plugins.redaction import holds_key
 from dawnpost.state import candidates, runs, settings_changes
 from dawnpost.state.settings_changes import Change
-from dawnpost.state.sql import Sql
 
 MASK = "•••"
 
@@ -93,12 +92,10 @@ async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Seq
 
 async def save(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mapping[str, str] | None = None) -> Change:
     """Makes edits that are all of the file, or all of the database. `secrets` are new variables for `.env`."""
+    edits = [_guarded(desk, each) for each in edits]
     await check(desk, actor, edits, secrets or {})
 
-    async def write(sql: Sql) -> Written:
-        return await asyncio.to_thread(desk.file.write, edits, secrets or {}, desk.now())
-
-    return await _commit(desk, actor, edits, write)
+    return await _commit(desk, actor, edits, lambda: desk.file.write(edits, secrets or {}, desk.now()))
 
 
 async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
@@ -112,7 +109,7 @@ async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
     if change.version:
         people.require_owner(actor)
         earlier = await asyncio.to_thread(desk.file.tables, change.version)
-        edits = [replace(each, after=_restored(each, entry_in(earlier, each.family, each.name))) for each in edits]
+        edits = [_unmasked(each, entry_in(earlier, each.family, each.name)) for each in edits]
     for table in (each.before or each.after or {} for each in edits if each.stored):
         if table.get("added_by", table.get("author")) != actor.id:
             people.require_owner(actor)
@@ -122,22 +119,31 @@ async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
         now = desk.now()
         return desk.file.put_back(change.version, change.digest, now) or desk.file.write(edits, {}, now)
 
-    return await _commit(desk, actor, edits, lambda sql: asyncio.to_thread(put_back), change)
+    return await _commit(desk, actor, edits, put_back, change)
 
 
-def _restored(edit: Edit, earlier: Table | None) -> Table | None:
-    """What an undoing edit leaves, with the true values in place of the record's masks."""
-    if earlier is None or edit.before is None:
-        return earlier
-    restored = edit.before | {key: earlier.get(key) for key in edit.keys}
-    return {key: value for key, value in restored.items() if value is not None}
+def _unmasked(undoing: Edit, earlier: Table | None) -> Edit:
+    """An undoing edit with the whole, true entry from the kept version, in place of the record's part of it."""
+    if earlier is None or undoing.before is None:
+        return replace(undoing, after=earlier)
+    left = earlier | {key: undoing.before.get(key) for key in undoing.keys}
+    return replace(undoing, before={key: value for key, value in left.items() if value is not None}, after=earlier)
+
+
+def _guarded(desk: Desk, edit: Edit) -> Edit:
+    """An address or a secret is never merged with another change, which could bring a secret to a new host."""
+    kind = (edit.before or {}).get("kind", "")
+    touched = (each for each in forms.options_of(desk, edit.family, kind) if each.key in edit.keys)
+    return replace(
+        edit, whole=any(each.secret or forms.leads_somewhere(desk, edit.family, kind, each) for each in touched)
+    )
 
 
 async def _commit(
     desk: Desk,
     actor: Actor,
     edits: Sequence[Edit],
-    write: Callable[[Sql], Awaitable[Written]],
+    write: Callable[[], Written],
     undone: Change | None = None,
 ) -> Change:
     common, touched = desk.common, {each.name for each in edits if each.family == "jobs"}
@@ -153,7 +159,7 @@ async def _commit(
             for edit in edits:
                 if edit.family == "sources" and edit.before is None:
                     await added_sources.free_name(desk, sql, unescaped(edit.name))
-            written = await write(sql)
+            written = await asyncio.to_thread(write)
             hidden = hidden or await _private(desk.imagining(written.settings), edits)
             change = replace(
                 change,

@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -177,7 +178,7 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     items = [address(each) if spec.address and re.search("ur[li]s?$", spec.key) else each for each in items]
     is_secret = any(changes.is_secret(spec, draft.kind, each) for each in items)
     is_guarded = forms.is_plugin(reader, draft.family, draft.kind) and (spec.address or not spec.secret)
-    if is_guarded and any(map(could_reach_the_host, items)):
+    if is_guarded and any(could_reach_the_host(each) or _names_a_file(reader, each) for each in items):
         raise BadInput("configure.looks_like_host", label=label)
     if is_secret and any("\n" in each for each in items):
         raise BadInput("configure.one_line", label=label)
@@ -187,6 +188,10 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     )
     values = [each for each, _ in written]
     return _set(draft, spec.key, values if spec.input == "lines" else values[0])
+
+
+def _names_a_file(desk: Desk, text: str) -> bool:
+    return any(os.path.lexists(folder / text) for folder in (desk.settings.path.parent, Path.cwd()))
 
 
 def as_written(draft: Draft, spec: Spec, text: str, is_secret: bool) -> tuple[str, str]:
@@ -251,20 +256,13 @@ async def _settled_job(desk: Desk, actor: Actor, draft: Draft, reader: Desk, cha
 def _held_to_its_host(
     desk: Desk, opened: Draft, draft: Draft, changed: list[Spec], variables: Mapping[str, str]
 ) -> Draft:
-    """Holds a typed address to the public internet, and keeps the old host's secrets from a new one.
-
-    Any of a plugin's texts may be where it connects to.
-    """
+    """Holds a typed address to the public internet, and keeps the old host's secrets from a new one."""
     if draft.family not in (*forms.AUDIENCE, "checks", forms.WATCH):
         return draft
     known = forms.options_of(desk, *(("checks", "http") if draft.family == forms.WATCH else (draft.family, draft.kind)))
     options = {each.key: each for each in known}
-    is_plugin = forms.is_plugin(desk, draft.family, draft.kind)
-    leading = [
-        each.key
-        for each in changed
-        if each.key in options and (each.address or (is_plugin and each.input in ("text", "lines") and not each.secret))
-    ]
+    typed = (each for each in changed if each.key in options)
+    leading = [each.key for each in typed if forms.leads_somewhere(desk, draft.family, draft.kind, each)]
     if leading and not draft.stored:
         draft = _set(draft, "public_only", True)
     before = draft.before or {}

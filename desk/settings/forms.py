@@ -49,20 +49,20 @@ def _kinds(desk: Desk, family: str) -> Kinds[Any] | None:
     return {"jobs": desk.plugins.jobs, "sources": desk.plugins.sources, "checks": desk.plugins.checks}.get(family)
 
 
-def _record(desk: Desk, family: str, kind: str) -> type[Struct] | None:
+def options_of(desk: Desk, family: str, kind: str) -> tuple[Spec, ...]:
     kinds = _kinds(desk, family)
     found = kinds.find(kind) if kinds else None
-    return found.options if found else None
-
-
-def options_of(desk: Desk, family: str, kind: str) -> tuple[Spec, ...]:
-    record = _record(desk, family, kind)
-    return specs_of(record) if record else ()
+    return specs_of(found.options) if found else ()
 
 
 def is_plugin(desk: Desk, family: str, kind: str) -> bool:
-    record = _record(desk, family, kind)
-    return record is not None and not record.__module__.startswith("dawnpost.")
+    kinds = _kinds(desk, family)
+    return kinds is not None and not kinds.is_built_in(kind)
+
+
+def leads_somewhere(desk: Desk, family: str, kind: str, spec: Spec) -> bool:
+    """Whether an option says where its entry connects to. Any of a plugin's texts might."""
+    return spec.address or (spec.input in ("text", "lines") and not spec.secret and is_plugin(desk, family, kind))
 
 
 def _needs_the_host(options: Iterable[Spec]) -> bool:

@@ -191,3 +191,18 @@ def test_the_command_line_moves_a_job_and_keeps_its_history(cli, path):
     for wrong in (["--cron", "61 9 * * *"], ["--every", "whenever"], [], ["--cron", "0 9 * * *", "--every", "daily"]):
         assert cli("jobs", "edit", "morning", *wrong).exit_code == 2
     assert cli("jobs", "edit", "morning", "--every", "9am", "--as", 301).exit_code == 1 and path.read_text() == before
+
+
+async def test_undo_never_brings_a_token_to_a_host_that_was_given_later(make_desk):
+    desk = await make_desk(entry("sources", "work", "github", releases=["a/b"], token="ghp_0123456789"))
+    first = entry_in(desk.file.tables(), "sources", "work")
+    bare = {key: value for key, value in first.items() if key != "token"}
+    emptied = await changes.save(desk, THE_OWNER, [Edit("sources", "work", first, bare)])
+    moved = await changes.save(
+        desk, THE_OWNER, [Edit("sources", "work", bare, bare | {"api_url": "https://b.invalid"})]
+    )
+    with fails_saying("changed this meanwhile"):
+        await changes.undo(desk, THE_OWNER, emptied.id)
+    for each in (moved, emptied):
+        await changes.undo(desk, THE_OWNER, each.id)
+    assert entry_in(desk.file.tables(), "sources", "work") == first

@@ -1,0 +1,66 @@
+"""Every form of a full desk, opened and sent back."""
+
+import pytest
+
+from dawnpost.core.settings.edits import GENERAL
+from dawnpost.demo.desk import demo_desk
+from dawnpost.demo.scene import Scene
+from dawnpost.desk.settings import changes, drafts, entries, filling, forms, opml
+from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.failures import fails_saying
+
+
+async def test_a_form_that_is_sent_back_as_it_opened_changes_nothing(clock):
+    me = Scene.OWNER
+    async with demo_desk("ko", clock) as desk:
+        names = [(family, each.name) for family in forms.RECORDS for each in await entries.listed(desk, me, family)]
+        assert len(names) > 15
+        for family, name in (*names, *((GENERAL, each) for each in forms.GROUPS)):
+            draft = await drafts.of(desk, me, family, name)
+            for number in range(len(filling.pages(desk, me, draft))):
+                form = await filling.form(desk, me, draft, "key", number)
+                assert (
+                    await filling.filled(desk, me, draft, number, {each.name: each.value for each in form.fields})
+                    == draft
+                )
+
+
+@pytest.mark.parametrize(
+    ("words", "schedule"),
+    [
+        ("8am", {"cron": "0 8 * * 1-5"}),
+        ("오후 6시 반", {"cron": "30 18 * * 1-5"}),
+        ("every 2 weeks on tuesday at 9am", {"cron": "0 9 * * 2", "interval": "2 weeks", "starts": "2026-03-10"}),
+    ],
+)
+async def test_a_time_in_words(make_desk, words, schedule):
+    desk = await make_desk(entry("jobs", "morning", "briefing", cron="30 7 * * 1-5"))
+    draft = await filling.filled(
+        desk, THE_OWNER, await drafts.of(desk, THE_OWNER, "jobs", "morning"), 0, {"when": words}
+    )
+    assert {key: draft.table[key] for key in forms.SCHEDULE if key in draft.table} == schedule
+
+
+async def test_nobody_sees_or_takes_over_anothers_source(make_desk):
+    theirs = entry("sources", "diary", "calendar", path="a.ics", private_to=A_MEMBER.id)
+    desk = await make_desk(theirs + entry("sources", "mina", "calendar", path="b.ics", owner=A_MEMBER.id))
+    assert [each.name for each in await entries.listed(desk, THE_OWNER, "sources")] == ["mina"]
+    offered = drafts.specs(desk, THE_OWNER, await drafts.of(desk, THE_OWNER, "sources", "mina"))
+    assert {"owner", "audience", "url", "path"}.isdisjoint(each.key for each in offered)
+
+
+def subscriptions(count):
+    outlines = "".join(f'<outline text="Blog" xmlUrl="https://example.invalid/{n}"/>' for n in range(count))
+    return f"<opml><body>{outlines}</body></opml>".encode()
+
+
+async def test_opml_at_its_limits(desk):
+    with fails_saying("500 feeds"):
+        await opml.plan(desk, THE_OWNER, subscriptions(opml.MOST_FEEDS + 1), private=False)
+    own = await opml.plan(desk, A_MEMBER, subscriptions(30), private=True)
+    await changes.save(desk, A_MEMBER, own.draft.batch)
+    everyones = await opml.plan(desk, THE_OWNER, subscriptions(opml.MOST_FEEDS), private=False)
+    done = await changes.save(desk, THE_OWNER, everyones.draft.batch)
+    assert own.no_room == 5 and len(desk.settings.sources) == 525
+    await changes.undo(desk, THE_OWNER, done.id)
+    assert [each.audience for each in desk.settings.sources] == [A_MEMBER.id] * 25
