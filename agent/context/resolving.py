@@ -83,21 +83,8 @@ async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Re
     members, settings, viewer = await roster.members(desk), desk.settings.assistant, question.viewer
     named = named_by(question, desk.today(), members)
     await freshness.guard(desk, viewer, named, live=router.wants_live(question))
-    hits: list[Hit] = []
-    if named.searched and not (named.tickets and len(named.words) < 3):
-        kinds = [kind for kind in KINDS if kind != "command"]
-        found = await finding.search(desk, viewer, named.searched, kinds=kinds, limit=_HITS)
-        hits = finding.relevant(found)
-        if named.has("when", "agenda", "deadlines"):  # "Is the poster due before the retreat?" names two things.
-            lacking = {"event", "deadline"} - {hit.kind for hit in hits}
-            hits += [hit for hit in found if hit.kind in lacking and not hit.match.in_title.isdisjoint(named.words)][:2]
-        if not any(_is_named(hit, named) for hit in hits):
-            hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
-        # A term's other words name the same thing, often in the other language.
-        for term, said in router.own_terms(question, settings):
-            others = " ".join(each for each in term.words if words.fold(each) not in said)
-            found = await finding.search(desk, viewer, others, kinds=("job", "tile", "error"), limit=_HITS)
-            hits += [hit for hit in found if hit.match.in_title and hit.title not in {each.title for each in hits}]
+    by_number = named.tickets and len(named.words) < 3
+    hits = await _search(desk, question, named) if named.searched and not by_number else []
     aside = named.has("small_talk") and len(named.words) < 3 and not named.has("when") and "?" not in question.text
     if aside and not (hits or named.kinds or named.periods or named.people or named.tickets or named.creating):
         named = named if router.wants_live(question) else Named(small_talk=True)  # "Thanks, champ"
@@ -106,6 +93,24 @@ async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Re
         hits = [hit for hit in hits if not words.found(words.listed("web"), words.fold(hit.title))]
     asked = Resolved(question=question, route=route, named=named, roster=members, hits=hits)
     return replace(asked, of_people=await _of_people(desk, asked), labels=_labels(named, hits))
+
+
+async def _search(desk: Desk, question: Question, named: Named) -> list[Hit]:
+    """What the question's words name; or, when that is nothing, the few things that share one of them."""
+    kinds = [kind for kind in KINDS if kind != "command"]
+    found = await finding.search(desk, question.viewer, named.searched, kinds=kinds, limit=_HITS)
+    hits = finding.relevant(found)
+    if named.has("when", "agenda", "deadlines"):  # "Is the poster due before the retreat?" names two things.
+        lacking = {"event", "deadline"} - {hit.kind for hit in hits}
+        hits += [hit for hit in found if hit.kind in lacking and not hit.match.in_title.isdisjoint(named.words)][:2]
+    if not any(_is_named(hit, named) for hit in hits):
+        hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
+    # A term's other words name the same thing, often in the other language.
+    for term, said in router.own_terms(question, desk.settings.assistant):
+        others = " ".join(each for each in term.words if words.fold(each) not in said)
+        found = await finding.search(desk, question.viewer, others, kinds=("job", "tile", "error"), limit=_HITS)
+        hits += [hit for hit in found if hit.match.in_title and hit.title not in {each.title for each in hits}]
+    return hits
 
 
 def _is_named(hit: Hit, named: Named) -> bool:

@@ -32,7 +32,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         return [Part(assumptions=packs.fitting([*(each.text for each in for_session), *wishes], _PREFERENCE_TOKENS))]
     hits = [hit.record for hit in (*asked.hits, *asked.of_people) if hit.kind == "memory"]
     # Memories are sentences, which a question shares less with than with a title, and they link to one another.
-    wider = named.has("memory") or asked.lost or bool(hits)
+    wider = any(each.link for each in hits) if hits else named.has("memory") or asked.lost
     found = await retrieval.search_memories(desk, asked.viewer, named.searched, _MATCHES + 1) if wider else []
     best = list({each.text: each for each in (*hits[:2], *found, *hits)}.values())[:_MATCHES]
     offered = {each.text: each for each in (*for_session, *best)}

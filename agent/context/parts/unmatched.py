@@ -32,25 +32,27 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     elsewhere = question.attachments or question.replied_to or question.about
     if not asked.lost or elsewhere or not {"dashboard", "web_dashboard"}.isdisjoint(asked.route.domains):
         return []
+    searched = desk.texts.plain("evidence.searched", words=named.words, some=bool(asked.hits))
+    return [Part(priority=Priority.BACKGROUND, items=await _guesses(desk, asked), summary=[searched])]
+
+
+async def _guesses(desk: Desk, asked: Resolved) -> list[EvidenceItem]:
+    """Titles of the kinds that the question's form allows, where no other part lists them."""
+    named = asked.named
     korean = any(map(_HANGUL.search, named.words))
 
     def foreign(title: str) -> bool:
         return bool(_HANGUL.search(title)) != korean
 
-    items: list[EvidenceItem] = []
-    if named.has("free", "jobs", "briefing") or (asked.changing and named.kinds):
-        items = []
-    elif asked.changing:
-        items = await _tickets(desk, asked, foreign)
-    elif named.periods:
-        items = await _facts(desk, asked, foreign) if not named.kinds else []
-    elif named.has("when", "agenda", "deadlines"):
-        items = [*await _coming(desk, asked, lambda title: True), *await _jobs(desk, asked)]
-    elif not named.people and named.kinds <= {"failed", "systems", "closed", "memory"}:
-        items = [*await _facts(desk, asked, foreign), *await _coming(desk, asked, foreign)]
-        items += await _tickets(desk, asked, foreign)
-    searched = desk.texts.plain("evidence.searched", words=named.words, some=bool(asked.hits))
-    return [Part(priority=Priority.BACKGROUND, items=items, summary=[searched])]
+    if asked.changing:
+        return await _tickets(desk, asked, foreign) if named.kinds <= {"closed", "deadlines"} else []
+    if named.periods or named.has("free", "jobs", "briefing"):
+        return [] if named.kinds else await _facts(desk, asked, foreign)
+    if named.has("when", "agenda", "deadlines"):
+        return [*await _coming(desk, asked, lambda title: True), *await _jobs(desk, asked)]
+    if named.people or not named.kinds <= {"failed", "systems", "closed", "memory"}:
+        return []
+    return [item for each in (_facts, _coming, _tickets) for item in await each(desk, asked, foreign)]
 
 
 async def _coming(desk: Desk, asked: Resolved, wanted: Callable[[str], bool]) -> list[EvidenceItem]:
