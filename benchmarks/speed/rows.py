@@ -122,7 +122,7 @@ async def packs(bot, rounds):
                 started = perf_counter()
                 await build_pack(desk, asked)
                 taken.append(perf_counter() - started)
-    return Figure("ContextPack, p95", percentile([t for taken in times.values() for t in taken], 95), "ms")
+    return Figure("ContextPack, p95", percentile([t for taken in times.values() for t in taken], 95), "ms", None, 50)
 
 
 async def starts(bot, bare):
