@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from dawnpost.core.errors import Phrase
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.time import When
 
 Submission = Literal["submitted", "not_submitted", "unknown"]
@@ -115,6 +116,10 @@ class Harvest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     findings: list[Finding] = []
     deadlines: list[Deadline] = []
     tasks: list[Task] = []
+    pulls: list[Pull] = []
+    issues: list[Issue] = []
+    account: str = ""
+    """The login that it was read as, whose the `tasks` are."""
     tiles: list[Tile] = []
     errors: list[LoggedError] = []
     problems: list[Phrase] = []

@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from dawnpost.core import codec
 from dawnpost.core.errors import Phrase
 from dawnpost.core.facts import Deadline, Event, Harvest, LoggedError, Task, Tile
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.time import When
 from dawnpost.state.sql import Sql, among
 
@@ -22,6 +23,8 @@ RecordT = TypeVar("RecordT")
 _OF_KIND = """SELECT source, fact, audience FROM facts INDEXED BY facts_time
     WHERE kind = ? AND audience IN (0, ?) AND source IN (SELECT value FROM json_each(?))"""
 _KINDS: dict[type, str] = {Event: "event", Deadline: "deadline", Task: "task", Tile: "tile", LoggedError: "error"}
+_KINDS |= {Pull: "pull", Issue: "issue"}
+_STILL_OPEN = datetime(9999, 1, 1, tzinfo=UTC)
 _NEAR = "AND ends_at >= ? AND starts_at <= ?"
 _AT_ONCE = 300
 _MARGIN = timedelta(hours=14)
@@ -73,7 +76,8 @@ async def save(sql: Sql, snapshot: Snapshot, harvest: Harvest | None = None) -> 
     name, audience = snapshot.name, snapshot.audience
     kept = harvest.memo if harvest else await memo(sql, name)
     await sql.insert("snapshots", asdict(snapshot) | {"memo": kept}, replace=True)
-    await sql.rows("UPDATE facts SET audience = ?2 WHERE source = ?1 AND audience != ?2", name, audience)
+    query = "UPDATE facts SET audience = ?2 WHERE source = ?1 AND audience != ?2 AND kind != 'task'"
+    await sql.rows(query, name, audience)
     if harvest is None:
         return
     await sql.rows("DELETE FROM facts WHERE source = ? AND kind != 'event'", name)
@@ -83,7 +87,11 @@ async def save(sql: Sql, snapshot: Snapshot, harvest: Harvest | None = None) -> 
         *(("task", snapshot.checked_at, snapshot.checked_at, each) for each in harvest.tasks),
         *(("tile", snapshot.checked_at, snapshot.checked_at, each) for each in harvest.tiles),
         *(("error", each.at, each.at, each) for each in harvest.errors),
+        *(("pull", each.merged_at or _STILL_OPEN, each.opened_at, each) for each in harvest.pulls),
+        *(("issue", each.closed_at or _STILL_OPEN, each.opened_at, each) for each in harvest.issues),
     ]
+    if harvest.account:
+        await sql.rows("INSERT INTO facts VALUES (?1, 'account', ?2, ?2, ?3, ?4)", name, snapshot.checked_at, {"login": harvest.account}, audience)
     await sql.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", ((name, *row, audience) for row in rows))
 
 
@@ -124,6 +132,29 @@ async def make_private(sql: Sql, name: str, user: int) -> None:
 
 async def tasks(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Task]]:
     return await _facts(sql, Task, viewer, sources, "ORDER BY rowid")
+
+
+async def give_tasks(sql: Sql, source: str, audience: int) -> None:
+    """Sets who sees a source's tasks, which `save` leaves to its caller."""
+    query = "UPDATE facts SET audience = ?2 WHERE source = ?1 AND kind = 'task' AND audience != ?2"
+    await sql.rows(query, source, audience)
+
+
+async def account(sql: Sql, source: str) -> str:
+    """The login that the source was last read as, if it has one."""
+    fact = await sql.value("SELECT fact FROM facts WHERE source = ? AND kind = 'account'", source)
+    return str(fact["login"]) if fact else ""
+
+
+async def items(
+    sql: Sql, kind: type[RecordT], viewer: int, sources: list[str], closed: tuple[datetime, datetime] | None
+) -> list[Sourced[RecordT]]:
+    """The pull requests or issues that are open, or else were closed in that time, the earliest first.
+
+    Their rows start when they were closed, and end when they were opened.
+    """
+    span = closed or (_STILL_OPEN, _STILL_OPEN + _MARGIN)
+    return await _facts(sql, kind, viewer, sources, "AND starts_at >= ? AND starts_at < ? ORDER BY starts_at, ends_at", *span)
 
 
 async def tiles(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Tile]]:

@@ -20,10 +20,10 @@ from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import FOLDER, LANGUAGES, catalog
 
 Kind = Literal[
-    "ticket", "alert", "event", "deadline", "task", "job", "tile", "error", "memory", "standup", "candidate", "command"
+    "ticket", "alert", "event", "deadline", "task", "pull", "issue", "job", "tile", "error", "memory", "standup", "candidate", "command"
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "tile", "error")
+FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "pull", "issue", "tile", "error")
 
 RETELLING = ("briefing", "digest", "report", "wrapup")
 """The kinds of job whose output only repeats what is found by itself."""

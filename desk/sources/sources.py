@@ -22,7 +22,7 @@ from dawnpost.core.settings.entries import AddedSource
 from dawnpost.core.tables import nearest
 from dawnpost.desk import background
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.sources import candidates, fetching
+from dawnpost.desk.sources import candidates, fetching, logins
 from dawnpost.desk.sources.sharing import Reads
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.web import Web
@@ -222,6 +222,7 @@ async def _refresh(desk: Desk, web: Web, source: Source) -> None:
             await snapshots.save(sql, replace(checked, status="failed", problems=[result]))
         else:
             await snapshots.save(sql, checked if kept.dated else replace(checked, as_of=desk.now()))
+        await snapshots.give_tasks(sql, source.name, await logins.task_audience(desk, sql, source))
     if isinstance(result, Phrase) and [result] != before.problems:
         log.warning("source %s failed: %s", source.name, desk.texts.plain(result.key, **result.values))
     elif isinstance(result, Harvest) and before.status == "failed" and before.as_of:

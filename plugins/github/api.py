@@ -53,11 +53,11 @@ class GitHub:
         self._known = known or {}
         self._stopped: Phrase | None = None
 
-    async def get(self, path: str, keep: Callable[[dict[str, Any]], Any], purpose: str = "") -> Page:
+    async def get(self, path: str, keep: Callable[[Any], Any], purpose: str = "", body: Any = dict[str, Any]) -> Page:
         """Fetches one page of the API.
 
-        `keep` reduces the reply to the JSON that is worth storing; it may raise msgspec's `ValidationError`. `purpose`
-        sets it apart from another reduction of the same path.
+        `keep` reduces the reply, of the type `body`, to the JSON that is worth storing; it may raise msgspec's
+        `ValidationError`. `purpose` sets it apart from another reduction of the same path.
         """
         if self._stopped:  # GitHub may ban a client that goes on after a rate limit or a refused token.
             raise SourceError(self._stopped)
@@ -71,7 +71,7 @@ class GitHub:
             reply = await self._web.request("GET", self._root + path, headers=headers, timeout=self._timeout)
         except Paused as pause:
             raise Paused("github.rate_limit", **pause.phrase.values, signed_in=bool(self._token)) from None
-        page = known if known and reply.status == 304 else self._page(reply, keep)
+        page = known if known and reply.status == 304 else self._page(reply, keep, body)
         self.pages[purpose + path] = page
         return page
 
@@ -101,7 +101,7 @@ class GitHub:
         problems = [Phrase.of("github.bad_records", count=bad)] if bad else []
         return found[:limit], problems + ([Phrase.of("github.incomplete")] if incomplete else [])
 
-    def _page(self, reply: Reply, keep: Callable[[dict[str, Any]], Any]) -> Page:
+    def _page(self, reply: Reply, keep: Callable[[Any], Any], shape: Any) -> Page:
         if stop := self._reason_to_stop(reply):
             self._stopped = stop
             raise SourceError(stop)
@@ -111,7 +111,7 @@ class GitHub:
             raise SourceError("github.bad_query")
         body = reply.check().json()
         try:
-            value = keep(convert(body, dict[str, Any]))
+            value = keep(convert(body, shape))
         except ValidationError:
             raise SourceError("github.unexpected") from None
         if reply.next_url and not reply.next_url.startswith(self._root + "/"):

@@ -1,4 +1,4 @@
-"""The `github` source: repositories that a search finds, releases, reviews, assigned issues and CI."""
+"""The `github` source: a team's pull requests and issues, CI, releases, and repositories that a search finds."""
 
 import asyncio
 import re
@@ -16,8 +16,9 @@ from dawnpost.core.facts import Finding, Harvest
 from dawnpost.core.markup import one_line, shorten
 from dawnpost.core.secrets import Secret
 from dawnpost.core.tables import Options
-from dawnpost.plugins.github import work
+from dawnpost.plugins.github import team, work
 from dawnpost.plugins.github.api import API_URL, MOST_PAGES, PAGE_SIZE, GitHub, NotFound, Page
+from dawnpost.plugins.github.shapes import User
 from dawnpost.plugins.protocols import SourceKind, SourceRequest
 from dawnpost.plugins.web import is_web_address
 
@@ -29,24 +30,34 @@ _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-]+/(?!\.{1,2}(?:/|\Z))[\w.-]+?)(?:
 
 
 class GitHubOptions(Options, kw_only=True):
+    repositories: tuple[str, ...] = ()
     search: str = ""
     releases: tuple[str, ...] = ()
     reviews: bool = False
     issues: bool = False
     ci: tuple[str, ...] = ()
+    issue_label: str = ""
+    template: str = ""
     limit: Annotated[int, Meta(ge=1, le=PAGE_SIZE * MOST_PAGES)] = 30
     token: Secret | None = None
     api_url: str = API_URL
 
     def __post_init__(self) -> None:
-        if not (self.search.strip() or self.releases or self.reviews or self.issues or self.ci):
+        if not (self.search.strip() or self.releases or self.reviews or self.issues or self.ci or self.repositories):
             raise BadInput("github.nothing_asked")
-        if (self.reviews or self.issues) and not self.token:
+        if (self.reviews or self.issues or self.repositories) and not self.token:
             raise BadInput("github.needs_token")
+        if self.issue_label and (not self.team_repositories or "," in self.issue_label):
+            raise BadInput("github.bad_issue_label")
         if not is_web_address(self.api_url):
             raise BadInput("web.url_setting", name="api_url")
-        for name in self.releases + self.ci:
+        for name in self.releases + self.ci + self.repositories:
             repository_name(name)
+
+    @property
+    def team_repositories(self) -> list[str]:
+        """Those whose pull requests and issues are read. Who asks for reviews and names none means those of `ci`."""
+        return list(map(repository_name, self.repositories or (self.ci if self.reviews else ())))
 
 
 class PublicOptions(GitHubOptions, kw_only=True):
@@ -71,6 +82,7 @@ class _Memo(Struct):
     parts: dict[str, Harvest] = {}
     """What stands in for a part that cannot be read next time."""
     whole: bool = False
+    account: str = ""
     behind: list[str] = []
     """The order of the next read after one that missed parts, so that a rate limit does not always hit the same."""
 
@@ -82,7 +94,9 @@ def repository_name(text: str) -> str:
     return match[1]
 
 
-def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaitable[Harvest]]]:
+def _parts(
+    api: GitHub, options: GitHubOptions, request: SourceRequest, last: _Memo
+) -> dict[str, Callable[[], Awaitable[Harvest]]]:
     """The reads that the options ask for, each under the name by which its failure is reported."""
     release = (
         partial(_public_release, signed_in=bool(options.token)) if isinstance(options, PublicOptions) else _release
@@ -95,7 +109,19 @@ def _parts(api: GitHub, options: GitHubOptions) -> dict[str, Callable[[], Awaita
         parts["reviews"] = partial(work.tasks, api, "review")
     if options.issues:
         parts["issues"] = partial(work.tasks, api, "issue")
+    for name in options.team_repositories:
+        reader, pulls, issues = team.Reader(api, name, request), f"{name}/pulls", f"{name}/issues"
+        parts[pulls] = partial(reader.pulls, last.parts.get(pulls, Harvest()))
+        parts[issues] = partial(reader.issues, last.parts.get(issues, Harvest()), options.issue_label)
     return dict(parts)
+
+
+async def _account(api: GitHub, last: str) -> str:
+    """The token's login. An app's token has none, which stops nothing."""
+    try:
+        return str((await api.get("/user", lambda user: user.login, body=User)).value)
+    except SourceError:
+        return last
 
 
 async def read(options: GitHubOptions, request: SourceRequest) -> Harvest | None:
@@ -111,7 +137,7 @@ async def read(options: GitHubOptions, request: SourceRequest) -> Harvest | None
 async def _read(options: GitHubOptions, request: SourceRequest) -> Harvest | None:
     last = codec.convert(request.memo, _Memo)
     api = GitHub(request.web, options.token, options.api_url, last.pages if request.conditional else None)
-    parts = _parts(api, options)
+    parts = _parts(api, options, request, last)
     failures: dict[str, Phrase] = {}
     turns = asyncio.Semaphore(AT_ONCE)
 
@@ -132,12 +158,16 @@ async def _read(options: GitHubOptions, request: SourceRequest) -> Harvest | Non
         first = failures[next(iter(parts))]
         raise SourceError(problems[0] if first.key == "github.not_found" else first)
     behind = sorted(order, key=lambda name: name not in failures) if failures else []
-    memo = _Memo(api.pages, found, whole=not problems, behind=behind)
-    if request.conditional and memo.whole and memo == last:
+    account = await _account(api, last.account) if options.reviews or options.issues or options.repositories else ""
+    memo = _Memo(api.pages, found, whole=not problems, account=account, behind=behind)
+    if request.conditional and memo.whole and codec.decode(codec.encode(memo), _Memo) == last:
         return None
     return Harvest(
         findings=_once_each(found),
         tasks=[task for part in found.values() for task in part.tasks],
+        pulls=[pull for part in found.values() for pull in part.pulls],
+        issues=[issue for part in found.values() for issue in part.issues],
+        account=account,
         tiles=[tile for part in found.values() for tile in part.tiles],
         problems=problems,
         memo=msgspec.to_builtins(memo),

@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from dawnpost.core.facts import Deadline, Event, LoggedError, Task, Tile
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.tickets import Ticket
 from dawnpost.state.search.waiting import FACT_IS_PRIVATE, FACT_TITLE
 from dawnpost.state.snapshots import Sourced
 from dawnpost.state.sql import Sql, among
 
 _RECORDS = {"event": Event, "deadline": Deadline, "task": Task, "tile": Tile, "error": LoggedError}
+_RECORDS |= {"pull": Pull, "issue": Issue}
 _PAST, _COMING = 2, 5
 _FACTS = f"""SELECT * FROM (
         SELECT t.id, t.kind, t.title, t.source, fact, f.audience, starts_at, ends_at < ?4 AS past,

@@ -1,0 +1,1 @@
+"""The team's pull requests and issues, and the tickets that follow them."""
