@@ -91,7 +91,13 @@ async def save(sql: Sql, snapshot: Snapshot, harvest: Harvest | None = None) -> 
         *(("issue", each.closed_at or _STILL_OPEN, each.opened_at, each) for each in harvest.issues),
     ]
     if harvest.account:
-        await sql.rows("INSERT INTO facts VALUES (?1, 'account', ?2, ?2, ?3, ?4)", name, snapshot.checked_at, {"login": harvest.account}, audience)
+        await sql.rows(
+            "INSERT INTO facts VALUES (?1, 'account', ?2, ?2, ?3, ?4)",
+            name,
+            snapshot.checked_at,
+            {"login": harvest.account},
+            audience,
+        )
     await sql.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", ((name, *row, audience) for row in rows))
 
 
@@ -154,7 +160,9 @@ async def items(
     Their rows start when they were closed, and end when they were opened.
     """
     span = closed or (_STILL_OPEN, _STILL_OPEN + _MARGIN)
-    return await _facts(sql, kind, viewer, sources, "AND starts_at >= ? AND starts_at < ? ORDER BY starts_at, ends_at", *span)
+    return await _facts(
+        sql, kind, viewer, sources, "AND starts_at >= ? AND starts_at < ? ORDER BY starts_at, ends_at", *span
+    )
 
 
 async def tiles(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Tile]]:

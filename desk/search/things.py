@@ -20,7 +20,20 @@ from dawnpost.state.snapshots import Sourced
 from dawnpost.templates.texts import FOLDER, LANGUAGES, catalog
 
 Kind = Literal[
-    "ticket", "alert", "event", "deadline", "task", "pull", "issue", "job", "tile", "error", "memory", "standup", "candidate", "command"
+    "ticket",
+    "alert",
+    "event",
+    "deadline",
+    "task",
+    "pull",
+    "issue",
+    "job",
+    "tile",
+    "error",
+    "memory",
+    "standup",
+    "candidate",
+    "command",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FACTS: tuple[Kind, ...] = ("event", "deadline", "task", "pull", "issue", "tile", "error")

@@ -63,7 +63,9 @@ class SentPull(_Sent, kw_only=True):
     def fact(self) -> Pull:
         head, base = self.head or _Branch(), self.base or _Branch()
         closes, mentions = named_tickets(self.title, head.ref, self.body or "")
-        if self.title.lower().startswith(("revert ", "revert:")) or (base.repo and base.ref != base.repo.default_branch):
+        if self.title.lower().startswith(("revert ", "revert:")) or (
+            base.repo and base.ref != base.repo.default_branch
+        ):
             closes, mentions = (), closes + mentions
         return Pull(
             **self.common(),

@@ -109,7 +109,9 @@ class Reader:
             kept = {"items": read(records, body), "oldest": convert(oldest, datetime | None)}
             return dict(to_builtins(kept | {"problems": records.problems()}))
 
-        path = with_params(f"{self._root}/{what}", {**query, "sort": "updated", "direction": "desc", "per_page": _LISTED})
+        path = with_params(
+            f"{self._root}/{what}", {**query, "sort": "updated", "direction": "desc", "per_page": _LISTED}
+        )
         found: dict[int, ItemT] = {}
         for _ in range(MOST_PAGES):
             page = await self._api.get(path, keep, body=list[Any])

@@ -40,7 +40,8 @@ FACT_TITLE = f"coalesce({_text('fact', '$.title')}, {_text('fact', '$.text')})"
 """As the index `facts_title` has it."""
 FACT_IS_PRIVATE = f"{_text('fact', '$.private')} IS 1"
 _FACT_BODY = " || ' ' || ".join(
-    f"coalesce({_text('fact', f'$.{field}')}, '')" for field in ("location", "description", "attendees", "text", "name", "labels")
+    f"coalesce({_text('fact', f'$.{field}')}, '')"
+    for field in ("location", "description", "attendees", "text", "name", "labels")
 )
 _FACTS = f"""SELECT kind, {FACT_TITLE} AS title, {FACT_IS_PRIVATE} AS private, audience,
         group_concat(DISTINCT {_text("fact", "$.course")}),
