@@ -176,27 +176,48 @@ async def seed_news(desk: Desk, scene: Scene) -> None:
             await candidates.mark(desk, scene.OWNER, each.id, "applied" if each.url.endswith(APPLIED) else "dismissed")
 
 
-# A review on GitHub, CI that broke overnight, a log with new errors, and a publish step's result.
+# The team's pull requests on GitHub, CI that broke overnight, a log with new errors, and a publish step's result.
 
 
 REPOSITORY, COMMIT = "example/api", "c0ffee" * 6 + "c0de"
 
 
 def systems_settings(scene: Scene) -> dict[str, Any]:
-    github = {"api_url": scene.url("/work"), "token": "not-a-real-token", "reviews": True, "ci": [REPOSITORY]}
+    github = {
+        "api_url": scene.url("/work"),
+        "token": "not-a-real-token",
+        "repositories": [REPOSITORY],
+        "ci": [REPOSITORY],
+    }
     return {
+        "people": [{"id": scene.OWNER.id, "github": "you"}, {"id": scene.TEAMMATE.id, "github": "teammate"}],
         "sources": [
             {"name": "github", "kind": "github", **github},
             {"name": scene.say("server", "서버"), "kind": "logs", "path": "server.log"},
             {"name": scene.say("publish", "발행"), "kind": "json", "path": "publish.json"},
-        ]
+        ],
     }
 
 
 def publish_systems(scene: Scene) -> None:
     say, page = scene.say, f"https://example.org/{REPOSITORY}"
-    pull = {"id": 1, "number": 42, "title": say("Retry uploads", "업로드 재시도"), "html_url": f"{page}/pull/42"}
-    scene.serve("/work/search/issues", {"items": [pull]})
+
+    def item(kind: str, number: int, title: str, author: str, days: int, **more: object) -> dict[str, object]:
+        times = dict.fromkeys(("created_at", "updated_at"), scene.at(days, "06:00").isoformat())
+        link = f"{page}/{kind}/{number}"
+        return (
+            {"id": number, "number": number, "title": title, "html_url": link, "user": {"login": author}} | times | more
+        )
+
+    you, merged_at = [{"login": "you"}], scene.at(-1, "07:00").isoformat()
+    pulls = [
+        item("pull", 42, say("Retry uploads", "업로드 재시도"), "teammate", -1, requested_reviewers=you),
+        item("pull", 41, say("Faster search", "검색 속도 개선"), "you", -2, merged_at=merged_at),
+    ]
+    scene.serve(f"/work/repos/{REPOSITORY}/pulls", pulls)
+    scene.serve(f"/work/repos/{REPOSITORY}/pulls/42/reviews", [])
+    issue = item("issues", 37, say("Keep audit logs for a year", "감사 로그 1년 보관"), "teammate", -3, assignees=you)
+    scene.serve(f"/work/repos/{REPOSITORY}/issues", [issue])
     scene.serve(f"/work/repos/{REPOSITORY}", {"default_branch": "main"})
     scene.serve(f"/work/repos/{REPOSITORY}/branches/main", {"commit": {"sha": COMMIT}})
     run = {"id": 7, "name": "tests", "head_sha": COMMIT, "status": "completed", "html_url": f"{page}/actions/runs/7"}

@@ -120,7 +120,10 @@ async def publish(desk: Desk) -> bytes:
 
 async def as_json(desk: Desk, viewer: int) -> bytes:
     state = await derive(desk, viewer)
-    needs = [asdict(duty) | {"responsible": id_text(duty.responsible)} for duty in state.needs]
+    needs = [
+        asdict(duty) | {"responsible": id_text(duty.responsible), "people": list(map(id_text, duty.people))}
+        for duty in state.needs
+    ]
     for each in needs:
         del each["audience"]
     return msgspec.json.format(codec.encode_in_zone(asdict(state) | {"needs": needs}, desk.zone)) + b"\n"

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from dawnpost.core import agenda
 from dawnpost.core.errors import Refused
 from dawnpost.core.facts import Deadline, Event, Submission, Task, TaskKind
+from dawnpost.core.github import Issue, Need, Pull
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import ACTIVE, Status, Ticket
 from dawnpost.core.time import When, day_end, day_start
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.github import work
 from dawnpost.desk.sources import sources
 from dawnpost.desk.sources.candidates import Origins
 from dawnpost.desk.tickets import tickets as ticket_cases
@@ -101,7 +103,10 @@ class Duty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ticket: int | None = None
     responsible: int | None = None
     submission: Submission | None = None
-    task: TaskKind | None = None
+    task: TaskKind | Need | None = None
+    people: tuple[int, ...] = ()
+    """In the shared view, the members whom a pull request or an issue needs."""
+    waited_days: int = 0
     url: str = ""
     source: str = ""
     audience: int = DESK
@@ -118,7 +123,7 @@ class Hidden(Struct, frozen=True):
 
 class Duties(Struct, frozen=True):
     now: list[Duty]
-    """The urgent tickets, what is overdue or due today, then the reviews that wait."""
+    """The urgent tickets, what is overdue or due today, then the pull requests that need someone."""
     now_count: int
     later: list[Duty]
     old: list[Duty]
@@ -174,7 +179,7 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
     for duty in sorted([*_of_tickets(desk, headings), *sourced], key=end):
         if duty.due:
             (old if end(duty) < cutoff else later if duty.due.day(zone) > today else now).append(duty)
-    now += (duty for duty in sourced if duty.task == "review")
+    now += (duty for duty in sourced if duty.task not in (None, "issue"))
     return Duties(
         now=urgent + now,
         now_count=len(urgent) + count + sum(duty.ticket is None for duty in now),
@@ -204,7 +209,8 @@ async def find(desk: Desk, actor: Actor, key: str) -> Duty:
     if number := _ticket_of(key):
         return _of_tickets(desk, [await ticket_cases.get(desk, actor, number)])[0]
     deadlines = await all_deadlines(desk, actor.id, sources.stored_days(desk)[1])
-    for duty in (*(_of_deadline(desk, each) for each in deadlines), *await _tasks(desk, actor.id)):
+    tasks = [*await _of_team(desk, DESK), *await _tasks(desk, actor.id)]
+    for duty in (*(_of_deadline(desk, each) for each in deadlines), *tasks):
         if duty.key == key:
             return duty
     raise Refused("today.duty_gone")
@@ -252,6 +258,8 @@ async def fates(desk: Desk, viewer: int, keys: Sequence[str], since: datetime) -
 
 def speaks_for_desk(desk: Desk, actor: Actor, duty: Duty) -> bool:
     """Whether the actor's snooze holds for the shared view: the row is theirs or nobody's, or they are an owner."""
+    if duty.people:
+        return actor.is_owner or duty.people == (actor.id,)
     source = sources.named(desk, duty.source)
     return actor.is_owner or (source.owner if source else duty.responsible) in (None, actor.id)
 
@@ -275,7 +283,42 @@ def _key(desk: Desk, source: str, identity: object) -> str:
 
 
 async def _tasks(desk: Desk, viewer: int) -> list[Duty]:
-    return [_of_task(desk, each) for each in await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))]
+    listed = await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))
+    of_team = await _of_team(desk, viewer)
+    shown = {duty.url for duty in of_team}
+    return [*of_team, *(_of_task(desk, each) for each in listed if each.fact.url not in shown)]
+
+
+async def _of_team(desk: Desk, viewer: int) -> list[Duty]:
+    """What the team's repositories need of the viewer. The shared view has everyone's, each with whose it is."""
+    found = []
+
+    def add(
+        item: work.Work[Pull] | work.Work[Issue], task: TaskKind | Need, people: tuple[int, ...], turn: str = ""
+    ) -> None:
+        if people and viewer in (DESK, *people):
+            duty = Duty(
+                key=_key(desk, item.source, f"{task}:{item.fact.id}{turn}"),
+                title=item.fact.label,
+                due=None,
+                task=task,
+                people=people if viewer == DESK and desk.is_team else (),
+                waited_days=(desk.now() - item.fact.opened_at).days if task == "waiting" else 0,
+                url=item.fact.url,
+                source=item.source,
+                audience=item.audience,
+            )
+            found.append(duty)
+
+    for pull in await work.open_pulls(desk, viewer):
+        # With its commit in the key, a row that was ticked off comes back after a push.
+        need, asked, turn = pull.fact.need(desk.now()), () if pull.fact.draft else pull.asked, f" {pull.fact.head}"
+        add(pull, "review", asked, turn)
+        if need and pull.author and not (need == "waiting" and asked and viewer == DESK):
+            add(pull, need, (pull.author,), turn)
+    for issue in await work.open_issues(desk, viewer):
+        add(issue, "issue", issue.asked)
+    return found
 
 
 def _of_task(desk: Desk, task: Sourced[Task]) -> Duty:

@@ -17,7 +17,7 @@ from dawnpost.core.markup import one_line
 from dawnpost.core.time import day_start
 from dawnpost.plugins.github import work
 from dawnpost.plugins.github.api import MOST_PAGES, PAGE_SIZE, GitHub
-from dawnpost.plugins.github.runs import Run, latest_runs
+from dawnpost.plugins.github.runs import Moment, Run, latest_runs
 from dawnpost.plugins.github.shapes import SentIssue, SentPull, User
 from dawnpost.plugins.protocols import SourceRequest
 from dawnpost.plugins.records import Records
@@ -32,6 +32,10 @@ _LISTED = 50
 """To a page. Each pull request comes with two whole repositories, so a hundred are slow."""
 _LASTING = ("github.not_found", "web.denied", "github.unexpected")
 """Failures that asking again soon would not mend."""
+
+
+class _Changed(Struct):
+    updated_at: Moment
 
 
 class _Review(Struct):
@@ -57,6 +61,8 @@ class Reader:
         self._since, self._today = day_start(request.first_day, UTC), request.now.date().isoformat()
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + LOOKING_SECONDS
+        self._newest: dict[str, datetime] = {}
+        """The latest change in each list that is read only as far back as the last read."""
 
     async def pulls(self, last: Harvest) -> Harvest:
         problems: list[Phrase] = []
@@ -67,8 +73,7 @@ class Reader:
         merged = {each.id: each for each in (*before, *closed) if each.merged_at and each.merged_at >= self._since}
         looks = convert(last.memo.get("looks", {}), dict[str, _Look])
         looked = await self._look_at([each for each in opened if each.id not in merged], looks, problems)
-        newest = max([self._read_until(last), *(each.updated_at for each in closed)])
-        memo = to_builtins({"looks": looks, "until": newest})
+        memo = to_builtins({"looks": looks, "until": self._newest["pulls"]})
         return Harvest(pulls=[*looked, *merged.values()], problems=self._named(problems), memo=memo)
 
     async def issues(self, last: Harvest, label: str) -> Harvest:
@@ -82,8 +87,8 @@ class Reader:
         before = [each for each in last.issues if each.closed_at or not each.assignees]
         recent = [each for each in (*before, *changed) if each.updated_at >= self._since]
         latest = {each.id: each for each in sorted([*recent, *standing], key=lambda each: each.updated_at)}
-        newest = max([self._read_until(last), *(each.updated_at for each in changed)])
-        return Harvest(issues=list(latest.values()), problems=self._named(problems), memo={"until": newest.isoformat()})
+        memo = to_builtins({"until": self._newest["issues"]})
+        return Harvest(issues=list(latest.values()), problems=self._named(problems), memo=memo)
 
     def _read_until(self, last: Harvest) -> datetime:
         return convert(last.memo.get("until", self._since), datetime)
@@ -105,23 +110,26 @@ class Reader:
 
         def keep(body: list[Any]) -> dict[str, Any]:
             records = Records()
-            oldest = convert(body[-1], dict[str, Any]).get("updated_at") if body else None
-            kept = {"items": read(records, body), "oldest": convert(oldest, datetime | None)}
+            times = sorted(Records().read(body, _Changed, lambda each: each.updated_at))
+            kept = {"items": read(records, body), "span": times[:1] + times[-1:]}
             return dict(to_builtins(kept | {"problems": records.problems()}))
 
         path = with_params(
             f"{self._root}/{what}", {**query, "sort": "updated", "direction": "desc", "per_page": _LISTED}
         )
         found: dict[int, ItemT] = {}
+        times: list[datetime] = []
         for _ in range(MOST_PAGES):
             page = await self._api.get(path, keep, body=list[Any])
             found |= {item.id: item for item in (convert(each, kind) for each in page.value["items"])}
             problems += convert(page.value["problems"], list[Phrase])
-            oldest = convert(page.value["oldest"], datetime | None)
-            if not (path := page.following) or (back_to and oldest and oldest.timestamp() < back_to.timestamp()):
+            times += convert(page.value["span"], list[datetime])
+            if not (path := page.following) or (back_to and times and min(times) < back_to):
                 break
         else:
             problems.append(Phrase.of("github.too_many", count=len(found)))
+        if back_to:
+            self._newest[what] = max([back_to, *times])
         return list(found.values())
 
     async def _look_at(self, pulls: list[Pull], looks: dict[str, _Look], problems: list[Phrase]) -> list[Pull]:

@@ -40,7 +40,10 @@ async def brief_command(desk: Desk, actor: Actor, mark_reported: bool) -> Output
         "coming_up": [shapes.event(each) for each in overview.later_events],
         "deadlines": [shapes.deadline(each) for each in overview.duties.deadlines],
         "changes": [shapes.shift(each) for each in overview.shifts],
-        "reviews": [shapes.task(each) for each in overview.duties.now if each.task],
+        "reviews": [shapes.task(each) for each in overview.duties.now if each.task == "review"],
+        "pulls": [
+            shapes.task(each) | {"need": each.task} for each in overview.duties.now if each.task not in (None, "review")
+        ],
         "issues": [shapes.task(each) for each in overview.duties.assigned],
         "hidden": [_hidden(each) for each in overview.duties.hidden],
         "tiles": overview.tiles,

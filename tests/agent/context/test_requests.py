@@ -140,7 +140,9 @@ async def test_text_from_a_feed_a_file_or_a_tool_stays_data_inside_its_item(make
     ("language", "today", "blocked"),
     [("en", "what is on today?", "what's blocked?"), ("ko", "오늘 뭐 있어?", "막힌 건?")],
 )
-async def test_on_the_demo_desk_the_facts_are_in_first_requests_of_about_12_kb(model, ask, clock, language, today, blocked):
+async def test_on_the_demo_desk_the_facts_are_in_first_requests_of_about_12_kb(
+    model, ask, clock, language, today, blocked
+):
     async with demo_desk(language, clock, {"model": {"base_url": model.url}}, environ=KEY) as desk:
         first, second = await ask(desk, today, actor=Scene.OWNER), await ask(desk, blocked, actor=Scene.OWNER)
     assert (first.size + second.size) / 2 <= 12_000 and "grep" in first.tools
