@@ -40,6 +40,20 @@ class Admission:
         await self._remember(person)
         return actor
 
+    async def has_lost_role(self, user_id: int) -> bool:
+        """Whether a user who was let in by a role has since lost it, or left the server. Discord sends no word of that."""
+        desk, settings = self._desk, self._desk.settings.discord
+        if user_id in (*settings.owners, *settings.members) or not self._client.get_guild(settings.guild or 0):
+            return False
+        if not await people.is_member(desk, user_id):
+            return False
+        try:
+            await self.admit(await self._member(user_id), settings.guild)
+        except Refused:
+            await people.drop_roles(desk, user_id)
+            self._known.pop(user_id, None)
+        return not await people.is_member(desk, user_id)
+
     async def note_resolved(self, resolved: Mapping[str, Any]) -> None:
         """Keeps the roles of users named in a command or picked in a menu, so that the desk can tell if they belong."""
         for key, member in resolved.get("members", {}).items():

@@ -58,7 +58,7 @@ class Bot(calls.Client):
         self._messages = Messages(desk, admission)
         self._handling: set[asyncio.Task[Any]] = set()
         self._dashboard = PinnedDashboard(desk, self)
-        self._courier = Courier(desk, self)
+        self._courier = Courier(desk, self, admission)
         self._watcher = desk.kept(ChannelWatcher)
         self._watcher.client = self
         self._logged_in = False

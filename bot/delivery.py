@@ -10,6 +10,7 @@ import discord
 from msgspec.structs import replace
 
 from dawnpost.bot import calls, failures, plain, posting, undelivered
+from dawnpost.bot.admission import Admission
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.failures import Failure
 from dawnpost.bot.plain import Post
@@ -44,9 +45,10 @@ def _is_suspect(message: Outgoing, error: Exception) -> bool:
 
 
 class Courier:
-    def __init__(self, desk: Desk, client: discord.Client) -> None:
+    def __init__(self, desk: Desk, client: discord.Client, admission: Admission) -> None:
         self._desk = desk
         self._client = client
+        self._admission = admission
         self._delivered = 0
         self._suspects: dict[int, int] = {}
         """Messages that get a 500 even as plain text, each with how many others had been delivered by then."""
@@ -139,6 +141,9 @@ class Courier:
                 if viewer != message.audience:
                     await self._send_by_dm(message, message.channel)
                     return True
+            if not self._channel_id(message) and await self._admission.has_lost_role(message.audience):
+                await self._drop(message)
+                return True
             await self._finish(message, await self._send(message))
         except _FailsAsText:
             others_arrived = self._suspects.get(message.id, self._delivered) < self._delivered
@@ -169,6 +174,13 @@ class Courier:
             if closed:
                 await undelivered.tell_of_closed_channel(desk, sql, closed, why, message.owner)
         return False
+
+    async def _drop(self, message: Outgoing) -> None:
+        """For a DM to someone who is no longer a member, and so may not read it."""
+        why = Phrase.of("people.not_a_member", id=message.audience)
+        async with self._desk.db.transaction() as sql:
+            await outbox.finish(sql, message, "failed", why)
+            await incidents.add(sql, Incident(self._desk.now(), "delivery", why))
 
     async def _send_by_dm(self, message: Outgoing, channel: int) -> None:
         """For a private view whose channel is gone, or has come to have other readers since it was written."""

@@ -53,11 +53,13 @@ async def current(desk: Desk, actor: Actor, name: str = "") -> Standup:
         raise Refused("standups.no_job")
     job = listed[name or next(iter(listed))]
     own, state = (await team.participant(desk, job, actor.id)).desk, await runs.job_state(desk.db.read, job.name)
-    slots = team.slots_on(job, own.zone, own.today())
-    if slots and desk.now() < slots[1] + team.WORTH_ASKING and not (state and state.paused):
-        return await asking.open_day(desk, job, own.today())
-    if standup := await standups.latest(desk.db.read, job.name, own.today()):
-        return standup
+    today = own.today()
+    slots, last = team.slots_on(job, own.zone, today), await standups.latest(desk.db.read, job.name, today)
+    is_owed = slots and not (state and (state.paused or state.cursor > slots[1]))
+    if is_owed and not (last and last.day >= today):
+        return await asking.open_day(desk, job, today)
+    if last:
+        return last
     raise Refused("standups.not_yet", at=next(iter(await team.next_times(desk, job, actor.id, 1)), None))
 
 

@@ -68,7 +68,7 @@ async def _keep_up(desk: Desk, job: Job | None, standup: Standup, is_running: bo
         await ask(desk, job, standup)
     sql = desk.db.read
     for turn in await standups.turns(sql, standup):
-        if turn.asked_at and await people.is_member(desk, turn.user):
+        if turn.asked_at and not turn.answered_at and await people.is_member(desk, turn.user):
             card = await cards.draw(desk, sql, job, standup, turn, public=turn.in_channel)
             if await live_messages.differs(sql, cards.topic_of(turn, public=turn.in_channel), card):
                 async with desk.db.transaction() as writing:

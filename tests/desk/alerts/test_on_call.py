@@ -80,3 +80,15 @@ async def test_an_owner_sets_whom_alerts_reach_in_the_settings(monitor, discord,
     await discord.click(preview, "Save")
     await monitor.send()
     assert monitor.messages[-1].notified == {MEMBER, ROLE}
+
+
+async def test_the_turn_of_someone_who_is_away_passes_on(monitor, discord, tmp_path):
+    await monitor.start(tables=rota(tmp_path, ("On-call: Sam", WEEK), ("On-call backup: Priya", WEEK)), on_call=True)
+    await discord.slash("away", until="today", user=MEMBER)
+    assert (await on_call.read(monitor.desk)).turns == [(302,)]
+    rota(tmp_path, ("On-call: Sam", WEEK), ("On-call backup: Priya", WEEK), ("Sam OOO", WEEK))
+    await monitor.wait(60)
+    await monitor.send()
+    await monitor.wait(24 * 60)
+    await monitor.send("Another")
+    assert [each.notified for each in monitor.messages] == [{OWNER}, {MEMBER}]

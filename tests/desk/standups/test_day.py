@@ -3,7 +3,7 @@
 import pytest
 
 from dawnpost.core.people import Actor
-from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs import jobs, retention
 from dawnpost.desk.standups import answers
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
@@ -11,6 +11,7 @@ from dawnpost.desk.transfer import forgetting
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE_MEMBER
 from tests.support.desks import entry
+from tests.support.packs import told
 
 MINA, BOSS = Actor(MEMBER), Actor(OWNER, is_owner=True)
 
@@ -162,6 +163,10 @@ async def test_a_member_by_role_joins_with_a_click_and_an_early_answer_counts(te
     await team.at("09:30", 10)
     assert "2 of 3 answered" in team.summaries()[0].text and len(discord.dms(ROLE_MEMBER)) == 1
 
+    discord.world.add_user(ROLE_MEMBER, "teammate", roles=[])
+    await team.at("09:30", 11)
+    assert len(discord.dms(ROLE_MEMBER)) == 1 and "0 of 2 answered" in team.summaries()[2].text
+
 
 async def test_those_away_are_skipped_and_a_private_absence_is_not_told(team, discord, tmp_path):
     off = event("DTSTART;VALUE=DATE:20260309", "DTEND;VALUE=DATE:20260310", uid="1", title="병가")
@@ -195,3 +200,38 @@ async def test_answers_in_a_restricted_channel_stay_there(team, discord):
     assert [len(await answers.past(team.desk, user, limit=9)) for user in (0, ROLE_MEMBER, MEMBER)] == [0, 0, 1]
     assert "only whoever wrote" in (await discord.click(summary, "Make a ticket", user=OWNER)).text
     assert "There is no stand-up" in (await discord.slash("standup", user=ROLE_MEMBER)).text
+
+
+async def test_past_answers_can_be_asked_about(team, discord):
+    await team.start()
+    await discord.slash("away", until="tuesday")
+    for day, words in (9, {"done": "Met the auditors"}), (10, {"blockers": "Vendor contract unsigned"}):
+        await team.at("09:30", day)
+        await team.write(discord.dms(MEMBER)[-1], **words)
+    for question, present, absent in (
+        ("What did member say in yesterday's stand-up?", "auditors", "Vendor"),
+        ("어제 스탠드업에서 뭐라고 했어?", "auditors", "Vendor"),
+        ("Who is blocked?", "Vendor contract", "auditors"),
+        ("What happened with the auditors?", "Met the auditors", "Vendor"),
+        ("Who missed the standup?", "Away: @owner", "auditors"),
+        ("Who is on vacation?", "through Tue 10 Mar", "Vendor"),
+    ):
+        text = await told(team.desk, question)
+        assert present in text and absent not in text, question
+    found = await discord.slash("search", query="vendor")
+    assert "Blockers" in (await discord.click(found, "Open")).text
+
+
+async def test_one_is_added_in_discord_and_old_ones_are_deleted(start_bot, discord, clock):
+    service = await start_bot()
+    preview = await discord.slash("schedule add", kind="standup", every="weekdays 9:30", where="desk")
+    await discord.click(preview, preview.labels[0])
+    clock.advance(hours=2)
+    await service.tick()
+    await discord.click(discord.dms(MEMBER)[0], "Send as it is", user=MEMBER)
+    await service.tick()
+    assert any("has nothing to report" in each.text for each in discord.messages())
+    for days, kept in (80, 1), (20, 0):
+        clock.advance(days=days)
+        await retention.prune(service.desk)
+        assert len(await answers.past(service.desk, OWNER, limit=9)) == kept
