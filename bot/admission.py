@@ -41,7 +41,7 @@ class Admission:
         return actor
 
     async def has_lost_role(self, user_id: int) -> bool:
-        """Whether a user who was let in by a role has since lost it, or left the server. Discord sends no word of that."""
+        """Whether a user who was let in by a role has lost it, or left the server. Discord sends no word of that."""
         desk, settings = self._desk, self._desk.settings.discord
         if user_id in (*settings.owners, *settings.members) or not self._client.get_guild(settings.guild or 0):
             return False

@@ -30,6 +30,7 @@ async def tour(desk, visitor):
     yield "briefing", visitor.briefing
     yield "dashboard", visitor.dashboard
     yield "alert", visitor.alert
+    yield "standup", visitor.standup
     for panel in PANELS:
         await visitor.press(f"dashboard.to.{panel}", visitor.dashboard)
         yield panel, visitor.panel

@@ -5,9 +5,12 @@ from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core.documents import Button, Document, Field, Form, Row, Section, controls
+from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
 from dawnpost.core.standups import TEXT_LIMIT, Standup, Turn
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.github import work
+from dawnpost.desk.sources import sources
 from dawnpost.desk.standups import facts, summary, team
 from dawnpost.state import live_messages, standups
 from dawnpost.state.sql import Sql
@@ -46,6 +49,7 @@ async def draw(
     sections = [
         Section(None, [Row(t("standups.card.here", user=turn.user))] if public else []),
         Section(t("standups.card.known"), [Row(line) for line in lines] or [Row(t("standups.card.nothing"))]),
+        Section(None, [] if turn.answered_at else await _gaps(desk, t)),
         Section(t("standups.card.words"), [Row(line) for line in summary.said_lines(t, turn.said)]),
         Section(None, [Row(foot, quiet=True)]),
         controls(buttons),
@@ -58,6 +62,11 @@ async def draw(
         pings=(turn.user,) if public else (),
         line=t("standups.card.line", counts={kind: count for kind, count in counts.items() if count}),
     )
+
+
+async def _gaps(desk: Desk, t: Texts) -> list[Row]:
+    states = await sources.states(desk, work.followed(desk, DESK))
+    return [Row(t("standups.card.unread"), quiet=True)] * any(sources.is_stale(desk, each) for each in states)
 
 
 def nudge(t: Texts, standup: Standup, turn: Turn) -> Document:

@@ -10,6 +10,7 @@ from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
 from dawnpost.core.standups import Fact, Standup, Turn
 from dawnpost.core.time import day_start
+from dawnpost.desk.github import work
 from dawnpost.desk.standups.team import Participant
 from dawnpost.state import standups
 from dawnpost.state.sql import Sql
@@ -21,6 +22,8 @@ _TEXT = 200
 async def gather(sql: Sql, job: Job | None, standup: Standup, person: Participant) -> tuple[Fact, ...]:
     start, now = await since(sql, job, standup, person), person.desk.now()
     found = await standups.work_of(sql, person.user, start, now)
+    pulls = [each.fact for each in await work.merged(person.desk, DESK, start, now, by=person.user)]
+    found += (Fact("merged", pull.label, url=pull.url) for pull in pulls[: standups.MOST_FACTS])
     return tuple(replace(each, text=markup.shorten(markup.one_line(each.text), _TEXT)) for each in found)
 
 

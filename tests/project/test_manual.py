@@ -164,6 +164,11 @@ kind = "watch"
 cron = "0 * * * *"
 check = "gone"
 
+[[jobs]]
+name = "daily"
+kind = "standup"
+cron = "30 9 * * *"
+
 [[checks]]
 name = "gone"
 kind = "file"
@@ -186,6 +191,8 @@ def test_the_reference_has_the_keys_that_json_output_has(cli, tmp_path):
         "ticket check 1",
         "jobs run morning",
         "jobs run site",
+        "standup answer",
+        "away tomorrow",
         "ask remember that I like tea",
     ):
         assert cli(*call.split()).exit_code == 0
