@@ -95,7 +95,7 @@ class Year:
         self.zone, self.start, self.error = zone, truth(), timedelta()
         self.outcomes, self.sent, self.by_wrong_clock, self.found, self.mishaps = {}, {}, {}, {}, Counter()
         self.arrived, self.named, self.counted = Counter(), Counter(), 0
-        self.starts_without_commands = 0
+        self.waited, self.starts_without_commands = set(), 0
         (folder / "plugins.d").mkdir()
         (folder / "plugins.d" / "listed.py").write_text(SOURCE)
         (folder / "news.json").write_text("[]")
@@ -175,6 +175,7 @@ class Year:
                 self.outcomes[key] = delivery or status
         self.last_cursor = await sql.value("SELECT max(candidate) FROM told")
         self.found |= dict(map(tuple, await sql.rows("SELECT id, title FROM candidates WHERE NOT imported")))
+        self.waited |= {self.found[number] for (number,) in await sql.rows("SELECT candidate FROM waiting")}
 
     def begin(self, mishap, rng):
         """Gives how long it lasts."""
@@ -221,18 +222,17 @@ class Year:
 
     def tally(self, messages):
         for text in (message.text for message in messages if not message.pinned):
-            self.arrived.update(re.findall(r"Nudge-(\w+)", text), morning=int("☀️" in text))
+            # A briefing names the reminders that were missed.
+            self.arrived.update(["morning"] if "☀️" in text else re.findall(r"Nudge-(\w+)", text))
             self.named.update(set(re.findall(r"Item-\d+", text)))
             self.counted += sum(map(int, re.findall(r"(\d+) more new", text)))
-            # These were counted by an earlier briefing, and are named only now.
-            self.counted -= len(set(re.findall(r"Item-\d+", text.partition("Not shown yet")[2])))
 
     def judge(self, slots):
         self.tally(self.accidents.messages())
         arrived, named = self.arrived, self.named
         recorded = Counter(job for (job, _), _ in self.sent.values())
         by_true_clock = Counter(key for key, wrong in self.sent.values() if not wrong)
-        announced = named.total() + self.counted
+        announced = len(named.keys() - self.waited) + self.counted  # What waited was counted before it was named.
         outcomes = Counter(self.outcomes.get(slot, "nothing") for slot in slots)
         dates = sorted({slot.astimezone(self.zone).date() for _, slot in slots})[:-2]
         figures = {
