@@ -12,7 +12,7 @@ import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 
-from dawnpost.bot import calls, command_list, failures, posting, redrawing, undelivered, upkeep
+from dawnpost.bot import calls, command_list, failures, listening, posting, redrawing, undelivered, upkeep
 from dawnpost.bot.admission import Admission
 from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.delivery import Courier
@@ -43,7 +43,7 @@ class Bot(calls.Client):
     """It starts no background work of its own: it calls `wake` when there may be some."""
 
     def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
-        listens = bool(desk.settings.assistant.chat_channels or desk.settings.assistant.listen_channels)
+        listens = listening.is_wanted(desk.settings)
         super().__init__(
             desk.now,
             intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=listens),
@@ -61,6 +61,7 @@ class Bot(calls.Client):
         self._courier = Courier(desk, self, admission)
         self._watcher = desk.kept(ChannelWatcher)
         self._watcher.client = self
+        self._listening = listening.Listening(desk, self)
         self._logged_in = False
         self._was_ready = False
         self._commands_synced = False
@@ -84,7 +85,7 @@ class Bot(calls.Client):
             try:
                 if not self._logged_in:
                     await self.login(token)
-                await self.connect()
+                await self._listening.stay_connected(self.connect)
             except discord.LoginFailure:
                 raise BadInput("discord.bad_token") from None
             except discord.PrivilegedIntentsRequired:
@@ -215,6 +216,7 @@ class Bot(calls.Client):
         desk, shown_in = self._desk, self._dashboard.channel
         await self._sync_commands()
         await self.check_readers()
+        await self._try("listening", self._listening.look)
         await upkeep.warn_of_privacy(desk)
         wanted = await ledger.wanted_threads(desk.db.read)
         current = {("threads", each.ticket) for each in wanted} | {("dashboard", shown_in)}

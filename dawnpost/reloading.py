@@ -35,7 +35,6 @@ class Reloader:
         self._desk = desk
         self._seen = self._stamps()
         self._cleared = False
-        self._could_listen = bool(_listening_keys(desk.settings))
 
     @property
     def edited(self) -> bool:
@@ -64,8 +63,6 @@ class Reloader:
             log.warning("the settings were not reloaded: %s", desk.texts.plain_phrase(bad.phrase))
             await health.set_warning(desk, "settings", Phrase.of("settings.not_reloaded", problem=bad.phrase))
             return False
-        if not self._could_listen:  # Discord gives the text of messages only to a bot that asked as it connected.
-            waiting += _listening_keys(settings)
         desk.plugins = loader.plugins_in(settings.plugin_dir)
         await renames.follow(desk)
         await added_sources.load(desk)
@@ -73,7 +70,3 @@ class Reloader:
         warning = Phrase.of("settings.needs_restart", names=", ".join(waiting)) if waiting else None
         await health.set_warning(desk, "settings", warning)
         return True
-
-
-def _listening_keys(settings: Settings) -> list[str]:
-    return [key for key in ("chat_channels", "listen_channels") if getattr(settings.assistant, key)]

@@ -7,7 +7,7 @@ from typing import Any
 import discord
 from msgspec.structs import replace
 
-from dawnpost.bot import uploads
+from dawnpost.bot import listening, uploads
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import SECRET_FIELD, Document, Form
 from dawnpost.core.errors import Problem, Refused
@@ -105,10 +105,9 @@ def _check_picks(call: Call, draft: Draft) -> None:
 async def _require_intent(call: Call) -> None:
     """With a chat channel and without Discord's leave to read messages, the bot could not start again."""
     client = call.interaction.client
-    if call.values.get("assistant.chat_channels") and not client.intents.message_content:
-        flags = (await client.application_info()).flags
-        if not (flags.gateway_message_content or flags.gateway_message_content_limited):
-            raise Refused("configure.needs_intent")
+    is_first = call.values.get("assistant.chat_channels") and not client.intents.message_content
+    if is_first and not await listening.is_allowed(client):
+        raise Refused("configure.needs_intent")
 
 
 @routes.action("settings.typed")

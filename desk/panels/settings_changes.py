@@ -48,8 +48,6 @@ async def preview(desk: Desk, actor: Actor, key: str, draft: Draft) -> Document:
     if anew := [known[each] for each in draft.asked_anew if each not in draft.table]:
         labels = [wording.label(t, draft.family, draft.kind, each) for each in anew]
         rows.append(Row(t("configure.asked_anew", labels=labels)))
-    if "assistant.chat_channels" in edits[0].keys and not desk.settings.assistant.chat_channels:
-        rows.append(Row(t("configure.needs_restart"), quiet=True))
 
     pages = filling.pages(desk, actor, draft)
     wanted = {each.key for each in (*missing, *anew)}

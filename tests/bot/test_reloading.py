@@ -14,7 +14,7 @@ async def test_a_good_edit_takes_effect(start_bot, discord, feed):
     service = await start_bot()
     edit(service, lambda text: text.replace('"en"', '"ko"').replace("301", str(STRANGER)) + feed.write("A").source())
     await service.tick()
-    assert "새 후보 1" in discord.pins()[0].text
+    assert "신규 1" in discord.pins()[0].text
     assert "열었습니다" in (await discord.slash("ticket open", title="New here", user=STRANGER)).text
 
 
@@ -41,20 +41,28 @@ async def test_what_needs_a_restart_is_kept_and_named(start_bot, discord):
     assert service.desk.settings.data_dir == folder and "only with a restart" in discord.pins()[0].text
 
 
-@pytest.mark.parametrize(("before", "warned"), [("", True), ("listen_channels = [200]\n", False)])
-async def test_only_the_first_channel_to_listen_in_needs_a_restart(start_bot, discord, before, warned):
-    discord.world.application_flags = 1 << 19
-    service = await start_bot("[assistant]\n" + before)
-    edit(service, lambda text: text + "chat_channels = [201]\n")
+async def test_the_first_chat_channel_is_read_without_a_restart_once_discord_allows_it(start_bot, discord, clock):
+    service = await start_bot("[assistant]\n")
+    edit(service, lambda text: text + "chat_channels = [200]\n")
     await service.tick()
-    assert ("only with a restart" in (await discord.click(discord.pins()[0], "Health")).text) == warned
+    assert "Message Content Intent" in (await discord.click(discord.pins()[0], "Health")).text
+
+    discord.world.application_flags = 1 << 19
+    clock.advance(minutes=6)
+    await service.tick()
+    await discord.ready(identifies=2)
+    await discord.wait_for(lambda: discord.gateway.intents & 1 << 15)
+    await service.tick()
+    assert "Message Content Intent" not in (await discord.click(discord.pins()[0], "Health")).text
+    discord.say("remember that I like green tea")
+    await discord.wait_for_message("green tea")
 
 
 async def test_a_source_whose_entry_is_mended_is_read_at_once(start_bot, discord, feed):
     service = await start_bot(feed.write("A").source().replace("news.json", "typo.json"))
     edit(service, lambda text: text.replace("typo.json", "news.json"))
     await service.tick()
-    assert "⚠" not in discord.pins()[0].text and "1 new" in discord.pins()[0].text
+    assert "⚠" not in discord.pins()[0].text and "1 of them new" in discord.pins()[0].text
 
 
 async def test_settings_are_read_again_in_the_environment_that_they_were_given(start_bot, monkeypatch):

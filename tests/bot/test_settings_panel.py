@@ -6,11 +6,10 @@ import pytest
 
 from dawnpost.core.settings.edits import GENERAL
 from dawnpost.desk.jobs import jobs
-from dawnpost.desk.settings import forms
+from dawnpost.desk.settings import forms, wording
 from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets import checks
 from dawnpost.plugins import addresses
-from dawnpost.templates.texts import catalog
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE, STRANGER
 from tests.standins.site import Answer
@@ -237,14 +236,14 @@ async def test_feeds_come_over_as_opml_and_go_out_without_secrets(site, public, 
     assert not service.desk.settings.sources
 
 
-async def test_every_built_in_key_has_words_in_both_languages(desk):
+async def test_every_built_in_key_has_a_label_in_korean(make_desk):
+    desk = await make_desk(language="ko")
     kinds = {"jobs": desk.plugins.jobs, "sources": desk.plugins.sources, "checks": desk.plugins.checks}
-    tables = [(family, {"kind": kind}) for family, each in kinds.items() for kind in each.names()]
-    tables += [("people", {}), ("ticket_templates", {})]
-    keys = {
-        spec.key for family, table in tables for spec in forms.offered(desk, THE_OWNER, family, "", table, stored=False)
+    entries = [(family, "", kind) for family, each in kinds.items() for kind in each.names()]
+    entries += [("people", "", ""), ("ticket_templates", "", ""), *((GENERAL, name, "") for name in forms.GROUPS)]
+    labels = {
+        wording.label(desk.texts, family, kind, spec)
+        for family, name, kind in entries
+        for spec in forms.offered(desk, THE_OWNER, family, name, {"kind": kind}, stored=False)
     }
-    keys |= {
-        spec.key for name in forms.GROUPS for spec in forms.offered(desk, THE_OWNER, GENERAL, name, {}, stored=False)
-    }
-    assert {key for key in keys if f"forms.label.{key.replace('.', '_')}" not in catalog("ko", "forms")} == set()
+    assert set(filter(str.isascii, labels)) == {"User agent"}
