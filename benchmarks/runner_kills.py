@@ -41,7 +41,7 @@ if [ "$1" = push ]; then '{folder}/pause' 'after the push'; fi
 class Trial:
     def __init__(self, bots, shop, desk):
         self.bots, self.shop, self.desk = bots, shop, desk
-        self.killed_in, self.outlived, self.run = Counter(), 0, None
+        self.killed_in, self.outlived, self.run = Counter(), [], None
 
     async def now(self):
         """The run under way, which is published when it asks; or a new one."""
@@ -79,7 +79,7 @@ class Trial:
         try:
             await until(lambda: not any(map(is_alive, pids)))
         except TimeoutError:
-            self.outlived += 1
+            self.outlived.append(point)
 
     async def settle(self):
         (self.shop.folder / "point").write_text("")
@@ -95,15 +95,15 @@ class Trial:
     async def judge(self):
         shop, discord = self.shop, self.bots.discord
         every = await tickets.in_view(self.desk.db.read, 0, "all")
-        pushes = (shop.folder / "pushes").read_text().split()
         said = [each.text for channel in (200, *discord.threads()) for each in discord.messages(channel)]
         faults = {
             "not closed": [(each.id, each.blocked_reason) for each in every if each.standing != "done"],
-            "not one push each": pushes != [each.commit_hash for each in every],
+            "not one commit each": shop.commits()[-2::-1] != [each.commit_hash for each in every],
             "work lost": [each.id for each in every if not shop.on_remote(f"post-{each.id}.md").endswith("whole")],
-            "agents that outlived the bot": self.outlived,
+            "outlived the bot": self.outlived,
             "not one review each": sum("ready to publish" in text for text in said) != len(every),
             "not one report each": sum("Verified outside" in text for text in said) != len(every),
+            "a run failed": self.killed_in["failed"],
             "tracebacks": "Traceback" in self.bots.log,
         }
         figures = {"kills": self.killed_in.total(), "by state": self.killed_in, "runs": len(every)}
@@ -119,10 +119,6 @@ async def run(folder, kills, seed, points=POINTS):
         Processes(folder, discord) as bots,
     ):
         shop = Workshop(Blog(folder, site))
-        shop.hook(
-            "reference-transaction",
-            f"""[ "$1" != committed ] || grep refs/heads | cut -d' ' -f2 >> '{folder}/pushes'""",
-        )
         (folder / "bin").mkdir()
         for name, script in (("pause", PAUSE), ("bin/git", GIT)):
             (folder / name).write_text(script.format(folder=folder, git=shutil.which("git")))

@@ -125,7 +125,7 @@ def unseen(run: TicketRun, history: Sequence[TicketEvent], owners: Collection[in
         if event.kind in _WORDLESS or (event.kind == "edit" and event.detail.keys() <= _WORDLESS_FIELDS):
             return False
         if event.agent:
-            return event.agent != run.agent
+            return event.agent != run.agent or event.actor not in owners
         return event.kind in ("import", "checkpoint") or event.actor not in owners
 
     return [event for event in history[run.seen :] if is_foreign(event)]

@@ -93,6 +93,8 @@ async def _take_step(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> Non
     except Problem as problem:
         if problem.phrase.key == "state.busy":
             raise
+        if await _is_moot(desk, run):  # Such as by a close that a kill had left half done.
+            return
         why = Phrase.of("runners.disk_full") if problem.phrase.key == "state.disk_full" else problem.phrase
         await run_steps.fail(desk, steps.run if steps else run, [why])
     except Exception as error:

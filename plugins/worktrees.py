@@ -20,6 +20,7 @@ from dawnpost.plugins.processes.commands import Finished, run_command
 
 TIMEOUT = 600
 OUTPUT_LIMIT = 8 << 20
+_NOT_FOUND = 127
 _CARRIED = re.compile(r"user\.(name|email)$|(credential|http|url|ssh)\.|core\.(sshcommand|askpass)$")
 _IDENTITY = {"user.name": "dawnpost", "user.email": "dawnpost@localhost"}
 _OWN = {"core.hooksPath": "/dev/null", "core.fsmonitor": "false", "gc.auto": "0", "maintenance.auto": "false"}
@@ -36,6 +37,8 @@ async def _git(
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     command = ("git", *map(str, args))
     done = await run_command(command, cwd=cwd, env=variables, stdin=stdin.encode(), timeout=TIMEOUT, limit=OUTPUT_LIMIT)
+    if done.status == _NOT_FOUND and not shutil.which("git"):
+        raise Refused("subprocess.cannot_start", program="git", reason=_complaint(done))
     if done.status and re.search(rb"(?m)^(?!remote:).*(No space left on device|quota exceeded)", done.stderr):
         raise Refused("runners.disk_full")
     return done

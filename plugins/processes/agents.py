@@ -15,8 +15,6 @@ from dawnpost.plugins.processes.commands import run_command
 LOG_LIMIT = 1 << 20
 _GRACE_SECONDS = 2
 """To end what it started in other process groups, as agents do with their tools."""
-_GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@"', "runner")
-"""Its input is written once the guard stands, so an agent never starts without one."""
 
 
 def find_program(program: str, folder: Path, path: str | None) -> str | None:
@@ -68,10 +66,10 @@ class Agent:
             raise Refused("runners.no_program", program=runner.command[0], runner=runner.name)
         running = asyncio.create_task(
             run_command(
-                (*_GATE, *command),
+                command,
                 cwd=self._folder,
                 env={"SSH_AUTH_SOCK": None, "GIT_CEILING_DIRECTORIES": str(self._folder.parent), **env},
-                stdin=b"\n" + task.encode(errors="replace"),
+                stdin=task.encode(errors="replace"),
                 timeout=runner.timeout_minutes * 60,
                 merged=True,
                 heard=self._hear,

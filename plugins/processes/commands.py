@@ -17,6 +17,7 @@ _KEPT_VARIABLES = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYP
 _DRAIN_SECONDS = 1.0
 """A process that left the group can hold the pipes open for ever."""
 _GUARD = 'read -r _ || kill -s KILL -- "-$0"'
+_GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@"', "dawnpost")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ async def run_command(
     timeout: float,
     cwd: Path | None = None,
     env: Mapping[str, str | None] | None = None,
-    stdin: bytes = b"",
+    stdin: bytes | None = None,
     limit: int = OUTPUT_LIMIT,
     whole: bool = False,
     merged: bool = False,
@@ -74,6 +75,9 @@ async def run_command(
     Gives any exit status, with the last `limit` bytes of each stream; with `merged`, both are in `stdout`. Raises
     `SourceError` when it cannot start, runs out of time or, with `whole`, prints more than `limit`. Its process group
     is ended however it finishes, also when this task is cancelled or this process is killed.
+
+    A command that is given `stdin` starts only once it is guarded, so not even a kill in mid-start leaves it running;
+    if its program is missing, its status is 127.
 
     None in `env` takes a variable away. `heard` gets the output as it comes. With `grace`, a command that is still
     running is first sent SIGTERM, and has that many seconds to exit.
@@ -87,8 +91,8 @@ async def run_command(
         async def start() -> asyncio.SubprocessTransport:
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: watcher,
-                *command,
-                stdin=PIPE if stdin else DEVNULL,
+                *(command if stdin is None else (*_GATE, *command)),
+                stdin=DEVNULL if stdin is None else PIPE,
                 stderr=STDOUT if merged else PIPE,
                 cwd=cwd,
                 env={name: value for name, value in environment.items() if value is not None},
@@ -99,7 +103,7 @@ async def run_command(
             if grace:
                 exits.push_async_callback(_ask_to_end, transport, watcher, grace)
             if isinstance(pipe := transport.get_pipe_transport(0), asyncio.WriteTransport):
-                pipe.write(stdin)
+                pipe.write(b"\n" + (stdin or b""))
                 pipe.close()
             return transport
 
