@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from markupsafe import Markup
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
+from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Harvest
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.edits import GENERAL, Edit
+from dawnpost.core.settings.fields import Spec
 from dawnpost.core.time import When
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -29,44 +32,58 @@ NEXT_RUNS = 3
 PAGE_SIZE = 5
 
 
-async def preview(desk: Desk, actor: Actor, key: str, draft: Draft) -> Document:
-    """A draft before and after, tried if it can be. Raises if it could not be saved."""
-    t, trial = desk.texts, Trial()
-    if missing := drafts.missing(desk, actor, draft):
-        edits = [Edit(draft.family, draft.name, draft.before, draft.table)]
+class _Outlook(Struct, frozen=True):
+    edits: list[Edit]
+    trial: Trial = Trial()
+    closing: list[Section] = []
+    is_ready: bool = False
+
+
+async def _outlook(desk: Desk, actor: Actor, draft: Draft, missing: list[Spec]) -> _Outlook:
+    """What saving the draft would do, or what it still lacks."""
+    t, so_far = desk.texts, [Edit(draft.family, draft.name, draft.before, draft.table)]
+    if draft.kind == "page" and [each.key for each in missing] == ["selector"]:
+        return _Outlook(so_far, await trials.lists_for(desk, actor, draft))
+    if missing:
         labels = [wording.label(t, draft.family, draft.kind, each) for each in missing]
-        closing = [Section(None, [Row(t("configure.still_needed", labels=labels))])]
-        if draft.kind == "page" and [each.key for each in missing] == ["selector"]:
-            trial, closing = await trials.lists_for(desk, actor, draft), []
-    else:
+        return _Outlook(so_far, closing=[Section(None, [Row(t("configure.still_needed", labels=labels))])])
+    try:
         edits, would_be = await drafts.check(desk, actor, draft)
-        if edits[0].family in ("sources", "checks"):
-            trial = await trials.run(would_be, edits[0], draft.name)
-        closing = [_next_runs(would_be, each) for each in edits if each.family == "jobs"]
+    except BadInput as bad:
+        later = {each.key for page in filling.pages(desk, actor, draft)[1:] for each in page}
+        if later.isdisjoint(each.key for each in forms.options_of(desk, draft.family, draft.kind)):
+            raise
+        # The remedy may be in another of its forms, which a refusal would not lead to.
+        return _Outlook(so_far, closing=[Section(None, [Row(Markup("⚠ {}").format(t.phrase(bad.phrase)))])])
+    trial = await trials.run(would_be, edits[0], draft.name) if edits[0].family in ("sources", "checks") else Trial()
+    is_barred = trial.why_not is not None and trial.why_not.key == "web.not_public"
+    closing = [_next_runs(would_be, each) for each in edits if each.family == "jobs"]
+    return _Outlook(edits, trial, closing, not is_barred and any(each.keys for each in edits))
+
+
+async def preview(desk: Desk, actor: Actor, key: str, draft: Draft) -> Document:
+    """A draft before and after, tried if it can be. Raises if what was typed has to be mended."""
+    t, missing = desk.texts, drafts.missing(desk, actor, draft)
+    outlook = await _outlook(desk, actor, draft, missing)
+    edits, trial = outlook.edits, outlook.trial
     rows = await _differences(desk, actor, edits) or [Row(t("configure.unchanged"))]
     known = forms.all_specs(desk, draft.family, draft.table)
     if anew := [known[each] for each in draft.asked_anew if each not in draft.table]:
         labels = [wording.label(t, draft.family, draft.kind, each) for each in anew]
         rows.append(Row(t("configure.asked_anew", labels=labels)))
 
-    pages = filling.pages(desk, actor, draft)
-    wanted = {each.key for each in (*missing, *anew)}
+    pages, wanted = filling.pages(desk, actor, draft), {each.key for each in (*missing, *anew)}
     first = next((number for number, page in enumerate(pages) if wanted & {each.key for each in page}), 0)
     buttons = [Button(t.plain("configure.do.fill" if missing else "configure.do.edit"), "settings.form", (key, first))]
-    is_barred = trial.why_not is not None and trial.why_not.key == "web.not_public"
-    if not (missing or is_barred) and any(each.keys for each in edits):
+    if outlook.is_ready:
         label = t.plain("configure.do.save_anyway" if trial.why_not else "configure.do.save")
         buttons.insert(0, Button(label, "settings.save", (key,), "plain" if trial.why_not else "good"))
     buttons.append(lists.to_list(t, _list_of(edits), "configure.do.cancel"))
     menus = [*_selectors(t, trial, key), *lists.more_options(desk, actor, draft, "settings.form", key)]
+    results = tried(desk, trial, is_check=edits[0].family == "checks" and (outlook.is_ready or bool(trial.result)))
     return Document(
         t("configure.preview", title=_title(t, edits[0]), adds=not draft.name),
-        [
-            Section(None, rows),
-            *tried(desk, trial, is_check=edits[0].family == "checks"),
-            *closing,
-            controls(menus, buttons),
-        ],
+        [Section(None, rows), *results, *outlook.closing, controls(menus, buttons)],
         "warning" if trial.why_not else "plain",
     )
 

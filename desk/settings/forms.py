@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Check, Job, Person, Source, Tables
 from dawnpost.core.settings.edits import GENERAL, Table
@@ -41,6 +40,8 @@ MOST_CHOICES = 25
 _TOP = (Spec("timezone", "text", required=True), Spec("language", "choice", default="en", choices=("en", "ko")))
 _NEVER_ASKED = ("kind", "options", "author", "public_only", *SCHEDULE, *AUDIENCE.values())
 _FOR_OWNERS = ("priority", "timeout_seconds", "owner", "urgent", "model", "enabled", "shared")
+_FIRST = {"github": ["repositories", "releases", "audience", "search"]}
+"""What a kind's first form asks for, where that is not just its required and its first option."""
 _NAME, WHEN = Spec("name", "text"), Spec("when", "when", required=True)
 SEEN_BY = Spec("audience", "audience", choices=("desk", "me"))
 
@@ -133,8 +134,6 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     """The fields of an entry's forms, the most needed first. `name` is empty for a new entry."""
     known = all_specs(desk, family, table)
     if family == GENERAL:
-        if name not in GROUPS:
-            raise Refused("discord.unknown_control")
         return [replace(known[key], required=known[key].required or key == "discord.channel") for key in GROUPS[name]]
     if family == WATCH:
         return list(known.values())
@@ -150,15 +149,17 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     is_own = not stored or table.get("added_by", table.get("author")) == actor.id
     extra = [WHEN] * (family == "jobs") + [SEEN_BY] * (family in AUDIENCE and is_own and "shared" not in known)
     own = [each.key for each in options]
-    first = next((each.key for each in options[:1] if each.input != "switch"), "")
+    first = _FIRST.get(kind) or [each.key for each in options[:1] if each.input != "switch"]
     specs = [_with_choices(desk, each, table) if family == "jobs" else each for each in specs]
 
     def rank(spec: Spec) -> int:
-        if spec.key in ("when", "url", first) or (spec.required and spec.key in own):
-            return 0 if spec.key in ("when", "url") else 1
+        if spec.key in ("when", "url"):
+            return 0
+        if spec.key in first or (spec.key in own and (spec.required or spec.secret)):
+            return 1
         return 2 if spec.key in ("name", "audience", "channel") else 3 if spec.key in own else 4
 
-    needed = {"name": False} | ({} if is_plugin(desk, family, kind) else {"url": True})
+    needed = {"name": False} | ({} if is_plugin(desk, family, kind) else {"url": True, "releases": stored})
     return sorted([*(replace(each, required=needed.get(each.key, each.required)) for each in specs), *extra], key=rank)
 
 

@@ -247,3 +247,23 @@ async def test_every_built_in_key_has_a_label_in_korean(make_desk):
         for spec in forms.offered(desk, THE_OWNER, family, name, {"kind": kind}, stored=False)
     }
     assert set(filter(str.isascii, labels)) == {"User agent"}
+
+
+async def test_every_form_fits_discord_and_a_later_one_can_complete_the_first(start_bot, discord, go):
+    service = await start_bot()
+    for family in ("Jobs", "Sources", "Checks"):
+        listed = await go(family)
+        for kind in listed.message.selects[-1]["options"]:
+            assert (await discord.select(listed, kind["value"], menu="Add…")).modal
+
+    form = await discord.click(await go("Ticket templates"), "Add")
+    await discord.click(await discord.submit(form, name="chore", title="Tidy up", criteria="Floor, desk\nBins"), "Save")
+    assert service.desk.settings.ticket_templates[0].criteria == ("Floor, desk", "Bins")
+    untitled = await discord.submit(await discord.select(await go("Jobs"), "ticket", menu="Add…"), when="fridays 5pm")
+    assert "⚠" in untitled.text and "Save" not in untitled.message.labels
+    picked = await discord.submit(await discord.select(untitled, "1"), template="chore")
+    await discord.click(picked, "Save")
+    [job] = service.desk.settings.jobs
+    assert (job.cron, job.options.template) == ("0 17 * * 5", "chore")
+    refused = await discord.click(await discord.select(await go("Ticket templates"), "chore"), "Remove")
+    assert "remove that job first" in refused.text
