@@ -16,18 +16,28 @@ from dawnpost.state import standups
 from dawnpost.state.sql import Sql
 
 FURTHEST_BACK = timedelta(days=31)
+_POLL_LAG = timedelta(days=1)
 _TEXT = 200
 
 
 async def gather(sql: Sql, job: Job | None, standup: Standup, person: Participant) -> tuple[Fact, ...]:
-    start, now = await since(sql, job, standup, person), person.desk.now()
-    found = await standups.work_of(sql, person.user, start, now)
-    pulls = [each.fact for each in await work.merged(person.desk, DESK, start, now, by=person.user)]
-    found += (Fact("merged", pull.label, url=pull.url) for pull in pulls[: standups.MOST_FACTS])
+    start = await _since(sql, job, standup, person)
+    found = await standups.work_of(sql, person.user, start, person.desk.now())
+    found += await _merged(sql, standup, person, start)
     return tuple(replace(each, text=markup.shorten(markup.one_line(each.text), _TEXT)) for each in found)
 
 
-async def since(sql: Sql, job: Job | None, standup: Standup, person: Participant) -> datetime:
+async def _merged(sql: Sql, standup: Standup, person: Participant, start: datetime) -> list[Fact]:
+    """GitHub is polled, so a merge from shortly before the last answer may not have been in it."""
+    answered = await standups.answered(sql, person.user, [person.user], start.date() - 2 * _POLL_LAG, standup.day, 50)
+    earlier = [turn for held, turn in answered if held.job == standup.job]
+    told = {fact.url for turn in earlier for fact in turn.facts}
+    pulls = await work.merged(person.desk, DESK, start - _POLL_LAG * bool(earlier), person.desk.now(), by=person.user)
+    fresh = [each.fact for each in pulls if each.fact.url not in told]
+    return [Fact("merged", pull.label, url=pull.url) for pull in fresh[: standups.MOST_FACTS]]
+
+
+async def _since(sql: Sql, job: Job | None, standup: Standup, person: Participant) -> datetime:
     """When they last answered, so that a day they missed is not lost. At first, the schedule's time before."""
     zone = person.desk.zone
     midnight = day_start(standup.day, zone)

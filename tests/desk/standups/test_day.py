@@ -10,6 +10,7 @@ from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.transfer import forgetting
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE_MEMBER
+from tests.standins.github import GitHub
 from tests.support.desks import entry
 from tests.support.packs import told
 
@@ -235,3 +236,23 @@ async def test_one_is_added_in_discord_and_old_ones_are_deleted(start_bot, disco
         clock.advance(days=days)
         await retention.prune(service.desk)
         assert len(await answers.past(service.desk, OWNER, limit=9)) == kept
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+async def test_each_merge_of_a_shared_source_is_told_once(team, discord, site, clock, is_private):
+    hub = GitHub(site)
+    for number, title, author in (1, "Retry uploads", "mina"), (2, "Drop IE", "mina"), (3, "Not hers", "dana"):
+        hub.pull(number, title, author, clock())
+    hub.merge(1, clock())
+    hub.merge(3, clock())
+    person = f'[[people]]\nid = {MEMBER}\ngithub = "mina"\n'
+    await team.start(person + hub.settings(f"private_to = {MEMBER}" * is_private))
+    for day in 9, 10:
+        await team.at("09:30", day)
+        if day == 9:
+            hub.merge(2, clock())
+        clock.advance(minutes=1)
+        await discord.click(discord.dms(MEMBER)[-1], "Send as it is", user=MEMBER)
+        await team.at()
+    named = [[title for title in ("Retry", "Drop IE", "Not hers") if title in each.text] for each in team.summaries()]
+    assert named == ([[], []] if is_private else [["Retry"], ["Drop IE"]])
