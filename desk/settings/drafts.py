@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.settings.edits import GENERAL, Edit, Table, entries_in, literal, name_of, unescaped
+from dawnpost.core.settings.edits import GENERAL, Edit, Table, entries_in, name_of, unescaped
 from dawnpost.core.settings.entries import NAME_LIMIT
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
@@ -176,7 +176,7 @@ def _stem(draft: Draft) -> str:
 def _watch(actor: Actor, name: str, table: Table) -> list[Edit]:
     schedule = {key: value for key, value in table.items() if key in (*forms.SCHEDULE, "timezone")}
     check = {"name": name, "kind": "http"} | {key: value for key, value in table.items() if key not in schedule}
-    job = {"name": name, "kind": "watch", "check": literal(name), "failures": 2, "author": actor.id} | schedule
+    job = {"name": name, "kind": "watch", "check": name, "failures": 2, "author": actor.id} | schedule
     return [Edit("checks", name, None, check), Edit("jobs", name, None, job)]
 
 

@@ -2,10 +2,13 @@
 
 import pytest
 
+from dawnpost.core.secrets import redact
 from dawnpost.core.settings.edits import GENERAL
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.settings import changes, drafts, entries, filling, forms, opml
+from dawnpost.desk.transfer import forgetting
+from dawnpost.state import export
 from tests.support.desks import A_MEMBER, THE_OWNER, entry
 from tests.support.failures import fails_saying
 
@@ -64,3 +67,13 @@ async def test_opml_at_its_limits(desk):
     assert own.no_room == 5 and len(desk.settings.sources) == 525
     await changes.undo(desk, THE_OWNER, done.id)
     assert [each.audience for each in desk.settings.sources] == [A_MEMBER.id] * 25
+
+
+async def test_a_members_secret_stays_out_of_env_and_is_forgotten_with_its_record(desk, tmp_path):
+    typed = {"url": "school.invalid", "secret.token": "canvas-0123456789"}
+    draft = await filling.filled(desk, A_MEMBER, drafts.new(desk, A_MEMBER, "sources", "canvas"), 0, typed)
+    await drafts.save(desk, A_MEMBER, drafts.keep(desk, A_MEMBER, draft))
+    assert desk.settings.sources[0].audience == A_MEMBER.id and not (tmp_path / ".env").exists()
+    assert redact("canvas-0123456789", desk.settings.secrets) == "***"
+    await forgetting.forget_me(desk, A_MEMBER)
+    assert not desk.settings.sources and "canvas-0123456789" not in "".join(export.pieces(desk.db.path))
