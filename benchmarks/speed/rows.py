@@ -4,7 +4,7 @@ import asyncio
 import sys
 from dataclasses import dataclass
 from statistics import median, quantiles
-from time import perf_counter
+from time import perf_counter, process_time
 
 from benchmarks.made_up import writer
 from benchmarks.speed import desks
@@ -115,14 +115,17 @@ async def clicks_during_a_briefing(bot, bare, site, rounds):
 
 async def packs(bot, rounds):
     english, korean, times = writer("en"), writer("ko"), {text: [] for text in QUESTIONS}
+    busy = []
     async with open_desk(settings.load(bot.path, bot.environ)) as desk:
         for number in range(1, rounds + 1):
             for text, taken in times.items():
                 asked = question(text.format(number=number, words=english(3), korean=korean(3)))
-                started = perf_counter()
+                started, used = perf_counter(), process_time()
                 await build_pack(desk, asked)
+                busy.append(process_time() - used)
                 taken.append(perf_counter() - started)
-    return Figure("ContextPack, p95", percentile([t for taken in times.values() for t in taken], 95), "ms", None, 50)
+    waited = percentile([t for taken in times.values() for t in taken], 95)
+    return Figure("ContextPack, p95", waited, "ms", limit=50, note=f"{percentile(busy, 95):.0f} ms of processor time")
 
 
 async def starts(bot, bare):
