@@ -118,6 +118,10 @@ class Option:
     """It is tedious to type again, so a refusal gives it back."""
 
 
+SERVER_ONLY = ("settings", "source", "candidates", "import", "alerts", "usage")
+"""The commands that run the desk. The others are personal, and also work in a DM with the bot."""
+
+
 @dataclass(frozen=True)
 class Command:
     """A command and its handler. Described by the template `TOPIC.command.PATH`, with underscores for spaces."""
@@ -128,6 +132,18 @@ class Command:
     handler: Handler
     on_message: bool = False
     """In a message's context menu. Its template is then its name."""
+
+    @property
+    def root(self) -> str:
+        return self.path.partition(" ")[0]
+
+    @property
+    def key(self) -> str:
+        return f"{self.topic}.command.{self.path.replace(' ', '_')}"
+
+    @property
+    def in_dms(self) -> bool:
+        return self.root not in SERVER_ONLY
 
 
 @dataclass

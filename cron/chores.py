@@ -24,7 +24,7 @@ from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.memory import meaning, retrieval
-from dawnpost.desk.panels import posted
+from dawnpost.desk.panels import posted, welcome
 from dawnpost.desk.search import finding
 from dawnpost.desk.sources import added_sources, sources
 from dawnpost.desk.standups.asking import hold_standups
@@ -241,5 +241,6 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     work_on_tickets,
     learn_from_turns,
     posted.follow_briefings,
+    welcome.follow_welcome,
     notify_watchdog,
 )

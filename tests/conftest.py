@@ -7,9 +7,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from dawnpost.bot import command_list
 from dawnpost.cli.main import main
 from dawnpost.plugins import addresses
 from dawnpost.service import Service
+from dawnpost.state import key_values
 from dawnpost.wiring import open_desk
 from tests.standins.blog import Blog
 from tests.standins.discord import DiscordStandIn
@@ -80,7 +82,7 @@ async def discord(clock):
 async def start_bot(discord, make_desk):
     """`service = await start_bot(tables, …)` connects the real bot to the stand-in; `service.tick()` does what is due.
 
-    Starting another stops the one before it, as a restart would.
+    Starting another stops the one before it, as a restart would. Only with `new=True` is the desk welcomed.
     """
     running = []
 
@@ -91,10 +93,13 @@ async def start_bot(discord, make_desk):
             serving.cancel()
             await asyncio.wait([serving])
 
-    async def start(tables="", **keys):
+    async def start(tables="", new=False, **keys):
         await stop()
         urls = f'api_url = "{discord.api_url}"\ngateway_url = "{discord.gateway_url}"\n' + keys.pop("discord", "")
         service = Service(await make_desk(tables, discord=urls, **keys))
+        async with service.desk.db.transaction() as sql:
+            if not (new or await key_values.get(sql, command_list.SENT, str)):
+                await key_values.put(sql, command_list.SENT, "of an earlier release")
         running.append((service, asyncio.create_task(service.bot.serve(discord.token))))
         await discord.ready(identifies=discord.gateway.identifies + 1)
         await asyncio.wait_for(service.bot.wait_until_ready(), 10)

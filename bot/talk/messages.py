@@ -87,7 +87,7 @@ class Messages:
         desk, channel, answered = self._desk, message.channel, _replied_to(message)
         spot = await places.spot_of(desk, actor, channel.id, channel, dm=message.guild is None, private=False)
         text = re.sub(f"<@!?{bot}>", "", message.content).strip()
-        if text.lower() == "/new":  # A DM has no slash commands.
+        if text.lower() == "/new":  # Sent as text, without picking the command.
             await sessions.start_afresh(desk, actor, spot.conversation.place)
             await response.show(Document.saying(desk.texts("assistant.fresh")))
             return

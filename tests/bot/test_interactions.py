@@ -75,7 +75,7 @@ async def test_a_crash_is_answered_and_shown_in_health(start_bot, discord):
 async def test_ten_restarts_send_the_commands_once(start_bot, discord):
     for _ in range(10):
         await start_bot()
-    assert len(discord.requests("put_commands")) == 1
+    assert len(discord.requests("put_commands")) == 2  # The server's and the DM's.
 
 
 async def test_every_command_and_option_is_described_in_korean(start_bot, discord):

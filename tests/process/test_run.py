@@ -47,9 +47,10 @@ async def test_a_day_with_a_kill_in_it(processes, discord, feed):
     await processes.finish("ticket", "open", "From the command line", "--due", "today", "--assignee", "301")
     await discord.wait_for(lambda: "From the command line" in discord.pins()[0].text)
     await discord.wait_for_message("assigned you")
-    assert briefings(discord) == [briefing] and len(discord.messages()) == 3
+    assert briefings(discord) == [briefing] and len(discord.messages()) == 4
+    assert sum("Your desk is running" in each.text for each in discord.messages()) == 1
     assert json.loads((await processes.finish("brief", "--json"))[1])["candidates"]["new"] == []
-    assert len(discord.requests("put_commands")) == 1
+    assert len(discord.requests("put_commands")) == 2  # The server's and the DM's.
     assert discord.token not in processes.log and "Traceback" not in processes.log
 
 

@@ -118,14 +118,17 @@ class Builder:
         return [self._resolve(value, SELECT_TARGETS[menu["type"]]) for value in values]
 
     def _command(self, name, kind):
+        command = _one(name, [each for each in self.offered() if each["type"] == kind], "name")
+        return command, {key: command[key] for key in ("id", "name", "type", "guild_id") if key in command}
+
+    def offered(self):
+        """A server's commands never reach a DM, and one that is also global for servers is listed twice."""
         everywhere = [
             command
             for command in self.world.commands.get(None, ())
             if int(self.in_dm) in (command.get("contexts") or ((0, 1) if command.get("dm_permission", True) else (0,)))
         ]
-        here = [] if self.in_dm else self.world.commands.get(GUILD, [])
-        command = _one(name, [each for each in here + everywhere if each["type"] == kind], "name", nth=0)
-        return command, {key: command[key] for key in ("id", "name", "type", "guild_id") if key in command}
+        return everywhere if self.in_dm else self.world.commands.get(GUILD, []) + everywhere
 
     def _option(self, option, value, focused):
         name, kind = option["name"], option["type"]
@@ -154,6 +157,7 @@ class Builder:
     def _resolve(self, id, kinds):
         kind = next((kind for kind in kinds if id in getattr(self.world, kind)), None)
         assert kind, f"{id!r} is not among the {' or '.join(kinds)}"
+        assert not self.in_dm or id in (self.user, BOT), "a picker in a DM offers only those who are in it"
         found = self._channel(id) if kind == "channels" else getattr(self.world, kind)[id]
         self.resolved.setdefault(kind, {})[str(id)] = found
         if kind == "users" and not self.in_dm:
