@@ -120,20 +120,27 @@ class Interactions:
         """The answer to a refusal. A refused form or command comes back with what was typed into it."""
         typed = {name: "" if name.startswith(SECRET_FIELD) else text for name, text in _typed(data)}
         sections = [Section(None, [Row(t.phrase(why))])]
-        if key := typed and self._drafts.keep_as_typed(interaction.user.id, data["custom_id"], typed):
-            sections.append(controls([Button(t.plain("discord.edit_again"), "draft", (key,), "primary")]))
-        else:
-            words = (*(typed[name] for name, _ in _typed(data, picks=False)), *self._prose(data))
+        user, own = interaction.user.id, str(interaction.id)
+        key = self._drafts.keep_as_typed(user, data["custom_id"], typed) if typed else None
+        if not key:
+            words = (typed[name] for name, _ in _typed(data, picks=False))
             echo = [Row(t("common.verbatim", text=text)) for text in words if text]
-            sections.append(Section(t("discord.you_typed"), echo))
+            sections.append(Section(t("discord.you_typed"), [*echo, *self._given(t, data)]))
+        if key or self._drafts.get(user, own):
+            sections.append(controls([Button(t.plain("discord.edit_again"), "draft", (key or own,), "primary")]))
         return Document(None, sections, "bad")
 
-    def _prose(self, data: Mapping[str, Any]) -> list[str]:
+    def _given(self, t: Texts, data: Mapping[str, Any]) -> list[Row]:
+        """What was typed into a command that takes prose: that first, then its other options on one line."""
         if "name" in data:
             with suppress(Refused):
                 command, given = self._command(data)
-                names = {option.name for option in command.options if option.prose}
-                return [option["value"] for option in given if option["name"] in names]
+                values = {option["name"]: option["value"] for option in given}
+                used = [each for each in command.options if each.name in values and each.kind != "attachment"]
+                rows = [Row(t("common.verbatim", text=values[each.name])) for each in used if each.prose]
+                rest = [t("discord.given", option=each, value=values[each.name]) for each in used if not each.prose]
+                if any(each.prose for each in command.options):
+                    return [*rows, Row(t.series(rest))] if rest else rows
         return []
 
     async def _note_failure(self, data: Mapping[str, Any], error: Exception) -> None:

@@ -26,9 +26,12 @@ class Drafts:
     def __init__(self) -> None:
         self._forms: dict[tuple[int, str], Form] = {}
 
-    def keep(self, user: int, form: Form) -> str:
-        """Keeps a filled-in form, and returns the key for a button with the action `draft`."""
-        key = os.urandom(6).hex()
+    def keep(self, user: int, form: Form, key: str = "") -> str:
+        """Keeps a filled-in form, and returns the key for a button with the action `draft`.
+
+        One that is kept under an interaction's id is offered with that interaction's refusal.
+        """
+        key = key or os.urandom(6).hex()
         self._put(user, key, form)
         return key
 
@@ -115,7 +118,7 @@ class Option:
     choices: Sequence[str] = ()
     suggest: Suggest | None = None
     prose: bool = False
-    """It is tedious to type again, so a refusal gives it back."""
+    """It is tedious to type again, so a refusal gives it back, with the command's other options."""
 
 
 SERVER_ONLY = ("settings", "source", "candidates", "import", "alerts", "usage")

@@ -114,6 +114,11 @@ async def waiting(sql: Sql) -> list[Ticket]:
     return await sql.all(Ticket, "SELECT * FROM tickets WHERE blocked_by != x'5b5d' AND closed_at IS NULL")
 
 
+async def waiting_for(sql: Sql, viewer: int, blocker: int) -> list[Ticket]:
+    query = f"{_VISIBLE} AND blocked_by != x'5b5d' AND closed_at IS NULL ORDER BY id"
+    return [each for each in await sql.all(Ticket, query, viewer) if blocker in each.blocked_by]
+
+
 async def matching(sql: Sql, viewer: int, typed: str, *, active: bool | None, limit: int) -> list[Ticket]:
     """Finds tickets by part of the title or the start of the id, for autocomplete."""
     query = f"""{_VISIBLE} AND (?2 IS NULL OR (closed_at IS NULL) = ?2)

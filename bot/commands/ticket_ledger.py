@@ -111,5 +111,5 @@ async def remove_artifact(call: Call) -> Document:
 
 
 async def _back_to_ticket(call: Call, artifact: Artifact, what: str) -> Document:
-    shown = await panels.detail(call.desk, await tickets.get(call.desk, call.actor, artifact.ticket))
+    shown = await panels.detail(call.desk, call.actor.id, await tickets.get(call.desk, call.actor, artifact.ticket))
     return shown.with_notice(call.t(f"ledger.{what}", artifact=artifact))

@@ -1,6 +1,7 @@
 """Opening, changing and listing tickets, and "Make a ticket" on a message."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -11,8 +12,9 @@ from dawnpost.bot.talk import surroundings
 from dawnpost.core import markup
 from dawnpost.core.checks import Attached
 from dawnpost.core.documents import Document, Form
-from dawnpost.core.errors import BadInput
+from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.tickets import LINE_LIMIT, MOVES, PRIORITIES, TEXT_LIMIT, Move, Ticket, clean_label, read_number
+from dawnpost.desk import people
 from dawnpost.desk.panels import ticket as ticket_panel
 from dawnpost.desk.panels import ticket_forms as forms
 from dawnpost.desk.panels import tickets as panels
@@ -106,7 +108,8 @@ def _draft(values: Mapping[str, Any]) -> Draft:
 
 async def receipt(call: Call, ticket: Ticket, what: str) -> Document:
     """The ticket as it now is, under a line that says what was done."""
-    return (await ticket_panel.detail(call.desk, ticket)).with_notice(call.t(f"tickets.did.{what}", ticket=ticket))
+    shown = await ticket_panel.detail(call.desk, call.actor.id, ticket)
+    return shown.with_notice(call.t(f"tickets.did.{what}", ticket=ticket))
 
 
 @routes.command("ticket open", *_FIELDS, *_AT_OPENING)
@@ -117,13 +120,23 @@ async def open_ticket(call: Call) -> Document | Form:
     threaded = values.get("thread") or (template and template.thread)
     for_others = threaded or int(values.get("assignee", call.actor.id)) != call.actor.id
     private = values.get("private", _in_private(call) and not for_others)
-    if "title" in values or (template and template.title):
-        draft = _draft({**values, "private": private})
-        return await receipt(call, await tickets.open_ticket(call.desk, call.actor, draft), "open")
+    named = _short(template.name) if template else ""
+    if "title" not in values and not (template and template.title):
+        return _new_form(call, values, named, private=private)
+    try:
+        ticket = await tickets.open_ticket(call.desk, call.actor, _draft({**values, "private": private}))
+    except Problem:
+        # The form has no field for the assignee, so it would be refused for ever with one who is no member.
+        kept = values if await people.is_member(call.desk, int(values.get("assignee", 0))) else values | {"assignee": 0}
+        with suppress(BadInput):  # More was typed than a form holds; the refusal lists it all.
+            call.drafts.keep(call.actor.id, _new_form(call, kept, named, private=private), str(call.interaction.id))
+        raise
+    return await receipt(call, ticket, "open")
+
+
+def _new_form(call: Call, values: Mapping[str, Any], template: str, *, private: bool) -> Form:
     typed = {each.name: values.get(each.name, "") for each in _FIELDS if each.kind == "text" and not each.choices}
-    return forms.new_form(
-        call.t, *_carried(values), _short(template.name) if template else "", private=private, **typed
-    )
+    return forms.new_form(call.t, *_carried(values), template, private=private, **typed)
 
 
 def _in_private(call: Call) -> bool:
@@ -315,7 +328,7 @@ async def named_ticket(call: Call) -> Ticket:
 @routes.command("ticket show", ticket_option(active=None))
 @routes.action("ticket")
 async def show(call: Call) -> Document:
-    return await ticket_panel.detail(call.desk, await named_ticket(call))
+    return await ticket_panel.detail(call.desk, call.actor.id, await named_ticket(call))
 
 
 @routes.action("ticket.whole")

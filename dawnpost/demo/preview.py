@@ -3,20 +3,18 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from itertools import count
-from typing import Any
 
 import simcord
-from simcord.backend.models import Channel, Message, User
-from simcord.components import walk_components
+from simcord.backend.models import Channel, User
 from simcord.preview import Preview
 
-from dawnpost.demo import sample_alerts, sample_standup
+from dawnpost.bot import command_list
+from dawnpost.demo import adjustments, sample_alerts, sample_standup
 from dawnpost.demo.desk import run_briefing
 from dawnpost.demo.scene import CHANNEL, GUILD, Scene
 from dawnpost.desk.desk import Desk
 from dawnpost.service import Service
-from dawnpost.state import people
+from dawnpost.state import key_values, people
 
 TICK_SECONDS = 20.0
 SLOWEST_CLICK_SECONDS = 120
@@ -29,14 +27,16 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
 
     The channel holds the pinned dashboard, a stand-up, an alert and today's briefing. Its `url` opens it.
     """
+    async with desk.db.transaction() as sql:  # It has run since yesterday, so it is not welcomed.
+        await key_values.put(sql, command_list.SENT, "")
     service = Service(desk)
     env = simcord.Env(service.bot, settle_timeout=SLOWEST_CLICK_SECONDS)
     env.backend.advance_clock((desk.now() - env.now()).total_seconds())
     env.backend.bot_user.name = "dawnpost"
-    _reset_menus_on_edit(env)
+    adjustments.reset_menus_on_edit(env)
     channel, viewers = _furnish(env, desk.texts.plain("demo.channel"), await people.names(desk.db.read))
     async with AsyncExitStack() as exits:
-        await env.start()
+        await adjustments.start_in_real_time(env)
         exits.push_async_callback(service.stop)
         exits.push_async_callback(env.shutdown)
         # What a click queues is then done within the click, which is when the browser is sent a new picture.
@@ -50,27 +50,14 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
         await run_briefing(desk)
         await service.tick()
         locale = "ko" if desk.settings.language == "ko" else "en-US"
-        preview = await exits.enter_async_context(
-            env.preview(channel, viewers=viewers, layout="channel", locale=locale, timezone=desk.zone.key)
-        )
+        preview = env.preview(channel, viewers=viewers, layout="channel", locale=locale, timezone=desk.zone.key)
+        adjustments.translate_commands(env, locale)
+        adjustments.scroll_to_answers(preview)
+        adjustments.show_dms(preview, desk.texts.plain("demo.dm"))
+        exits.enter_context(adjustments.offering_only_people(env))
+        await exits.enter_async_context(preview)
         exits.callback(asyncio.create_task(_keep_time(service, env, preview)).cancel)
         yield preview
-
-
-def _reset_menus_on_edit(env: simcord.Env) -> None:
-    """Give each menu a new number when its message is edited.
-
-    The page keeps a choice by its menu's number, and a redrawn panel's menu in that place would inherit it.
-    """
-    edit, numbers = env.backend.edit_message, count(1000)
-
-    def renumbering(channel_id: int, message_id: int, fields: dict[str, Any]) -> Message:
-        for component in walk_components(fields.get("components") or ()):
-            if "placeholder" in component:
-                component["id"] = next(numbers)
-        return edit(channel_id, message_id, fields)
-
-    env.backend.edit_message = renumbering  # type: ignore[method-assign]
 
 
 def _furnish(
@@ -97,6 +84,7 @@ async def _keep_time(service: Service, env: simcord.Env, preview: Preview) -> No
     behind = False
     while True:
         await asyncio.sleep(TICK_SECONDS)
+        env.backend.advance_clock(max(0.0, (service.desk.now() - env.now()).total_seconds()))
         calls = len(env.http_requests)
         await service.tick()
         behind = behind or len(env.http_requests) > calls

@@ -1,6 +1,7 @@
 """One ticket: what it is, how far it is, and what can be done to it. It stays within one message."""
 
 import re
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
@@ -11,9 +12,10 @@ from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.tickets import Artifact, Ledger, Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import proof, run_messages
-from dawnpost.desk.tickets.entries import criterion_key
+from dawnpost.desk.tickets.entries import criterion_key, may_make_private
 from dawnpost.state import ledger as ledger_rows
 from dawnpost.state import ticket_runs
+from dawnpost.state import tickets as ticket_rows
 from dawnpost.templates.texts import Texts
 
 RECENT_HISTORY = 3
@@ -23,17 +25,18 @@ BUDGET = 3500
 """Of one message, leaving room for a receipt above it."""
 
 
-async def detail(desk: Desk, ticket: Ticket) -> Document:
+async def detail(desk: Desk, viewer: int, ticket: Ticket) -> Document:
     """A ticket's panel. Long text and old history are cut, so that it can update in place."""
     ledger = await ledger_rows.of(desk.db.read, ticket)
+    waiting = await ticket_rows.waiting_for(desk.db.read, viewer, ticket.id) if ticket.active else []
     for room, lines in SIZES:
-        document = _draw(desk, ledger, room, lines, RECENT_HISTORY)
+        document = _draw(desk, ledger, room, lines, RECENT_HISTORY, waiting)
         if _weight(document) <= BUDGET:
             break
     run = await ticket_runs.latest(desk.db.read, ticket) if ticket.active else None
     if run:
         document.sections.insert(1, Section(None, [run_messages.row(desk, run)]))
-    document.sections.append(_actions(desk, ledger, run))
+    document.sections.append(_actions(desk, ledger, run, await may_make_private(desk.db.read, viewer, ticket)))
     return document
 
 
@@ -62,7 +65,7 @@ def _weight(document: Document) -> int:
     return len(text.encode("utf-16-le")) // 2 + len(re.findall(r"[\\*_~|`\[\]:#\n]", text))
 
 
-def _draw(desk: Desk, ledger: Ledger, room: int, lines: int, recent: int) -> Document:
+def _draw(desk: Desk, ledger: Ledger, room: int, lines: int, recent: int, waiting: Sequence[Ticket] = ()) -> Document:
     t, ticket = desk.texts, ledger.ticket
 
     def cap(rows: list[Row]) -> list[Row]:
@@ -97,6 +100,7 @@ def _draw(desk: Desk, ledger: Ledger, room: int, lines: int, recent: int) -> Doc
     sections = [
         Section(None, top),
         *body,
+        listed("waiting", [f"#{each.id} {each.title}" for each in waiting]),
         listed("no_touch", ticket.no_touch),
         listed("decisions", [event.detail["text"] for event in reversed(ledger.events("decision"))]),
         Section(t("tickets.history"), history),
@@ -113,7 +117,7 @@ def _checks(t: Texts, ledger: Ledger, room: int) -> Section:
     return Section(t("tickets.field.checks"), rows)
 
 
-def _actions(desk: Desk, ledger: Ledger, run: TicketRun | None) -> Section:
+def _actions(desk: Desk, ledger: Ledger, run: TicketRun | None, may_hide: bool) -> Section:
     t, ticket = desk.texts, ledger.ticket
 
     def button(name: str, action: str, *args: str) -> Button:
@@ -140,12 +144,12 @@ def _actions(desk: Desk, ledger: Ledger, run: TicketRun | None) -> Section:
     return controls(
         moves,
         [Menu(t.plain("tickets.do.tick"), "ticket.tick", (ticket.id,), ticks)] if ticks and ticket.active else [],
-        [Menu(t.plain("tickets.do.more"), "ticket.more", (ticket.id,), _rare_actions(desk, ledger))],
+        [Menu(t.plain("tickets.do.more"), "ticket.more", (ticket.id,), _rare_actions(desk, ledger, may_hide))],
         ways_out,
     )
 
 
-def _rare_actions(desk: Desk, ledger: Ledger) -> tuple[Choice, ...]:
+def _rare_actions(desk: Desk, ledger: Ledger, may_hide: bool) -> tuple[Choice, ...]:
     """The menu choices for a ticket's less used actions. Each value is an action under `ticket.`, then its argument."""
     ticket, active = ledger.ticket, ledger.ticket.active
     offered = (
@@ -163,7 +167,7 @@ def _rare_actions(desk: Desk, ledger: Ledger) -> tuple[Choice, ...]:
         ("work", "work", active and not ledger.work),
         ("thread", "thread", active and ticket.audience == DESK and not ticket.thread),
         ("share", "share", ticket.audience != DESK),
-        ("private", "private", ticket.audience == DESK and not ticket.thread),
+        ("private", "private", may_hide),
         ("cancel", "ask cancel", active),
     )
     return tuple(Choice(desk.texts.plain(f"tickets.do.{name}"), value) for name, value, wanted in offered if wanted)
@@ -181,7 +185,8 @@ def triage(desk: Desk, ticket: Ticket) -> Document:
     if blockers := tuple(Choice(f"#{each}", str(each)) for each in ticket.blocked_by):
         menus.append(Menu(t.plain("tickets.do.unlink"), "ticket.unlink", (ticket.id,), blockers))
     facts = Section(None, [Row(_facts(desk, ticket, 200))])
-    actions = controls(*([menu] for menu in menus), [proof.back(t, ticket)])
+    unassign = [Button(t.plain("tickets.do.unassign"), "ticket.assign", (ticket.id,))] if ticket.assignee else []
+    actions = controls(*([menu] for menu in menus), [*unassign, proof.back(t, ticket)])
     return Document(t("tickets.heading", ticket=ticket), [facts, actions])
 
 

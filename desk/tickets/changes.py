@@ -1,15 +1,15 @@
 """The one way in which a ticket is changed: its row, its history, its search terms and its thread, together."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
 from dawnpost.core import tickets as rules
 from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Refused
-from dawnpost.core.people import Actor
+from dawnpost.core.people import DESK, OPERATOR, Actor
 from dawnpost.core.tickets import Move, Ticket, TicketEvent
-from dawnpost.desk import quiet
+from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.state import ledger, outbox, tickets
 from dawnpost.state.sql import Sql
@@ -63,6 +63,25 @@ async def post(desk: Desk, sql: Sql, ticket: Ticket, notice: Document, topic: st
     await outbox.add(
         sql, notice, desk.now(), channel=ticket.thread, audience=ticket.audience, held_until=held, topic=topic
     )
+
+
+async def tell(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, user: int | None, what: str, text: str = "") -> None:
+    """Pings a member in the desk's channel about what another did to a shared ticket, after their quiet hours."""
+    if not user or user in (actor.id, OPERATOR) or ticket.audience != DESK or not await people.is_member(desk, user):
+        return
+    said = desk.common.texts(f"tickets.told.{what}", ticket=ticket, user=user, by=actor.id, text=text)
+    notice = replace(Document.saying(said, open_button(desk, ticket)), pings=(user,))
+    await outbox.add(sql, notice, desk.now(), held_until=await quiet.held_until(desk, user))
+
+
+async def tell_of_move(
+    desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, how: Move, text: str, told: Collection[int] = ()
+) -> None:
+    """Tells its assignee and its opener that a ticket was closed, cancelled or reopened, unless they are `told`."""
+    if how in ("close", "cancel", "reopen"):
+        for user in dict.fromkeys((ticket.assignee, ticket.opened_by)):
+            if user not in told:
+                await tell(desk, sql, actor, ticket, user, how, text)
 
 
 async def move_within(

@@ -17,7 +17,7 @@ from dawnpost.core.tickets import Closing, Ticket, TicketEvent
 from dawnpost.desk import background, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import checks, proof
-from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
+from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active, tell_of_move
 from dawnpost.plugins.relocation import Relocation
 from dawnpost.state import ledger, ticket_runs, tickets
 from dawnpost.state.disk import Busy, check_lock
@@ -213,7 +213,9 @@ async def _finish(
         kept.history.append(TicketEvent(desk.now(), actor.id, "close", {"text": said} if said else {}, actor.agent))
         report = proof.final_report(desk.common, kept)
         notice = replace(report.with_notice(headline, open_button(desk, ticket)), pings=pings)
-    return await move_within(desk, sql, actor, ticket, "close", said, notice=notice)
+    ticket = await move_within(desk, sql, actor, ticket, "close", said, notice=notice)
+    await tell_of_move(desk, sql, actor, ticket, "close", ticket.report, told=pings)
+    return ticket
 
 
 def _summary(results: Sequence[CheckResult]) -> dict[str, object]:

@@ -10,6 +10,7 @@ from dawnpost.desk.conversations import spending
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets.changes import apply, get, require_active, without_blocker
 from dawnpost.state import ledger, tickets
+from dawnpost.state.sql import Sql
 
 
 def criterion_key(text: str) -> str:
@@ -71,6 +72,10 @@ async def share(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
         return await apply(desk, sql, actor, ticket, "share", changes={"audience": DESK})
 
 
+async def may_make_private(sql: Sql, user: int, ticket: Ticket) -> bool:
+    return ticket.audience == DESK and ticket.opened_by == user and not await ledger.concerns_others(sql, ticket)
+
+
 async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
     """Make a shared ticket private, if it concerns only its opener, so that nobody loses work.
 
@@ -80,7 +85,7 @@ async def make_private(desk: Desk, actor: Actor, ticket_id: int) -> Ticket:
         ticket = await get(desk, actor, ticket_id, sql)
         if ticket.audience != DESK:
             return ticket
-        if ticket.opened_by != actor.id or await ledger.concerns_others(sql, ticket):
+        if not await may_make_private(sql, actor.id, ticket):
             raise Refused("ledger.stays_shared", id=ticket_id)
         return await apply(desk, sql, actor, ticket, "private", changes={"audience": actor.id})
 

@@ -7,16 +7,14 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.core import tickets as rules
 from dawnpost.core.checks import Attached
-from dawnpost.core.documents import Document
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.tickets import Move, Ticket, TicketEvent
-from dawnpost.desk import quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import closing, threads
-from dawnpost.desk.tickets.changes import apply, get, move_within, open_button, require_active
+from dawnpost.desk.tickets.changes import apply, get, move_within, require_active, tell, tell_of_move
 from dawnpost.desk.tickets.drafts import Draft, read_due, understand, with_template
-from dawnpost.state import ledger, outbox, tickets
+from dawnpost.state import ledger, tickets
 from dawnpost.state.sql import Sql
 
 __all__ = ["Draft", "edit", "get", "move", "note", "open_ticket", "open_within", "read_due"]
@@ -66,9 +64,10 @@ async def edit(desk: Desk, actor: Actor, ticket_id: int, draft: Draft) -> Ticket
             # "Close when green" goes on with the new checks, but a close that was asked for the old ones is over.
             if (request := await ledger.closing(sql, ticket)) and not (request.until and edited.checks):
                 await ledger.drop_closing(sql, ticket.id)
-        ticket = await apply(desk, sql, actor, ticket, "edit", detail, changes)
+        earlier, ticket = ticket.assignee, await apply(desk, sql, actor, ticket, "edit", detail, changes)
         if "assignee" in changes:
             await _tell_assignee(desk, sql, actor, ticket)
+            await tell(desk, sql, actor, ticket, earlier, "unassigned")
         return ticket
 
 
@@ -112,7 +111,9 @@ async def move(desk: Desk, actor: Actor, ticket_id: int, how: Move, text: str = 
         return checked.ticket
     text = rules.clean_text(text, "reason")
     async with desk.db.transaction() as sql:
-        return await move_within(desk, sql, actor, await get(desk, actor, ticket_id, sql), how, text)
+        ticket = await move_within(desk, sql, actor, await get(desk, actor, ticket_id, sql), how, text)
+        await tell_of_move(desk, sql, actor, ticket, how, text)
+        return ticket
 
 
 async def note(desk: Desk, actor: Actor, ticket_id: int, text: str, *, decision: bool = False) -> Ticket:
@@ -131,12 +132,4 @@ async def _tell_assignee(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket) -> 
         return
     if ticket.audience != DESK:
         raise Refused("tickets.private_assignee")
-    notice = Document.saying(
-        desk.common.texts("tickets.assigned", ticket=ticket, by=actor.id), open_button(desk, ticket)
-    )
-    await outbox.add(
-        sql,
-        replace(notice, pings=(ticket.assignee,)),
-        desk.now(),
-        held_until=await quiet.held_until(desk, ticket.assignee),
-    )
+    await tell(desk, sql, actor, ticket, ticket.assignee, "assigned")

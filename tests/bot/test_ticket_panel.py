@@ -129,10 +129,12 @@ async def test_the_fullest_ticket_fits_one_message(make_desk, character):
     await tickets.edit(desk, THE_OWNER, 1, Draft(**fields, labels=[line[:30] for line in lines[:10]], skill=text(200)))
     refused = await closing.close(desk, THE_OWNER, 1, text(4000))
     shown = [
-        await panels.detail(desk, refused.ticket),
+        await panels.detail(desk, THE_OWNER.id, refused.ticket),
         proof_panels.refusal(desk, refused.ticket, refused.results, THE_OWNER, None),
     ]
-    shown.append(await panels.detail(desk, (await closing.close(desk, THE_OWNER, 1, override=text(4000))).ticket))
+    shown.append(
+        await panels.detail(desk, THE_OWNER.id, (await closing.close(desk, THE_OWNER, 1, override=text(4000))).ticket)
+    )
     assert [len(layout.views(each.with_notice(desk.texts("common.verbatim", text=text(100))))) for each in shown] == [
         1,
         1,

@@ -58,9 +58,14 @@ class Visitor:
         async with self._answered():
             await form.get_by_role("button", name="Submit").click()
 
-    async def command(self, name):
+    async def command(self, name, *values):
+        """`values` are those of its required options."""
         await self.page.locator("#channel-composer-input").fill(f"/{name}")
         await self.page.get_by_role("option", name=f"/{name}").first.click()
+        for place, value in enumerate(values):
+            if place:
+                await self.page.keyboard.press("Tab")
+            await self.page.keyboard.type(value)
         async with self._answered():
             await self.page.locator("#send-message").click()
 

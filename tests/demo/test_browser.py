@@ -81,3 +81,27 @@ async def test_menus_slow_commands_and_jobs_work_in_korean(clock, monkeypatch):
         above_the_briefing = (await visitor.panel.inner_text()).partition("아침 브리핑")[0]
         await visitor.press("jobs.do.run", nth=above_the_briefing.count(visitor.label("jobs.do.run")))
         await expect(visitor.shared.filter(has_text="☀️")).to_have_count(2)
+
+
+async def test_a_korean_visitor_sees_answers_dms_and_only_people(clock):
+    async with demo_desk("ko", clock) as desk, visiting(desk) as visitor:
+        page = visitor.page
+        await visitor.press("dashboard.to.tickets", visitor.dashboard)
+        await expect(visitor.panel).to_be_in_viewport()
+        await visitor.pick("tickets.pick", "TLS 인증서 갱신")
+        await visitor.pick("tickets.do.more", visitor.label("tickets.do.triage"))
+        await visitor.panel.get_by_role("combobox", name=visitor.label("tickets.assign")).click()
+        await expect(page.locator('[role="listbox"]:not([aria-busy="true"])').get_by_role("option")).to_have_count(2)
+        await page.keyboard.press("Escape")
+
+        await page.locator("#channel-composer-input").fill("/remind")
+        await expect(page.get_by_role("option", name="/remind")).to_contain_text("알림을 받습니다")
+        await visitor.command("remind", "물 마시기", "10분 뒤")
+        await visitor.press("schedules.do.save")
+        clock.advance(minutes=10)
+        await visitor.command("ticket open")  # Whatever is written wakes the bot.
+        await visitor.submit({"tickets.field.title": "우유 사기"})
+        dm = page.locator("article.channel-message").filter(has_text=visitor.label("demo.dm")).filter(has_text="마시기")
+        await visitor.press("schedules.do.done", dm)
+        await expect(dm).not_to_contain_text("🔔")
+        assert (await health.gather(desk, Scene.OWNER.id)).incidents == []
