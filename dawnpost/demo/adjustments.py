@@ -59,12 +59,12 @@ def translate_commands(env: simcord.Env, locale: str) -> None:
 
 
 @contextmanager
-def offering_only_people(env: simcord.Env) -> Iterator[None]:
-    """Leaves the bot out of the pickers."""
+def offering_only_people() -> Iterator[None]:
+    """Leaves out of the pickers the bot, and the user whom simcord makes up to own the server."""
     allowed = _queries._user_allowed  # type: ignore[attr-defined]
 
     def is_person(preview: Preview, page: Any, user_id: int) -> bool:
-        return user_id != env.backend.bot_user.id and allowed(preview, page, user_id)
+        return any(each.id == user_id for each in preview.viewers) and allowed(preview, page, user_id)
 
     _queries._user_allowed = is_person  # type: ignore[attr-defined]
     try:

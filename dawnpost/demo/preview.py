@@ -54,7 +54,7 @@ async def previewing(desk: Desk) -> AsyncIterator[Preview]:
         adjustments.translate_commands(env, locale)
         adjustments.scroll_to_answers(preview)
         adjustments.show_dms(preview, desk.texts.plain("demo.dm"))
-        exits.enter_context(adjustments.offering_only_people(env))
+        exits.enter_context(adjustments.offering_only_people())
         await exits.enter_async_context(preview)
         exits.callback(asyncio.create_task(_keep_time(service, env, preview)).cancel)
         yield preview

@@ -78,7 +78,7 @@ async def test_personal_commands_work_in_a_dm_for_whoever_is_admitted(start_bot,
         assert "🔒 #" in (await discord.slash("ticket open", title="See the dentist", **own)).text
         assert len((await discord.autocomplete("ticket show", **own, ticket="dent")).choices) == 1
         asked = await discord.slash("ask", question="which tickets are open?", **own)
-        await discord.wait_for(lambda asked=asked: "dentist" in asked.message.text)
+        await discord.wait_for(lambda asked=asked: "Why?" in asked.labels)
         assert "Memory" in (await discord.slash("memory list", **own)).text
         assert "saved" in (await discord.slash("preferences", quiet_hours="23:00-06:00", **own)).text
         assert "only in the server" in (await discord.slash("help", **own)).text

@@ -71,7 +71,11 @@ async def test_every_choice_of_the_menu_answers(start_bot, discord, proof, langu
     service = await start_bot(proof.tables, language=language)
     choices = (await discord.slash("ticket open", title="Publish", check="proof", labels="blog")).options
     for choice in choices:
-        answer = await discord.select(await discord.slash("ticket show", ticket=1), choice)
+        shown = await discord.slash("ticket show", ticket=1)
+        if choice == service.desk.texts.plain("tickets.do.private"):  # A thread has been asked for by now.
+            assert choice not in shown.options
+            continue
+        answer = await discord.select(shown, choice)
         if answer.modal:
             answer = await discord.submit(
                 answer, {name: "Why" for name in answer.modal.fields if name in ("decision", "reason")}
