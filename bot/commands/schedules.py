@@ -40,7 +40,7 @@ async def add(call: Call) -> Document:
 
 async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
     desk, t = call.desk, call.t
-    where = call.values.get("where", "desk" if kind in ("ticket", "watch") else "dm")
+    where = call.values.get("where", "desk" if kind in ("ticket", "watch", "standup") else "dm")
     if where == "here" and call.interaction.guild_id is None:
         where = "dm"
     wish = Wish(

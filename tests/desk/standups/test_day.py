@@ -225,7 +225,7 @@ async def test_past_answers_can_be_asked_about(team, discord):
 
 async def test_one_is_added_in_discord_and_old_ones_are_deleted(start_bot, discord, clock):
     service = await start_bot()
-    preview = await discord.slash("schedule add", kind="standup", every="weekdays 9:30", where="desk")
+    preview = await discord.slash("schedule add", kind="standup", every="weekdays 9:30")
     await discord.click(preview, preview.labels[0])
     clock.advance(hours=2)
     await service.tick()
@@ -256,3 +256,16 @@ async def test_each_merge_of_a_shared_source_is_told_once(team, discord, site, c
         await team.at()
     named = [[title for title in ("Retry", "Drop IE", "Not hers") if title in each.text] for each in team.summaries()]
     assert named == ([[], []] if is_private else [["Retry"], ["Drop IE"]])
+
+
+async def test_the_longest_answers_fit_discord(team, discord):
+    await team.start()
+    for move in ("close", "start", "block", "note") * 5:
+        await work(team.desk, "긴 *제목* " * 25, move, "_why_ " * 600)
+    await team.at("09:30")
+    words = {"done": "*a* " * 250, "next": "나" * 1000, "blockers": "\n".join(f"{n}" * 199 for n in range(5))}
+    for user in MEMBER, OWNER:
+        card = next(each for each in discord.dms(user) if "Add my words" in each.labels)
+        await team.write(card, user, **words)
+    assert sum(each.labels.count("Make a ticket") for each in discord.messages()) == 10
+    assert sum(each.text.count("나") for each in discord.messages()) == 2000
