@@ -1,5 +1,7 @@
 """Sets a new desk up from a phone's browser, with no shell."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 from playwright.async_api import expect
 
@@ -35,7 +37,9 @@ cron = "30 7 * * 1-5"  # weekdays
 SECRET = "/private-0123456789abcdef0123/basic.ics"
 
 
-async def test_an_owner_adds_sources_moves_the_briefing_and_undoes_a_member(tmp_path, clock, site, public):
+async def test_an_owner_adds_sources_moves_the_briefing_and_undoes_a_member(tmp_path, clock, site, public, monkeypatch):
+    for sample in ("sample_standup.hold", "sample_alerts.fire"):  # They belong to the demo's own desk.
+        monkeypatch.setattr(f"dawnpost.demo.{sample}", AsyncMock())
     (path := tmp_path / "dawnpost.toml").write_text(BY_HAND)
     feed = site.serve("/feed", Answer("<rss><channel><item><title>First post</title></item></channel></rss>"))
     diary = site.serve(SECRET, Answer(calendar(event("DTSTART:20260309T050000Z", title="Dentist"))))
