@@ -13,6 +13,8 @@ Need = Literal["failing", "changes_requested", "approved", "waiting"]
 
 LONG_WAIT = timedelta(days=3)
 MOST_TICKETS = 10
+EVERY_ISSUE = "*"
+"""In place of the label that makes an issue a ticket."""
 
 _QUOTED = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _TICKET = r"(?<![a-z0-9])dp-([1-9][0-9]{0,8})(?![a-z0-9]|\.[0-9])"

@@ -25,6 +25,8 @@ _OF_KIND = """SELECT source, fact, audience FROM facts INDEXED BY facts_time
 _KINDS: dict[type, str] = {Event: "event", Deadline: "deadline", Task: "task", Tile: "tile", LoggedError: "error"}
 _KINDS |= {Pull: "pull", Issue: "issue"}
 _STILL_OPEN = datetime(9999, 1, 1, tzinfo=UTC)
+EVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9999, 2, 1, tzinfo=UTC)
+"""For `items`: the closed ones and the open ones."""
 _NEAR = "AND ends_at >= ? AND starts_at <= ?"
 _AT_ONCE = 300
 _MARGIN = timedelta(hours=14)

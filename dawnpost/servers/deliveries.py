@@ -2,25 +2,31 @@
 
 import hashlib
 from datetime import datetime, tzinfo
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import unquote_to_bytes
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core.alerts import Severity, Signal
 from dawnpost.core.errors import BadInput
 from dawnpost.core.facts import Tile, TileState
+from dawnpost.core.github import Issue
 from dawnpost.core.text import decode_text
 from dawnpost.core.tickets import LINE_LIMIT, TEXT_LIMIT, Priority
 from dawnpost.core.time import usable
 from dawnpost.desk.integrations.webhooks import Delivery
 from dawnpost.desk.tickets.tickets import Draft
+from dawnpost.plugins.github.shapes import SentIssue, SentPull
 
 T = TypeVar("T")
 Filled = Annotated[str, Meta(pattern=r"\S")]
 
+_EVENTS = ("issues", "pull_request", "pull_request_review", "workflow_run", "deployment_status", "page_build")
+_UNSAID = {"number": 0, "html_url": "", **dict.fromkeys(("created_at", "updated_at"), "1970-01-01T00:00:00Z")}
+"""What a relay may leave out of an issue."""
 _STATES: dict[str, TileState] = {
     **dict.fromkeys(("success", "built"), "ok"),
     **dict.fromkeys(("failure", "error", "errored", "timed_out", "startup_failure"), "failing"),
@@ -72,13 +78,6 @@ class _Repository(Struct):
     default_branch: str = ""
 
 
-class _Issue(Struct):
-    id: int
-    title: str
-    html_url: str = ""
-    body: str | None = None
-
-
 class _Run(Struct):
     status: str
     name: str | None = None
@@ -112,7 +111,8 @@ class _Build(Struct):
 class _GitHubs(Struct):
     action: str = ""
     repository: _Repository | None = None
-    issue: _Issue | None = None
+    issue: dict[str, Any] | None = None
+    pull_request: SentPull | None = None
     label: _Named | None = None
     workflow: _Named | None = None
     workflow_run: _Run | None = None
@@ -161,22 +161,23 @@ def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zo
     GitHub does not sign its delivery id, so the same body under another id is a repeat too.
     """
     keys = (f"body:{hashlib.sha256(body).hexdigest()}", *([f"id:{delivery_id}"] if delivery_id else []))
-    if event not in ("issues", "workflow_run", "deployment_status", "page_build"):
+    if event not in _EVENTS:
         return Delivery(keys=keys)
     if body.startswith(b"payload="):  # A form is what GitHub sends unless it is told otherwise.
         body = unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
     sent = decode(body, _GitHubs)
     repository = sent.repository or _Repository()
+    changed = Delivery(keys=keys, repository=repository.full_name)
 
     def result(name: str, word: str, at: datetime | None, text: str | None = None, url: str | None = None) -> Delivery:
         state = _STATES.get(word, "unknown")
         tile = Tile(title=f"{name} {repository.full_name}", state=state, text=text or word, url=url or "")
-        return Delivery(keys=keys, tile=tile, at=_moment(at, zone))
+        return replace(changed, tile=tile, at=_moment(at, zone))
 
-    if event == "issues" and (issue := sent.issue) and _is_wanted(sent, issue_label):
-        details = markup.shorten(f"{issue.html_url}\n{issue.body or ''}", TEXT_LIMIT)
-        draft = Draft(title=markup.shorten(issue.title, LINE_LIMIT), details=details)
-        return Delivery(keys=(*keys, f"issue:{issue.id}"), ticket=draft)
+    if event == "issues" and sent.issue:
+        return replace(changed, item=_issue(sent.issue, sent.action), wanted=_is_wanted(sent, issue_label))
+    if event == "pull_request" and sent.pull_request and sent.pull_request.merged_at:
+        return replace(changed, item=sent.pull_request.fact())
     if event == "workflow_run" and (run := sent.workflow_run) and _is_of_default_branch(run, repository):
         name = (sent.workflow and sent.workflow.name) or run.name or "CI"  # A run's own name may be empty.
         return result(name, run.conclusion or run.status, run.updated_at, url=run.html_url)
@@ -186,7 +187,12 @@ def parse_github(body: bytes, event: str, delivery_id: str, issue_label: str, zo
         return result(status.environment, status.state, status.updated_at, status.description, url)
     if event == "page_build" and (build := sent.build):
         return result("Pages", build.status, build.updated_at, build.error.message if build.error else None)
-    return Delivery(keys=keys)
+    return changed
+
+
+def _issue(sent: dict[str, Any], action: str) -> Issue:
+    state = {"state": "closed" if action == "closed" else "open"}
+    return decode(msgspec.json.encode(_UNSAID | state | sent), SentIssue).fact()
 
 
 def _is_wanted(sent: _GitHubs, label: str) -> bool:

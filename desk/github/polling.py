@@ -73,8 +73,11 @@ async def _taking_since(desk: Desk, source: Source) -> datetime:
     return since
 
 
+def sources_of(desk: Desk, repository: str) -> list[Source]:
+    hubs = filter(work.is_followed, desk.settings.sources)
+    return [each for each in hubs if repository.casefold() in map(str.casefold, each.options.team_repositories)]
+
+
 def hurry(desk: Desk, repository: str) -> None:
     """Has the sources of a repository read soon, since a webhook says that it changed."""
-    for source in filter(work.is_followed, desk.settings.sources):
-        if repository.casefold() in map(str.casefold, source.options.team_repositories):
-            desk.kept(sources.Hurried).add(source.name)
+    desk.kept(sources.Hurried).update(source.name for source in sources_of(desk, repository))

@@ -10,13 +10,16 @@ from dawnpost.core import codec, markup
 from dawnpost.core.alerts import Alert, Signal
 from dawnpost.core.credentials import MASK
 from dawnpost.core.facts import Tile
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings.listener import Webhook
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.alerts import alerts
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.github import issues, merges, polling
 from dawnpost.desk.integrations import agents
+from dawnpost.desk.sources import logins
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.changes import apply
 from dawnpost.desk.tickets.tickets import Draft
@@ -38,6 +41,11 @@ class Delivery(Struct, frozen=True, kw_only=True):
     """When the tile became true, if the sender says."""
     ticket: Draft | None = None
     signals: tuple[Signal, ...] = ()
+    repository: str = ""
+    """One on GitHub in which something changed."""
+    item: Issue | Pull | None = None
+    wanted: bool = False
+    """The item is an issue that is to become a ticket."""
 
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
@@ -50,7 +58,8 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
 
 async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
     """Record a webhook's tile, ticket or alerts. A refused delivery leaves no trace, so that it can be sent again."""
-    if not (delivery.tile or delivery.ticket or delivery.signals):
+    polling.hurry(desk, delivery.repository)
+    if not (delivery.tile or delivery.ticket or delivery.signals or delivery.item):
         return Receipt("ignored")
     actor, now = await agents.admit(desk, webhook.user, webhook.name), desk.now()
     origin, draft = alerts.origin_of(desk, webhook), delivery.ticket
@@ -60,6 +69,8 @@ async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
             await webhooks.forget_deliveries(sql, now - REMEMBERED)
             if not await webhooks.claim(sql, webhook.name, keys, now):
                 return Receipt("duplicate")
+        if delivery.item:
+            return await _follow(desk, sql, webhook, actor, delivery, delivery.item)
         tile = delivery.tile and _tidy(desk, delivery.tile)
         if tile:
             result = Published(webhook.name, tile, min(delivery.at or now, now), origin.audience)
@@ -77,6 +88,22 @@ async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
             ticket = (await _ticket(desk, sql, actor, draft, alert)).id
         said = [tile, draft and (draft.title, draft.details), [(each.title, each.text) for each in changed]]
     return Receipt("recorded", ticket, MASK.encode() in codec.encode(said), alert.id if alert else None)
+
+
+async def _follow(desk: Desk, sql: Sql, webhook: Webhook, actor: Actor, delivery: Delivery, item: Issue | Pull) -> Receipt:
+    """Does at once what the next read of the repository would."""
+    audience, known = actor.id if webhook.private else DESK, await logins.listed(desk)
+    if isinstance(item, Pull):
+        author = known.member(item.author)
+        # A source may know an author whom `[[people]]` does not, by its token.
+        left = author is None and polling.sources_of(desk, delivery.repository)
+        reached = [] if left else await merges.follow(desk, sql, item, author, audience)
+        return Receipt("recorded", reached[0].id) if reached else Receipt("ignored")
+    how = await issues.intake(desk, sql, actor, audience, webhook.template, known)
+    ticket = await issues.follow(desk, sql, how, item, wanted=delivery.wanted)
+    if ticket is None:
+        return Receipt("duplicate" if delivery.wanted else "ignored")
+    return Receipt("recorded", ticket.id, delivery.wanted and MASK in ticket.title + ticket.details)
 
 
 def _for_urgent(draft: Draft | None) -> tuple[Signal, ...]:

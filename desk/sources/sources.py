@@ -39,11 +39,18 @@ WATCHED = timedelta(days=35)
 LINE_SECONDS = 10
 """After this long, the sources that still wait in a host's line are read together."""
 
+HURRIED_GAP = timedelta(seconds=15)
+"""Between two reads of a hurried source, so that a burst of changes costs few."""
+
 Days = tuple[date, date]
 
 
 class _Tried(dict[str, str]):
     """Each source's fingerprint when it was last tried. A snapshot has only that of its last good read."""
+
+
+class Hurried(set[str]):
+    """The sources that are known to have changed, which are read without waiting for `refresh_minutes`."""
 
 
 def visible(desk: Desk, viewer: int) -> list[Source]:
@@ -147,7 +154,8 @@ async def refresh_stale(desk: Desk) -> None:
         for name, each in stored.items()
         if fresh_from < each.checked_at <= now and desk.day_of(each.checked_at) == desk.today()
     }
-    turns = await fetching.turns(desk)
+    turns, hurried = await fetching.turns(desk), desk.kept(Hurried)
+    fresh = {each for each in fresh if each[0] not in hurried or stored[each[0]].checked_at > now - HURRIED_GAP}
 
     def is_due(source: Source) -> bool:
         key = _turn_key(source)
@@ -159,6 +167,7 @@ async def refresh_stale(desk: Desk) -> None:
         await background.attempt(desk, f"storing the source {source.name}", partial(_shared_refresh, desk, source))
 
     if due := list(filter(is_due, sources)):
+        hurried.difference_update(source.name for source in due)
         await _in_turn(desk, due, attempt)
 
 

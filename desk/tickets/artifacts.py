@@ -11,7 +11,7 @@ from dawnpost.core import markup
 from dawnpost.core import tickets as rules
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.tickets import COPY_LIMIT, Artifact, ArtifactKind
+from dawnpost.core.tickets import COPY_LIMIT, Artifact, ArtifactKind, Ticket
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import changes
@@ -39,6 +39,15 @@ async def add_url(desk: Desk, actor: Actor, ticket_id: int, url: str, *, final: 
         raise BadInput("ledger.bad_hash")
     name = url.partition("://")[2]
     return await _add(desk, actor, _new(desk, actor, ticket_id, "url", name, location=url, final=final, sha256=sha256))
+
+
+async def add_link_within(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket, name: str, url: str) -> None:
+    """Attach a finished piece of work in the caller's transaction, unless the ticket has it or has no room."""
+    kept = (await ledger.of(sql, ticket)).artifacts
+    if markup.is_link(url) and len(kept) < PER_TICKET and all(each.location != url for each in kept):
+        artifact = _new(desk, actor, ticket.id, "url", name, location=url, final=True)
+        await _record(desk, sql, actor, artifact, "artifact", artifact.final)
+        await ledger.add_artifact(sql, artifact, None)
 
 
 async def add_file(desk: Desk, actor: Actor, ticket_id: int, path: Path, *, final: bool) -> Artifact:

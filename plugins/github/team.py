@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import Phrase, SourceError
 from dawnpost.core.facts import Harvest
-from dawnpost.core.github import Issue, Pull
+from dawnpost.core.github import EVERY_ISSUE, Issue, Pull
 from dawnpost.core.markup import one_line
 from dawnpost.core.time import day_start
 from dawnpost.plugins.github import work
@@ -25,7 +25,6 @@ from dawnpost.plugins.web import Params, with_params
 
 ItemT = TypeVar("ItemT", Pull, Issue)
 
-EVERY_ISSUE = "*"
 LOOKING_SECONDS = 8.0
 """How far into a read single pull requests are still looked at. The rest wait for the next read."""
 _LISTED = 50
