@@ -18,7 +18,7 @@ LIVE = timedelta(minutes=2)
 
 async def guard(desk: Desk, viewer: int, named: Named, *, live: bool) -> None:
     """Read again the sources that the question needs. One that is only searched is never needed live."""
-    if named.has("candidates", "github", "systems", "sources", "failed", "plan"):
+    if named.has("candidates", "github", "merged", "systems", "sources", "failed", "plan"):
         await refresh(desk, sources.visible(desk, viewer), live=live)
     elif named.has("agenda", "deadlines", "free", "overdue", "when") or (named.periods and not named.tickets):
         await refresh(desk, sources.timed(desk, viewer), live=live)

@@ -16,6 +16,7 @@ from dawnpost.core.assistant.pack import (
 )
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.facts import Deadline, Task
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.secrets import redact
 from dawnpost.core.standups import Answer
@@ -31,6 +32,7 @@ from dawnpost.state.snapshots import Snapshot, Sourced
 Record = (
     Ticket | Sourced[Appointment] | Sourced[Deadline] | Sourced[Task] | FreeDay | Standing | ShownTile | ErrorGroup
     | Snapshot | Candidate | Memory | Member | DeskCommand | Alert | Answer | Absence
+    | Sourced[Pull] | Sourced[Issue]
 )  # fmt: skip
 
 

@@ -17,7 +17,7 @@ DOMAINS = {
     "candidates": (("candidates",), "candidates candidate"),
     "tickets": (("tickets",), "tickets workload decisions summary closed overdue unassigned blocked started ticket"),
     "runners": (("runs",), "runners"),
-    "github": (("GitHub",), "github task"),
+    "github": (("GitHub",), "github merged task pull issue"),
     "jobs": (("job runs", "incidents"), "jobs briefing job"),
     "systems": (("alerts", "status tiles", "logs", "job runs"), "systems sources failed tile error alerts alert"),
     "memory": (("memories",), "memory"),

@@ -25,6 +25,7 @@ _COMMANDS = {
     "doctor": "doctor:command",
     "eval": "demo:eval_command",
     "export": "backup:export_command",
+    "github": "github:command",
     "history": "history:command",
     "import": "import:command",
     "init": "init:command",

@@ -105,7 +105,9 @@ def _edits(how: Intake, ticket: Ticket, issue: Issue, last: Link) -> dict[str, o
 
 async def _move(desk: Desk, sql: Sql, how: Intake, ticket: Ticket, issue: Issue) -> Ticket:
     """Closes or reopens it in the name of whoever is responsible for it, who is then told of a check that fails."""
-    actor = Actor(ticket.responsible if await people.is_member(desk, ticket.responsible) else how.opener.id, agent=AGENT)
+    actor = Actor(
+        ticket.responsible if await people.is_member(desk, ticket.responsible) else how.opener.id, agent=AGENT
+    )
     if not issue.closed_at:
         if not ticket.active:
             return await changes.move_within(desk, sql, actor, ticket, "reopen", issue.url)

@@ -25,6 +25,11 @@ class Work(Struct, Generic[ItemT], frozen=True):
     asked: tuple[int, ...]
     """The members who are asked to review it, or to whom it is assigned."""
 
+    @property
+    def people(self) -> tuple[int, ...]:
+        """Those whose work it is. An issue is not its author's."""
+        return (self.author, *self.asked) if self.author and isinstance(self.fact, Pull) else self.asked
+
 
 def followed(desk: Desk, viewer: int) -> list[Source]:
     """The viewer's sources that read a team's repositories."""

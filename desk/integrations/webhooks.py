@@ -90,7 +90,9 @@ async def receive(desk: Desk, webhook: Webhook, delivery: Delivery) -> Receipt:
     return Receipt("recorded", ticket, MASK.encode() in codec.encode(said), alert.id if alert else None)
 
 
-async def _follow(desk: Desk, sql: Sql, webhook: Webhook, actor: Actor, delivery: Delivery, item: Issue | Pull) -> Receipt:
+async def _follow(
+    desk: Desk, sql: Sql, webhook: Webhook, actor: Actor, delivery: Delivery, item: Issue | Pull
+) -> Receipt:
     """Does at once what the next read of the repository would."""
     audience, known = actor.id if webhook.private else DESK, await logins.listed(desk)
     if isinstance(item, Pull):

@@ -22,7 +22,9 @@ def sender(port, hub):
 
 
 async def standing(service):
-    return sorted((each.id, each.status, each.assignee) for each in await rows.in_view(service.desk.db.read, DESK, "all"))
+    return sorted(
+        (each.id, each.status, each.assignee) for each in await rows.in_view(service.desk.db.read, DESK, "all")
+    )
 
 
 async def test_a_webhook_alone_follows_issues_and_merges_in_any_order(start_bot, port, site, clock):

@@ -27,11 +27,12 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     every = named.has("github", "merged") and not (asked.names("task", "pull", "issue") or asked.changing)
     attention = asked.wants_attention(desk.today())
     at_work = bool(named.people) and named.has("plan", "workload", "started") and not asked.changing
-    finished = named.has("merged") or (named.has("closed", "summary") and not (named.tickets or asked.changing))
+    finished = named.has("merged", "closed", "summary") and not (named.tickets or asked.changing or asked.names())
+    standing = every and not (finished and named.has("merged", "closed"))
     tasks = [each for hit in (*asked.of("task"), *asked.of_people) if hit.kind == "task" for each in hit.record]
     found = await work.with_people(desk, [each for hit in asked.of("pull", "issue") for each in hit.record])
     summary = []
-    if work.followed(desk, viewer) and (named.has("github") or every or attention or at_work or finished):
+    if work.followed(desk, viewer) and (named.has("github", "merged") or attention or at_work or finished):
         pulls, issues = await work.open_pulls(desk, viewer), await work.open_issues(desk, viewer)
         found = [*_by_number(asked, [*pulls, *issues, *await work.merged(desk, viewer, *snapshots.EVER)]), *found]
         if finished:
@@ -39,7 +40,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
             found, summary = [*found, *merged], [sentence]
         people = set(asked.whose or [asked.question.actor.id])
         assigned = [each for each in issues if each.fact.assignees]
-        if every and not finished:
+        if standing:
             found += sorted([*pulls, *assigned], key=lambda each: people.isdisjoint(each.people))
             summary.append(say("github.evidence.open", pulls=len(pulls), issues=len(assigned)))
         elif at_work:
@@ -48,7 +49,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
             needy = [each for each in pulls if each.author in people and each.fact.need(desk.now())]
             found += [*(each for each in pulls if people.intersection(each.asked) and not each.fact.draft), *needy]
     found = list({each.fact.url: each for each in found}.values())
-    if (every and not finished) or attention:
+    if standing or attention:
         listed = await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))
         tasks += [each for each in listed if (every or each.fact.kind == "review") and each not in tasks]
     tasks = [each for each in tasks if all(each.fact.url != other.fact.url for other in found)]
@@ -73,9 +74,8 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
 
 
 def _by_number(asked: Resolved, listed: list[Work[Any]]) -> list[Work[Any]]:
-    numbers = set(re.findall("[0-9]+", asked.question.text)) if asked.named.has("github", "merged") else set()
     said = re.findall(r"(?:#|\b(?:pr|request|issue) ?|이슈 ?)([0-9]+)|([0-9]+) ?번", asked.question.text.lower())
-    numbers &= {first or second for first, second in said}
+    numbers = {first or second for first, second in said if asked.named.has("github", "merged")}
     return [each for each in listed if str(each.fact.number) in numbers]
 
 
@@ -96,13 +96,14 @@ def _line(desk: Desk, asked: Resolved, item: Work[Any]) -> days.Line:
     names = {each.github.removeprefix("@").casefold(): each.name for each in asked.roster if each.github and each.names}
 
     def called(logins: tuple[str, ...]) -> str:
-        return ", ".join(f"{names[key]} (@{each})" if (key := each.casefold()) in names else f"@{each}" for each in logins)
+        return ", ".join(
+            f"{names[key]} (@{each})" if (key := each.casefold()) in names else f"@{each}" for each in logins
+        )
 
     fact, age = item.fact, (desk.now() - item.fact.opened_at).days
     if isinstance(fact, Pull):
         who = {"asked": ", ".join(filter(None, (called(fact.reviewers), *fact.teams))), "by": called(fact.reviewed_by)}
         text = desk.texts.plain("github.evidence.pull", pull=fact, author=called((fact.author,)), age=age, **who)
     else:
-        who = {"author": called((fact.author,)), "asked": called(fact.assignees)}
-        text = desk.texts.plain("github.evidence.issue", issue=fact, age=age, **who)
+        text = desk.texts.plain("github.evidence.issue", issue=fact, age=age, asked=called(fact.assignees))
     return item.source, text, fact.url

@@ -1,8 +1,7 @@
-"""Status tiles, errors, the health of sources and GitHub work: those named, or whatever is failing."""
+"""Status tiles, errors and the health of sources: those named, or whatever is failing."""
 
 from datetime import timedelta
 
-from dawnpost.agent.context.items import days
 from dawnpost.agent.context.items import systems as items
 from dawnpost.agent.context.part import Part
 from dawnpost.agent.context.resolving import Resolved
@@ -12,11 +11,9 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import overview, systems
 from dawnpost.desk.today.systems import ErrorGroup
-from dawnpost.state import snapshots
 
 _TILES = 20
 _ERRORS = 8
-_TASKS = 24
 
 
 def asks_what_fails(desk: Desk, asked: Resolved) -> bool:
@@ -63,27 +60,5 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         records=[*tiles[:_TILES], *errors[:_ERRORS], *unwell],
         summary=[desk.texts.plain("evidence.failures", since=since, **counts)] if logs else [],
         left_out=[LeftOut(desk.texts.plain("context.origin.systems"), more, "limit")] if more else [],
-    )
-    return [part]
-
-
-async def gather_github(desk: Desk, asked: Resolved) -> list[Part]:
-    named, viewer = asked.named, asked.viewer
-    found = [each for hit in (*asked.of("task"), *asked.of_people) if hit.kind == "task" for each in hit.record]
-    every = named.has("github") and not (asked.names("task") or asked.changing)
-    if every or asked.wants_attention(desk.today()):
-        listed = await snapshots.tasks(desk.db.read, viewer, sources.names(desk, viewer))
-        found += [each for each in listed if (every or each.fact.kind == "review") and each not in found]
-    if not (found or every):
-        return []
-    spoke = {each.source for each in found}
-    hubs = [each for each in sources.visible(desk, viewer) if each.kind == "github" or each.name in spoke]
-    states, more = await sources.states(desk, hubs), len(found[_TASKS:])
-    silent = [state for state in states if state.name not in spoke and state.status != "ok"]
-    part = Part(
-        items=[*days.of_lines(desk, states, days.task_lines(desk, found[:_TASKS])), *items.of_sources(desk, silent)],
-        records=found[:_TASKS],
-        summary=[desk.texts.plain("evidence.github", count=len(found), connected=bool(hubs))] if every else [],
-        left_out=[LeftOut("GitHub", more, "limit")] if more else [],
     )
     return [part]

@@ -170,7 +170,9 @@ async def test_a_closed_issue_skips_no_check_and_its_reopening_ends_the_wait(sta
     assert (await follow(desk)).closing is None
 
 
-async def test_every_new_issue_is_taken_but_not_the_backlog_and_privately_for_a_private_source(start, follow, hub, clock):
+async def test_every_new_issue_is_taken_but_not_the_backlog_and_privately_for_a_private_source(
+    start, follow, hub, clock
+):
     desk = await start(f'issue_label = "*"\nprivate_to = {MEMBER}')
     hub.issue(7, "Old", "dana", clock())
     assert await follow(desk, viewer=MEMBER) is None
