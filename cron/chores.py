@@ -22,6 +22,7 @@ from dawnpost.core.limits import Pauses
 from dawnpost.cron.event_notices import send_event_notices
 from dawnpost.desk import background, people, quiet
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.github.polling import follow_github
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.memory import meaning, retrieval
 from dawnpost.desk.panels import posted, welcome
@@ -236,6 +237,7 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     load_plugins,
     delete_expired,
     refresh_sources,
+    follow_github,
     send_event_notices,
     hold_standups,
     work_on_tickets,

@@ -83,6 +83,17 @@ async def close(
         return await _settle(desk, actor, ticket, await _run(desk, ticket, progress), attended=True, announce=announce)
 
 
+async def start_within(desk: Desk, sql: Sql, actor: Actor, ticket: Ticket) -> Ticket:
+    """Starts a close that nobody attends, in the caller's transaction. The bot runs its checks until they are green."""
+    if not require_active(ticket).checks:
+        return await _finish(desk, sql, actor, ticket, (ticket.responsible,))
+    until, earlier = desk.now() + timedelta(minutes=WAIT_MINUTES), await ledger.closing(sql, ticket)
+    request = earlier or Closing(ticket=ticket.id, actor=actor.id, next_at=desk.now(), agent=actor.agent)
+    until = max(until, request.until or until)
+    await ledger.save_closing(sql, replace(request, until=until, next_at=desk.now()))
+    return ticket if earlier else await apply(desk, sql, actor, ticket, "waiting", {"until": until})
+
+
 async def check(desk: Desk, actor: Actor, ticket_id: int, progress: Progress | None = None) -> Checked:
     """Runs the checks and records their results, without closing. A close runs them again."""
     ticket = require_active(await get(desk, actor, ticket_id))
