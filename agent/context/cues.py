@@ -8,7 +8,8 @@ from dawnpost.agent.context import words
 
 Subject = Literal[
     "candidates", "tickets", "workload", "decisions", "summary", "github", "jobs", "briefing", "systems", "sources",
-    "spend", "help", "people", "memory", "files", "agenda", "deadlines", "free", "plan", "alerts", "on_call", "merged", "runners",
+    "spend", "help", "people", "memory", "files", "agenda", "deadlines", "free", "plan", "alerts", "on_call", "runners",
+    "merged",
 ]  # fmt: skip
 State = Literal["closed", "opened", "overdue", "unassigned", "blocked", "started", "urgent", "failed"]
 Form = Literal["finish", "label", "when", "mine", "together", "back", "past", "small_talk", "filler"]

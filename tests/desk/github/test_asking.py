@@ -48,7 +48,7 @@ async def test_a_question_gets_the_work_that_it_is_about(make_desk, hub, clock, 
     await poll(desk, clock)
     for text, numbers in QUESTIONS:
         pack = await build_pack(desk, Question(text=text, actor=A_MEMBER, viewer=DESK))
-        said = "\n".join(item.text for item in pack.evidence_context)
+        said = "\n".join(item.text for item in pack.evidence_items)
         assert {number for number in range(10) if f"api#{number} " in said} == numbers, text
         assert (line in said) == (2 in numbers)
 
