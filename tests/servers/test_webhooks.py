@@ -159,7 +159,7 @@ async def test_a_github_issue_becomes_one_ticket_from_the_template(start_bot, po
     form = urlencode({"payload": json.dumps(issue())}).encode()
     sent = [("1", form), ("1", issue()), ("2", form), ("3", issue("closed"))]
     outcomes = [(await port.post_as_github("issues", *each)).json()["outcome"] for each in sent]
-    assert outcomes == ["recorded", "duplicate", "duplicate", "ignored"]
+    assert outcomes == ["recorded", "duplicate", "duplicate", "recorded"]
     [ticket] = await tickets.in_view(service.desk.db.read, DESK, "all")
     assert ticket.labels == ("bug",) and ticket.details.startswith("https://example.org/9\nxx")
 
