@@ -158,7 +158,8 @@ async def test_channels_that_are_private_to_the_team_are_the_desks(start_bot, di
         discord.world.make_private(each, ROLE, MEMBER)
     service = await start_bot(payroll(channel))
     await after(service, clock, minutes=30)
-    assert "Raise for Ana" in repr((await ask(service.desk, "What was posted?", A_MEMBER)).turn.pack)
+    trace = await ask(service.desk, "What did the scheduled jobs post today?", A_MEMBER)
+    assert "Raise for Ana" in repr(trace.turn.pack)
 
 
 @pytest.mark.parametrize(("keys", "reader"), [({}, OWNER), ({"assignee": MEMBER}, MEMBER)])

@@ -153,6 +153,8 @@ def of_api():
     for name in api.__all__:
         yield "api", name
         kind = getattr(api, name)
+        if not inspect.isclass(kind):  # An annotation.
+            continue
         if not issubclass(kind, Exception):
             yield from of_signature(f"api {name}", kind)
         for member, value in inspect.getmembers(kind, lambda each: inspect.isroutine(each) or type(each) is property):
