@@ -17,6 +17,7 @@ from dawnpost.bot.commands import (
     jobs,
     memory,
     plugins,
+    report,
     schedules,
     search,
     settings,
@@ -46,6 +47,7 @@ _DESCRIBED = (
     jobs.routes,
     memory.routes,
     plugins.routes,
+    report.routes,
     schedules.routes,
     search.routes,
     settings.routes,
@@ -64,7 +66,7 @@ ROUTES: tuple[Routes, ...] = (*_DESCRIBED, help.routes_for(_DESCRIBED))
 SENT = "discord.commands"
 """The key of the digest of the commands that were last sent."""
 _IN_THE_BOTS_DM = {"contexts": [1], "integration_types": [0]}
-_OPTION_TYPES = {"text": 3, "integer": 4, "boolean": 5, "user": 6, "channel": 7, "attachment": 11}
+_OPTION_TYPES = {"text": 3, "integer": 4, "boolean": 5, "user": 6, "channel": 7, "mentionable": 9, "attachment": 11}
 
 
 def _worded(field: str, key: str) -> dict[str, Any]:

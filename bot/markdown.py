@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime, tzinfo
 
 from markupsafe import Markup
 
@@ -20,7 +21,8 @@ _SPECIAL = re.compile(
 # Discord drops a masked link whose label has an emoji, an address or a mention, and shows escapes in one as they are.
 _UNFIT_FOR_LABEL = re.compile(r"[\\*_~|`\[\]<@\n\u2600-\u27bf\U0001f000-\U0001faff]|://|:\w+:")
 _OUR_MARKS = re.compile(
-    r"\\(?P<escaped>[!-/:-@\[-`{-~])|\[(?P<label>[^\[\]]+)\]\(<[^<>]+>\)|^(?:###|-#) |\*\*|\u2060[\u200b\u200c]+$",
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])|\[(?P<label>[^\[\]]+)\]\(<[^<>]+>\)|^(?:###|-#) |\*\*|\u2060[\u200b\u200c]+$"
+    r"|<t:(?P<seconds>\d{1,11}):[tf]>",
     re.MULTILINE,
 )
 _WRAPS = {"b": "**", "i": "*", "s": "~~"}
@@ -47,9 +49,15 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(neutral, text)
 
 
-def as_read(text: str) -> str:
-    """One of our own messages without its Markdown, or the number that `posting` hides in it."""
-    return _OUR_MARKS.sub(lambda mark: mark["escaped"] or mark["label"] or "", text)
+def as_read(text: str, zone: tzinfo = UTC) -> str:
+    """One of our own messages without its Markdown, or the number that `posting` hides in it. Times are in `zone`."""
+
+    def words(mark: re.Match[str]) -> str:
+        if mark["seconds"]:
+            return f"{datetime.fromtimestamp(int(mark['seconds']), zone):%Y-%m-%d %H:%M %Z}"
+        return mark["escaped"] or mark["label"] or ""
+
+    return _OUR_MARKS.sub(words, text)
 
 
 def pieces(text: Markup) -> Iterator[str]:
@@ -75,6 +83,8 @@ def of_span(span: Span) -> str:
     text, tag = span.text, span.tag
     if tag in MENTIONS:
         return f"<{MENTIONS[tag]}{text}>"
+    if tag == "time":
+        return f"<t:{span.url.split()[0]}>"
     if tag == "lead":
         return text
     if tag == "pre":

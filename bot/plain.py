@@ -62,13 +62,14 @@ def text_of(view: layout.View) -> str:
 
 
 def _is_simple(document: Document) -> bool:
-    """Whether it is a few rows of text and at most one line of buttons."""
+    """Whether it is a few rows of text and at most one line of buttons. A notification would show a timestamp raw."""
     rows = [row for section in document.sections for row in section.rows]
     lines = [row.controls for row in rows if row.controls]
     controls = [control for each in lines for control in each]
     return (
         not (document.line or document.files or any(section.title and section.rows for section in document.sections))
         and 0 < sum(bool(row.text) for row in rows) <= SHORT_ROWS
+        and not any("<time " in text for text in _texts(document))
         and len(lines) <= 1
         and len(controls) <= layout.BUTTONS_IN_A_LINE
         and all(isinstance(control, Button) for control in controls)
@@ -88,11 +89,16 @@ def line(document: Document) -> str:
                 piece = " ".join(map(markdown.of_span, run))
                 written, room = written + piece, room - len(piece)
             else:  # Escaped as a whole, since two harmless spans can join into a mark.
-                piece = re.sub(r"\s+", " ", "".join(span.text for span in run))
+                piece = re.sub(r"\s+", " ", "".join(map(_words, run)))
                 written, room = written + markdown.escape(markup.shorten(piece, room)), room - len(piece)
             if room < _LEAST_ROOM:
                 return written.strip() + ("" if written.endswith("…") else " …")
     return written.strip() or "…"
+
+
+def _words(span: markup.Span) -> str:
+    """A time names its zone, which need not be the reader's."""
+    return f"{span.text} {span.url.split()[-1]}" if span.tag == "time" else span.text
 
 
 def _leading_texts(document: Document) -> Iterator[Markup]:
@@ -112,7 +118,10 @@ def _leading_texts(document: Document) -> Iterator[Markup]:
 
 def _called(document: Document) -> list[int]:
     """Those of its `pings` whom the document mentions."""
-    rows = [row for section in document.sections for row in section.rows]
-    texts = filter(None, [document.title, *(text for row in rows for text in (row.text, row.note))])
-    whole = "".join(texts)
+    whole = "".join(_texts(document))
     return [user for user in document.pings if markup.user(user) in whole]
+
+
+def _texts(document: Document) -> Iterator[Markup]:
+    rows = [row for section in document.sections for row in section.rows]
+    return filter(None, [document.title, *(text for row in rows for text in (row.text, row.note))])

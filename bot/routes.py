@@ -113,7 +113,7 @@ class Option:
     """
 
     name: str
-    kind: Literal["text", "integer", "boolean", "user", "channel", "attachment"] = "text"
+    kind: Literal["text", "integer", "boolean", "user", "mentionable", "channel", "attachment"] = "text"
     required: bool = False
     choices: Sequence[str] = ()
     suggest: Suggest | None = None

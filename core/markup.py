@@ -2,18 +2,21 @@
 
 Every value put into a template is escaped, so outside text can never become a tag. The tags are `<b>`, `<i>`,
 `<s>`, `<code>`, `<pre>` or `<pre lang="…">`, `<a href="…">`, `<user>ID</user>`, `<role>ID</role>`,
-`<channel>ID</channel>` and `<lead>`, which holds the Markdown that starts a heading, a list item or a quotation.
-They do not nest.
+`<channel>ID</channel>`, `<time at="…">`, which Discord shows by each reader's clock, and `<lead>`, which holds the
+Markdown that starts a heading, a list item or a quotation. They do not nest.
 """
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup, escape
 
-_TAG = re.compile(r'<(b|i|s|code|pre|a|user|role|channel|lead)(?: (?:href|lang)="([^"]*)")?>(.*?)</\1>', re.DOTALL)
-_STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead)(?: (?:href|lang)="[^"]*")?>')
+_TAG = re.compile(
+    r'<(b|i|s|code|pre|a|user|role|channel|lead|time)(?: (?:href|lang|at)="([^"]*)")?>(.*?)</\1>', re.DOTALL
+)
+_STYLING = re.compile(r'</?(?:b|i|s|code|pre|a|lead|time)(?: (?:href|lang|at)="[^"]*")?>')
 _MENTION = re.compile(r"<(user|role|channel)>(\d+)</\1>")
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&#34;", '"'), ("&#39;", "'"), ("&amp;", "&"))
 COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"  # Whole: dropping the escape character alone would leave `[32m` behind.
@@ -24,7 +27,7 @@ class Span(NamedTuple):
     text: str
     tag: str = ""
     url: str = ""
-    """Of a link; of a block of code, its language."""
+    """Of a link; of a block of code, its language; of a time, `SECONDS:STYLE ZONE`."""
 
 
 def printable(text: str) -> str:
@@ -59,6 +62,13 @@ def user(number: int) -> Markup:
 
 def role(number: int) -> Markup:
     return Markup(f"<role>{number:d}</role>")
+
+
+def time(words: str, moment: datetime, style: Literal["t", "f"]) -> Markup:
+    """A moment, with the words that stand for it outside Discord. Style `t` is the time alone, and `f` has the date."""
+    name = moment.tzname() or ""
+    zone = name if name.isalpha() else f"UTC{name}"
+    return Markup('<time at="{}:{} {}">{}</time>').format(int(moment.timestamp()), style, zone, words)
 
 
 def _literal(text: str) -> str:

@@ -229,6 +229,7 @@ async def notify_watchdog(desk: Desk) -> None:
 
 
 CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
+    people.compare_zones,
     back_up,
     continue_closings,
     index_messages,

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dawnpost.core.errors import Refused
 from dawnpost.core.settings import Settings
 from dawnpost.core.time import Clock, system_clock
+from dawnpost.desk import people
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import renames
@@ -25,4 +26,5 @@ async def open_desk(settings: Settings, clock: Clock = system_clock) -> AsyncIte
             await renames.follow(desk)
         await memories.reread(desk)
         await channels.load(desk)
+        await people.compare_zones(desk)
         yield desk

@@ -62,6 +62,12 @@ class OwnChannels:
 
 
 @dataclass
+class TeamZones:
+    differ: bool = False
+    """Whether some member's clock shows another time than the desk's."""
+
+
+@dataclass
 class Desk:
     settings: Settings
     db: Database
@@ -70,8 +76,10 @@ class Desk:
     file: SettingsFile
     language: Language | None = None
     reader_zone: ZoneInfo | None = None
+    shared: bool = True
+    """Whether what it words may have several readers."""
     _common: "Desk | None" = None
-    _texts: dict[tuple[str, ZoneInfo], Texts] = field(default_factory=dict)
+    _texts: dict[tuple[str, ZoneInfo, bool], Texts] = field(default_factory=dict)
     _kept: dict[type, object] = field(default_factory=dict)
 
     def kept(self, kind: type[T]) -> T:
@@ -80,9 +88,9 @@ class Desk:
             self._kept[kind] = kind()
         return cast(T, self._kept[kind])
 
-    def reading_as(self, language: Language | None, zone: ZoneInfo | None) -> "Desk":
+    def reading_as(self, language: Language | None, zone: ZoneInfo | None, *, shared: bool = False) -> "Desk":
         """The same desk in one reader's language and zone, for one piece of work. None keeps the desk's own."""
-        return replace(self, language=language, reader_zone=zone, _common=self.common)
+        return replace(self, language=language, reader_zone=zone, shared=shared, _common=self.common)
 
     def imagining(self, settings: Settings) -> "Desk":
         """The desk under other settings, to see what they would do. It leaves this one as it is."""
@@ -103,9 +111,10 @@ class Desk:
 
     @property
     def texts(self) -> Texts:
-        key = (self.language or self.settings.language, self.zone)
+        language, stamps = self.language or self.settings.language, self.shared and self.kept(TeamZones).differ
+        key = (language, self.zone, stamps)
         if key not in self._texts:
-            self._texts[key] = Texts(*key, self.now, self.settings.templates)
+            self._texts[key] = Texts(language, self.zone, self.now, self.settings.templates, stamps)
         return self._texts[key]
 
     @property

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from dawnpost.core.errors import Refused
-from dawnpost.core.people import OPERATOR, Actor
+from dawnpost.core.people import DESK, OPERATOR, Actor
 from dawnpost.core.zones import read_zone
-from dawnpost.desk.desk import Desk
+from dawnpost.desk.desk import Desk, TeamZones
 from dawnpost.state import people, preferences
 from dawnpost.state.preferences import Preferences
 
@@ -61,7 +61,15 @@ async def drop_roles(desk: Desk, user: int) -> None:
 
 
 def reader_desk(desk: Desk, own: Preferences) -> Desk:
-    return desk.reading_as(own.language, read_zone(own.timezone) if own.timezone else None)
+    return desk.reading_as(own.language, read_zone(own.timezone) if own.timezone else None, shared=own.user == DESK)
+
+
+async def compare_zones(desk: Desk) -> None:
+    """Notes whether the team spans zones. Shared messages then show their times by each reader's clock."""
+    now, everyone = desk.now(), await preferences.everyone(desk.db.read) if desk.is_team else {}
+    home = now.astimezone(desk.settings.zone).utcoffset()
+    away = [user for user, own in everyone.items() if now.astimezone(reader_desk(desk, own).zone).utcoffset() != home]
+    desk.kept(TeamZones).differ = any([await is_member(desk, user) for user in away])
 
 
 async def desk_for(desk: Desk, user: int) -> Desk:

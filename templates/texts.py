@@ -6,9 +6,9 @@ template whose values are escaped (see `core.markup`). The settings' `[templates
 
 import logging
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, tzinfo
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +59,18 @@ class Texts:
     """Renders templates in one language.
 
     Call it with a key and values to get marked-up text; `plain` gives a bare string, for labels.
+    With `stamps`, the times in templates are marked to be shown by each reader's own clock.
     """
 
-    def __init__(self, language: str, zone: tzinfo, clock: Clock, overrides: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        language: str,
+        zone: tzinfo,
+        clock: Clock,
+        overrides: Mapping[str, str] | None = None,
+        stamps: bool = False,
+    ) -> None:
+        self._stamps = stamps
         self.language = language
         self.zone = zone
         self._clock = clock
@@ -127,12 +136,21 @@ class Texts:
             day=self.day,
             long_day=self.long_day,
             short_day=self.short_day,
-            time=self.time,
-            when=self.when,
-            exact=self.exact,
+            time=partial(self.stamped, self.time),
+            when=partial(self.stamped, self.when),
+            exact=partial(self.stamped, self.exact),
+            short_exact=partial(self.stamped, self.short_exact),
             schedule=self.schedule,
         )
         return environment
+
+    def stamped(self, words: Callable[[Moment], str], value: Moment) -> str:
+        """A time in those words, marked as a timestamp if these texts have them. A whole day is the same anywhere."""
+        if not self._stamps or (when := _as_when(value)).all_day:
+            return words(value)
+        return markup.time(
+            words(value), when.start(self.zone).astimezone(self.zone), "t" if words == self.time else "f"
+        )
 
     def _today(self) -> date:
         return self._clock().astimezone(self.zone).date()
@@ -182,6 +200,10 @@ class Texts:
     def when(self, value: Moment) -> str:
         """The relative day and the time, such as "tomorrow 09:30". A whole day has no time."""
         return self.day(value) if _as_when(value).all_day else f"{self.day(value)} {self.time(value)}"
+
+    def short_exact(self, value: Moment) -> str:
+        """The day in brief and the time, such as "Fri 6 Mar 09:30"."""
+        return f"{self.short_day(value)} {self.time(value)}"
 
     def exact(self, value: Moment) -> str:
         """The full day and time, "Tuesday 10 March 09:30": to echo what was understood, or for text read

@@ -173,7 +173,7 @@ async def from_message(call: Call) -> Form:
         state=call.interaction._state, channel=call.interaction.client.get_partial_messageable(channel), data=message
     )
     own = surroundings.text_of(read)
-    own = markdown.as_read(own) if read.author == call.interaction.client.user else own
+    own = markdown.as_read(own, call.desk.zone) if read.author == call.interaction.client.user else own
     text = "\n".join([own, *surroundings.forwarded(read)]).strip()
     title = markup.shorten(text.partition("\n")[0], LINE_LIMIT)
     details = f"{markup.shorten(text, TEXT_LIMIT - 200)}\n\n{link}".strip()

@@ -36,7 +36,7 @@ def said(t: Texts, message: discord.Message, bot: int) -> Said:
     passed_on = (f"{t.plain('lines.forwarded')}: {text}" for text in forwarded(message))
     text = "\n".join(filter(None, [text_of(message), *passed_on]))
     if message.author.id == bot:
-        return Said(text=markdown.as_read(text), at=message.created_at)
+        return Said(text=markdown.as_read(text, t.zone), at=message.created_at)
     return Said(text=text, author=message.author.id, name=message.author.display_name, at=message.created_at)
 
 

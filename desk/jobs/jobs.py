@@ -156,7 +156,7 @@ async def _audiences(desk: Desk, jobs: list[Job]) -> dict[str, int]:
 
 
 def desk_of(desk: Desk, job: Job) -> Desk:
-    return desk.reading_as(job.language, job.zone(desk.settings.zone))
+    return desk.reading_as(job.language, job.zone(desk.settings.zone), shared=not job.user)
 
 
 def next_runs(desk: Desk, job: Job, count: int) -> list[datetime]:

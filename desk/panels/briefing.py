@@ -164,6 +164,8 @@ _FRAME, _RULE, _LINE, _SMALL_LINE, _CONTROLS = 70, 17, 22, 19, 44
 _COLUMNS, _SMALL_COLUMNS = 33, 38
 _NAME = 9
 """A mention shows a name, not its long id."""
+_STAMP, _SHORT_STAMP = 25, 8
+"""Discord words a timestamp itself: "March 10, 2026 at 9:30 AM", or "9:30 AM"."""
 _SINGLE = re.compile(r"[^\W_\U00010000-\U0010ffff]+")
 """The letters and digits, which are never escaped and take one UTF-16 unit."""
 
@@ -172,10 +174,16 @@ def _width(text: str) -> float:
     return sum(1.8 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
+def _span_width(span: markup.Span) -> float:
+    if span.tag == "time":
+        return _STAMP if ":f" in span.url else _SHORT_STAMP
+    return _NAME if span.tag == "user" else _width(span.text)
+
+
 def _text_height(text: Markup | None, *, small: bool = False) -> int:
     columns, line = (_SMALL_COLUMNS, _SMALL_LINE) if small else (_COLUMNS, _LINE)
     spans = markup.spans(text) if text else ()
-    return ceil(sum(_NAME if span.tag == "user" else _width(span.text) for span in spans) / columns) * line
+    return ceil(sum(map(_span_width, spans)) / columns) * line
 
 
 def _row_height(row: Row) -> int:

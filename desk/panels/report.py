@@ -1,52 +1,15 @@
-"""A report on the tickets of a period, the evening's wrap-up and a digest, as they are posted."""
+"""The evening's wrap-up and a digest, as they are posted."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
-from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation, news, tickets
 from dawnpost.desk.today.digests import Digest
-from dawnpost.desk.today.reports import Bar, Report, WrapUp
+from dawnpost.desk.today.reports import WrapUp
 from dawnpost.templates.texts import Texts
 
 LISTED = 5
-BAR_WIDTH = 5
-"""With the date and both counts, a line stays within the 25 characters of a phone's code block."""
-
-
-def draw(desk: Desk, report: Report) -> Document:
-    t = desk.texts
-    groups = {"stuck": report.stuck, "closed": report.closed, "opened": report.opened}
-    chart = [Row(t("report.chart", lines=_chart(report.bars)), note=t("report.legend"))]
-    sections = [
-        Section(None, chart if report.opened or report.closed else []),
-        *(Section(t(f"report.{name}", count=len(group)), _rows(desk, group)) for name, group in groups.items()),
-    ]
-    if not any(groups.values()):
-        sections = [Section(None, [Row(t("report.nothing"))])]
-    button = Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))
-    return Document(t("report.title", start=report.start, end=report.end), [*sections, controls([button])])
-
-
-def _rows(desk: Desk, group: Sequence[Ticket]) -> list[Row]:
-    return day.capped(desk.texts, tickets.rows(desk, group[: LISTED + 1]), LISTED, len(group))
-
-
-def _chart(bars: Sequence[Bar]) -> str:
-    """A text bar chart of tickets opened (left of the axis) and closed (right).
-
-    It has no words, so it lines up in any language.
-    """
-    most = max(BAR_WIDTH, *(count for bar in bars for count in (bar.opened, bar.closed)))
-
-    def line(bar: Bar) -> str:
-        opened, closed = (-(-count * BAR_WIDTH // most) for count in (bar.opened, bar.closed))
-        left = f"{bar.opened or ''} {'░' * opened}".rjust(BAR_WIDTH + len(str(most)) + 1)
-        return f"{bar.first_day:%m-%d} {left}│{'█' * closed} {bar.closed or ''}".rstrip()
-
-    return "\n".join(map(line, bars))
 
 
 def draw_wrapup(desk: Desk, wrapup: WrapUp) -> Document:
@@ -57,9 +20,10 @@ def draw_wrapup(desk: Desk, wrapup: WrapUp) -> Document:
     nothing = Row(t("report.wrapup.nothing_known" if wrapup.gaps else "report.wrapup.nothing"))
     left = day.needs_rows(t, wrapup.left, LISTED) + day.long_overdue_rows(t, wrapup.long_overdue)
     left += day.duty_menu(t, wrapup.left)
+    closed = day.capped(t, tickets.rows(desk, wrapup.closed[: LISTED + 1]), LISTED, len(wrapup.closed))
     sections = [
         Section(t("report.wrapup.left"), left),
-        Section(t("report.closed", count=len(wrapup.closed)), _rows(desk, wrapup.closed)),
+        Section(t("report.closed", count=len(wrapup.closed)), closed),
         Section(t("report.wrapup.next", day=following), coming or [nothing]),
         Section(None, day.gap_rows(t, wrapup.gaps, 2)),
         controls([navigation.home(t)]),

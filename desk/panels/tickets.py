@@ -27,7 +27,8 @@ def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
     t, is_team = desk.texts, desk.is_team
 
     def deadline(due: When) -> Markup:
-        return t("tickets.overdue" if due.end(desk.zone) <= desk.now() else "tickets.due", when=t.when(due))
+        key = "tickets.overdue" if due.end(desk.zone) <= desk.now() else "tickets.due"
+        return t(key, when=t.stamped(t.when, due))
 
     def note(standing: str, priority: Priority, due: When | None, assignee: int | None) -> Markup | None:
         parts = [] if standing == "open" else [t(f"tickets.status.{standing}")]

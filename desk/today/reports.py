@@ -1,20 +1,33 @@
-"""Looking back: the tickets opened, closed and stuck over a period, and the end of one day."""
+"""Looking back: the whole desk over a period, and the end of one day."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from itertools import pairwise
+from statistics import median
 
 from msgspec import Struct
 
 from dawnpost.core.agenda import Appointment
+from dawnpost.core.alerts import Alert
+from dawnpost.core.errors import BadInput
+from dawnpost.core.github import Pull
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import day_start
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.github import work
+from dawnpost.desk.github.work import Work
+from dawnpost.desk.jobs import jobs
+from dawnpost.desk.sources import sources
 from dawnpost.desk.today import agenda, overview
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.overview import Gap
-from dawnpost.state import tickets
+from dawnpost.state import alerts, reports, tickets
+from dawnpost.state.reports import FailedJob
 
+WEEK, MOST_DAYS = 7, 366
 MOST_BARS = 8
+UNTOUCHED_AFTER = timedelta(days=14)
 
 
 class Bar(Struct, frozen=True):
@@ -23,14 +36,52 @@ class Bar(Struct, frozen=True):
     closed: int
 
 
+class Share(Struct, frozen=True):
+    """One person's part in a period."""
+
+    user: int | None
+    """None holds the open tickets that have no assignee."""
+    done: int
+    open: int
+    merged: int
+
+
 class Report(Struct, frozen=True):
     start: datetime
     end: datetime
+    viewer: int
     opened: list[Ticket]
     closed: list[Ticket]
     stuck: list[Ticket]
     """Blocked, overdue, or untouched for the whole period although in progress."""
+    untouched: list[Ticket]
+    """Still open, with no change or note for two weeks. The longest first."""
+    people: list[Share]
     bars: list[Bar]
+    merged: list[Work[Pull]]
+    merged_since: date | None
+    """Set when merges are not known for the whole period."""
+    gaps: list[Gap]
+    alerts: list[Alert]
+    """Those that began in the period. A failing job's is left to `failed_jobs`."""
+    failed_jobs: list[FailedJob]
+
+    @property
+    def time_to_acknowledge(self) -> timedelta | None:
+        return _median(alert.time_to_acknowledge for alert in self.alerts)
+
+    @property
+    def time_to_resolve(self) -> timedelta | None:
+        return _median(alert.time_to_resolve for alert in self.alerts)
+
+    @property
+    def is_eventful(self) -> bool:
+        return bool(self.opened or self.closed or self.merged or self.alerts or self.failed_jobs)
+
+
+def _median(lengths: Iterable[timedelta | None]) -> timedelta | None:
+    seconds = [each.total_seconds() for each in lengths if each is not None]
+    return timedelta(seconds=median(seconds)) if seconds else None
 
 
 class WrapUp(Struct, frozen=True):
@@ -45,23 +96,62 @@ class WrapUp(Struct, frozen=True):
     gaps: list[Gap]
 
 
-async def gather(desk: Desk, viewer: int, start: datetime, end: datetime) -> Report:
+async def gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
+    """The report on the days before `end`. They are counted in wall time, so one report begins where the last ended."""
+
     def is_stuck(ticket: Ticket) -> bool:
         overdue = ticket.is_overdue(end, desk.zone)
         return overdue or ticket.status == "blocked" or (ticket.status == "in_progress" and ticket.updated_at <= start)
 
-    sql = desk.db.read
+    sql, start = desk.db.read, end.astimezone(desk.zone) - timedelta(days=days)
     opened = await tickets.opened_between(sql, viewer, start, end)
     closed = await tickets.closed_between(sql, viewer, start, end)
-    bars = _bars(
-        desk.day_of(start),
-        desk.day_of(end),
-        [desk.day_of(ticket.opened_at) for ticket in opened],
-        [desk.day_of(ticket.closed_at or end) for ticket in closed],
+    active = await tickets.in_view(sql, viewer, "active")
+    untouched = [ticket for ticket in active if ticket.updated_at <= end - UNTOUCHED_AFTER]
+    merged, states = (
+        await work.merged(desk, viewer, start, end),
+        await sources.states(desk, work.followed(desk, viewer)),
     )
+    known_from = max((state.first_day for state in states if state.first_day), default=None)
+    names = [job.name for job in await jobs.listed(desk, viewer)]
     return Report(
-        start, end, opened, closed, list(filter(is_stuck, await tickets.in_view(sql, viewer, "active"))), bars
+        start,
+        end,
+        viewer,
+        opened,
+        closed,
+        stuck=list(filter(is_stuck, active)),
+        untouched=sorted(untouched, key=lambda ticket: ticket.updated_at),
+        people=_shares(await reports.finishers(sql, viewer, start, end), active, merged),
+        bars=_bars(
+            desk.day_of(start),
+            desk.day_of(end),
+            [desk.day_of(ticket.opened_at) for ticket in opened],
+            [desk.day_of(ticket.closed_at or end) for ticket in closed],
+        ),
+        merged=merged,
+        merged_since=known_from if known_from and known_from > desk.day_of(start) else None,
+        gaps=overview.gaps_in(desk, states, desk.today()),
+        alerts=[alert for alert in await alerts.fired_between(sql, viewer, start, end) if not alert.failing_job],
+        failed_jobs=await reports.failed_jobs(sql, viewer, names, start, end),
     )
+
+
+async def afresh(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
+    """The report, after reading GitHub again."""
+    if not 1 <= days <= MOST_DAYS:
+        raise BadInput("report.bad_days", most=MOST_DAYS)
+    await sources.refresh(desk, work.followed(desk, viewer))
+    return await gather(desk, viewer, days, end)
+
+
+def _shares(finishers: list[int], active: list[Ticket], merged: list[Work[Pull]]) -> list[Share]:
+    """The busiest first, and what is nobody's last."""
+    done = Counter[int | None](finishers)
+    held = Counter(ticket.assignee for ticket in active)
+    wrote = Counter[int | None](each.author for each in merged if each.author)
+    shares = [Share(user, done[user], held[user], wrote[user]) for user in done | held | wrote]
+    return sorted(shares, key=lambda each: (not each.user, -each.done - each.merged, -each.open, each.user))
 
 
 def _bars(first: date, last: date, opened: list[date], closed: list[date]) -> list[Bar]:

@@ -1,0 +1,185 @@
+"""The report on a period: as it is posted, on one screen, and with its details."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import chain, zip_longest
+
+from markupsafe import Markup
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dawnpost.core.alerts import Alert
+from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
+from dawnpost.core.tickets import Ticket
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.panels import briefing, day, tickets
+from dawnpost.desk.today.reports import Bar, Report
+from dawnpost.templates.texts import Texts
+
+BAR_WIDTH = 5
+"""With the date and both counts, a line stays within the 25 characters of a phone's code block."""
+CHOICES = 25
+DETAILED = 15
+
+
+class _Room(Struct, frozen=True):
+    people: int
+    tickets: int
+    """Rows of each list. With none, it is one line of their numbers."""
+    named: int
+    """Things in a line."""
+
+
+_ROOMS = (
+    _Room(8, 3, 3),
+    _Room(8, 2, 3),
+    _Room(8, 1, 3),
+    _Room(6, 0, 3),
+    _Room(5, 0, 1),
+    _Room(3, 0, 1),
+    _Room(2, 0, 0),
+)
+
+
+def draw(desk: Desk, report: Report) -> Document:
+    """As much as fits a phone's screen. The menu and Details reach the rest."""
+    for room in _ROOMS:
+        document = _summary(desk, report, room)
+        if briefing.height(document) <= briefing.HEIGHT:
+            break
+    return document
+
+
+def _summary(desk: Desk, report: Report, room: _Room) -> Document:
+    t = desk.texts
+
+    def line(title: Markup, things: Sequence[Markup]) -> Row:
+        shown = things[: room.named]
+        rest = Markup(" +{}").format(len(things) - len(shown)) if 0 < len(shown) < len(things) else ""
+        return Row(t("report.heading", title=title, things=Markup(", ").join(shown) + rest))
+
+    rows = []
+    if report.merged:
+        pulls = [t("report.pull", text=each.fact.name, url=each.fact.url, room=20) for each in report.merged[::-1]]
+        rows.append(line(t("report.merged", count=len(pulls)), pulls))
+    if report.alerts:
+        rows.append(replace(line(_alerts_title(t, report), []), note=_times(t, report)))
+    if failed := [t("report.job", job=job, room=20) for job in report.failed_jobs]:
+        rows.append(line(t("report.failed_jobs", count=len(failed)), failed))
+    waiting = []
+    for name, group in _waiting(report).items():
+        title = t(f"report.{name}", count=len(group))
+        if room.tickets:
+            waiting.append(Section(title, _tickets(desk, report, group, room.tickets)))
+        elif group:
+            rows.append(line(title, [Markup("#{}").format(ticket.id) for ticket in group]))
+    days = round((report.end.timestamp() - report.start.timestamp()) / timedelta(days=1).total_seconds())
+    whole = Button(t.plain("report.whole"), "report.whole", (days, int(report.end.timestamp()), report.viewer))
+    return _document(desk, report, room.people, [Section(None, rows), *waiting], whole)
+
+
+def details(desk: Desk, report: Report) -> Document:
+    t = desk.texts
+    pulls = [Row(t("report.pull", text=each.fact.label, url=each.fact.url, room=80)) for each in report.merged[::-1]]
+    fired = [Row(t("alerts.row", alert=each), note=_times(t, each)) for each in _worst_first(report)[: DETAILED + 1]]
+    failed = [Row(t("report.job", job=job, room=60), note=t("report.job_error", job=job)) for job in report.failed_jobs]
+    medians = [Row(_times(t, report), quiet=True)] if len(fired) > 1 else []
+    groups = _waiting(report) | {"closed": report.closed, "opened": report.opened}
+    sections = [
+        Section(t("report.merged", count=len(pulls)), day.capped(t, pulls, DETAILED)),
+        Section(_alerts_title(t, report), medians + day.capped(t, fired, DETAILED, len(report.alerts))),
+        Section(t("report.failed_jobs", count=len(failed)), day.capped(t, failed, DETAILED)),
+        *(
+            Section(t(f"report.{name}", count=len(group)), _tickets(desk, report, group, DETAILED))
+            for name, group in groups.items()
+        ),
+    ]
+    return _document(desk, report, len(report.people), sections)
+
+
+def _document(desk: Desk, report: Report, people: int, sections: list[Section], *buttons: Button) -> Document:
+    t = desk.texts
+    cancelled = sum(ticket.status == "cancelled" for ticket in report.closed)
+    legend = t("report.legend", opened=len(report.opened), closed=len(report.closed), cancelled=cancelled)
+    chart = [Row(t("report.chart", lines=_chart(report.bars)), note=legend)] if report.opened or report.closed else []
+    shares = [Row(t("report.share", share=share)) for share in report.people] if desk.is_team else []
+    notes = day.gap_rows(t, report.gaps, 1)
+    if report.merged_since:
+        notes.append(Row(t("report.merged_since", day=report.merged_since), quiet=True))
+    if not (report.is_eventful or report.stuck or report.untouched):
+        chart = [Row(t("report.nothing"))]
+    to_tickets = Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))
+    return Document(
+        t("report.title", start=report.start, end=report.end),
+        [
+            Section(None, chart + day.capped(t, shares, people)),
+            *sections,
+            Section(None, notes),
+            controls(_menu(t, report), [*buttons, to_tickets]),
+        ],
+        "warning" if report.gaps else "plain",
+        line=t("report.line", report=report),
+    )
+
+
+def _waiting(report: Report) -> dict[str, list[Ticket]]:
+    """A ticket that is both comes last among the untouched, so that the first rows do not show it twice."""
+    stuck = {ticket.id for ticket in report.stuck}
+    return {"stuck": report.stuck, "untouched": sorted(report.untouched, key=lambda ticket: ticket.id in stuck)}
+
+
+def _tickets(desk: Desk, report: Report, group: Sequence[Ticket], limit: int) -> list[Row]:
+    t, first, untouched = desk.texts, group[: limit + 1], {ticket.id for ticket in report.untouched}
+    rows = tickets.rows(desk, first)
+    for place, ticket in enumerate(first):
+        if ticket.id in untouched:
+            idle = t("report.idle", days=(report.end - ticket.updated_at).days)
+            rows[place] = replace(rows[place], note=t.series(filter(None, [idle, rows[place].note])))
+    return day.capped(t, rows, limit, len(group))
+
+
+def _worst_first(report: Report) -> list[Alert]:
+    return sorted(report.alerts, key=lambda alert: (not alert.is_open, -(alert.time_to_resolve or timedelta())))
+
+
+def _alerts_title(t: Texts, report: Report) -> Markup:
+    return t("report.alerts", count=len(report.alerts), open=sum(alert.is_open for alert in report.alerts))
+
+
+def _times(t: Texts, of: Report | Alert) -> Markup:
+    acknowledge, resolve = (
+        None if each is None else t("report.length", minutes=each // timedelta(minutes=1))
+        for each in (of.time_to_acknowledge, of.time_to_resolve)
+    )
+    is_median = isinstance(of, Report) and len(of.alerts) > 1 and (acknowledge or resolve)
+    return t("report.times", acknowledge=acknowledge, resolve=resolve, median=is_median)
+
+
+def _menu(t: Texts, report: Report) -> list[Menu]:
+    """What there is to act on. Each kind gets its turn at the menu's places, so that none crowds out another."""
+    groups = [
+        *(
+            [Choice(f"#{each.id} {each.title}", f"ticket:{each.id}") for each in group]
+            for group in _waiting(report).values()
+        ),
+        [Choice(t.plain("alerts.row", alert=each), f"alert:{each.id}") for each in _worst_first(report)[:CHOICES]],
+        [Choice(t.plain("jobs.heading", job=each), f"job:{each.name}") for each in report.failed_jobs],
+    ]
+    offered = list(dict.fromkeys(filter(None, chain(*zip_longest(*groups)))))[:CHOICES]
+    choices = tuple(each for each in dict.fromkeys(chain(*groups)) if each in offered)
+    return [Menu(t.plain("report.pick"), "report.open", (), choices)] if choices else []
+
+
+def _chart(bars: Sequence[Bar]) -> str:
+    """A text bar chart of tickets opened (left of the axis) and closed (right).
+
+    It has no words, so it lines up in any language.
+    """
+    most = max(BAR_WIDTH, *(count for bar in bars for count in (bar.opened, bar.closed)))
+
+    def line(bar: Bar) -> str:
+        opened, closed = (-(-count * BAR_WIDTH // most) for count in (bar.opened, bar.closed))
+        left = f"{bar.opened or ''} {'░' * opened}".rjust(BAR_WIDTH + len(str(most)) + 1)
+        return f"{bar.first_day:%m-%d} {left}│{'█' * closed} {bar.closed or ''}".rstrip()
+
+    return "\n".join(map(line, bars))

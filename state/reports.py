@@ -1,0 +1,38 @@
+"""What a report counts over a period: who finished each ticket, and which jobs failed."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from dawnpost.core.errors import Phrase
+from dawnpost.state.sql import Sql, among
+
+
+class FailedJob(Struct, frozen=True):
+    name: str
+    count: int
+    at: datetime
+    error: Phrase | None
+    """That of the latest failure, as `at` is."""
+    recovered: bool
+    """A later run worked."""
+
+
+async def finishers(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[int]:
+    """A user for each ticket that was done in the period: its assignee, or else whoever closed it."""
+    query = """SELECT coalesce(assignee, (SELECT actor FROM ticket_events WHERE ticket = tickets.id AND kind = 'close'
+            ORDER BY id DESC), opened_by)
+        FROM tickets WHERE closed_at > ?2 AND closed_at <= ?3 AND +status = 'done' AND +audience IN (0, ?1)"""
+    return [user for (user,) in await sql.rows(query, viewer, start, end)]
+
+
+async def failed_jobs(sql: Sql, viewer: int, jobs: Iterable[str], start: datetime, end: datetime) -> list[FailedJob]:
+    """Those of these jobs that failed in the period. The ones that have not worked since come first."""
+    query = """SELECT *, EXISTS (SELECT 1 FROM runs WHERE job = name AND id > last AND status IN ('ok', 'silent'))
+            AS recovered
+        FROM (SELECT job AS name, count(*) AS count, max(id) AS last, finished_at AS at, error FROM runs
+            WHERE job IN (SELECT value FROM json_each(?)) AND audience IN (0, ?) AND status = 'failed'
+            AND finished_at > ? AND finished_at <= ? GROUP BY job)
+        ORDER BY recovered, count DESC, name"""
+    return await sql.readable(FailedJob, query, among(jobs), viewer, start, end)
