@@ -13,11 +13,16 @@ from tests.support.desks import THE_OWNER
 from tests.support.mornings import Report
 
 PEOPLE = f'[[people]]\nid = {MEMBER}\nnames = ["Mina", "조미나"]\n[[people]]\nid = {OWNER}\nnames = ["Sam"]\n'
-HERS = """Vacation|OOO|Out of office|🌴 PTO|Day off|Off|Annual leave|Sick|Sick day|On leave|Away|Holiday in Spain|OOO - dentist
-Vacation with Sam|Mina off|Mina's vacation|Family vacation|OOO (ask Sam)|휴가|연차|여름휴가|[연차] 조미나|병가|부재중|미나 휴가"""
+HERS = """Vacation|OOO|Out of office|🌴 PTO|Day off|Off|Annual leave|Sick|Sick day|On leave|Away
+Holiday in Spain|OOO - dentist
+Vacation with Sam|Mina off|Mina's vacation|Family vacation|OOO (ask Sam)
+휴가|연차|여름휴가|[연차] 조미나|병가|부재중|미나 휴가"""
 HIS = "Sam OOO|OOO: Sam|Sam - PTO|Sam is out|Sam out|Sam (vacation)|[휴가] Sam|Sam away"
-NOBODY_S = """Kick off|Offsite|Sign-off|Roll out|Away day|Plan vacation|Holiday party|Mom's vacation|Bob OOO|WFH|Half day PTO
-School holidays|Back from vacation|Covering for Sam (PTO)|Leave feedback|오전 반차|휴가 신청|김부장님 휴가|3연차 보고|재택|Birthday"""
+NOBODY_S = """Kick off|Offsite|Sign-off|Roll out|Away day|Plan vacation|Holiday party|Mom's vacation
+Bob OOO|WFH|Half day PTO
+School holidays|Back from vacation|Covering for Sam (PTO)
+Leave feedback|오전 반차|휴가 신청
+김부장님 휴가|3연차 보고|재택|Birthday"""
 
 
 async def test_whose_absence_a_title_on_mina_s_calendar_is(make_desk, tmp_path):
