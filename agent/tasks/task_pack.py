@@ -34,11 +34,11 @@ class TaskPack(Struct, frozen=True, kw_only=True):
     verification: tuple[str, ...]
 
 
-async def build(desk: Desk, actor: Actor, ticket_id: int, *, for_runner: bool = False) -> TaskPack:
+async def build(desk: Desk, actor: Actor, ticket_id: int, *, for_runner: bool = False, slash: bool = False) -> TaskPack:
     """Build a ticket's task pack: the same parts as a model's pack, with no budget.
 
     It runs no check and reads no source. A runner's has no other ticket's words, which no owner was shown with this
-    one, and does not say how to record a commit or close.
+    one, and does not say how to record a commit or close. With `slash`, it says that in Discord's commands.
     """
     sql, settings, say = desk.db.read, desk.settings.assistant, desk.texts.plain
     ticket = await tickets.get(desk, actor, ticket_id)
@@ -50,8 +50,10 @@ async def build(desk: Desk, actor: Actor, ticket_id: int, *, for_runner: bool = 
     items = [*await ticket_items.of(desk, [ticket], whole=True), *await ticket_items.of(desk, blockers)]
     items += [item for part in parts for item in part.items]
     items += [] if for_runner else await ledger_parts.workflow_items(desk, actor.id, ticket)
-    finishing = [say("resume.commit", ticket=ticket), say("resume.close", ticket=ticket)]
-    verification = [*(line for part in parts for line in part.verification), finishing[-1]]
+    finishing = [say(key, ticket=ticket, slash=slash) for key in ("resume.commit", "resume.close")]
+    in_discord = say("resume.commit", ticket=ticket, slash=True)
+    verification = [finishing[0] if line == in_discord else line for part in parts for line in part.verification]
+    verification.append(finishing[-1])
     mapped = [term for term in settings.terms if term.domain in route.domains]
 
     def lines(texts: Iterable[str]) -> tuple[str, ...]:

@@ -77,7 +77,7 @@ async def save(call: Call) -> Document:
         navigation.edit(t, "jobs", job.name),
         Button(t.plain("dashboard.to.jobs"), "jobs"),
     ]
-    return Document(t("schedules.saved", name=job.name), [*panels.about(call.desk, t, job), controls(buttons)], "good")
+    return Document(t("schedules.saved"), [*panels.about(call.desk, t, job), controls(buttons)], "good")
 
 
 @routes.action("schedule.cancel")
@@ -104,7 +104,7 @@ async def _suggest_job(call: Call, typed: str) -> list[tuple[str, str | int]]:
 @routes.action("job.remove")
 async def delete(call: Call) -> Document:
     job = await schedules.delete(call.desk, call.actor, call.text(0, call.values.get("job")))
-    return await receipt(call, "remove", call.t.plain("jobs.label", job=job))
+    return await receipt(call, "remove", job)
 
 
 @routes.action("reminder.snooze")

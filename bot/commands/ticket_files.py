@@ -29,7 +29,8 @@ async def resume(call: Call) -> None:
     """Sends the ticket's task pack. It goes beside the panel, since it may take several messages."""
     pack = await task_pack.build(call.desk, call.actor, (await named_ticket(call)).id)
     as_json = File(f"ticket-{pack.task_id}.json", msgspec.json.format(codec.encode_in_zone(pack, call.desk.zone)))
-    await call.reply.aside(replace(task_pack.draw(call.desk, pack), files=(as_json,)))
+    shown = await task_pack.build(call.desk, call.actor, pack.task_id, slash=True)
+    await call.reply.aside(replace(task_pack.draw(call.desk, shown), files=(as_json,)))
 
 
 @routes.command("ticket import", Option("file", "attachment", required=True), Option("dates", choices=ORDERS))

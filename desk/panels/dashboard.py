@@ -48,9 +48,6 @@ def _counts(t: Texts, state: DashboardState) -> list[Row]:
     lines = [t("dashboard.tickets", counts=t.series(tickets))]
     if candidates:
         lines.append(t("dashboard.candidates", counts=t.series(candidates)))
-    if upcoming := min(((job.next_run, job.name, job.kind) for job in state.jobs if job.next_run), default=None):
-        at, name, kind = upcoming
-        lines.append(
-            t("dashboard.next_job", at=When(at), name=t("jobs.kind", kind=kind) if kind == "reminder" else name)
-        )
+    if upcoming := min(((job.next_run, job.name) for job in state.jobs if job.next_run), default=None):
+        lines.append(t("dashboard.next_job", at=When(upcoming[0]), name=upcoming[1]))
     return [Row(line, quiet=True) for line in lines]

@@ -42,8 +42,10 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
 
 
 def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button]:
-    """A job's buttons: run, pause or resume, and edit. An added job that runs once has remove and edit."""
-    verbs = ["remove"] if job.at and "#" in job.name else ["run", "resume" if paused else "pause"]
+    """A job's buttons: run, pause or resume, and edit. An added job has remove too, and if it runs once, no more."""
+    verbs = ["run", "resume" if paused else "pause"]
+    if "#" in job.name:
+        verbs = ["remove"] if job.at else [*verbs, "remove"]
     switches = [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
     return [*switches, navigation.edit(t, "jobs", job.name)]
 

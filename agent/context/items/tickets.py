@@ -154,5 +154,5 @@ def verification(desk: Desk, ticket: Ticket) -> list[str]:
         say("resume.must_pass", id=ticket.id, check=check, target=checks.target(desk, check)) for check in ticket.checks
     ]
     if checks.need_a_commit(desk, ticket.checks):
-        lines.append(say("resume.commit", ticket=ticket))
+        lines.append(say("resume.commit", ticket=ticket, slash=True))
     return lines + [say("resume.must_meet", text=text) for text in ticket.criteria if text not in ticket.ticked]

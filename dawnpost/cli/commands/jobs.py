@@ -41,7 +41,7 @@ def _shape(t: Texts, each: jobs.Standing) -> dict[str, object]:
 async def show_list(desk: Desk, actor: Actor) -> Output:
     """List the jobs, with their next and last runs."""
     t, standings = desk.texts, await jobs.standings(desk, actor.id)
-    rows = [Row(t("jobs.line", standing=each)) for each in standings]
+    rows = [Row(t("jobs.line", standing=each, typed=True)) for each in standings]
     return Output([_shape(t, each) for each in standings], lambda: Document.listing(rows, t("jobs.none")))
 
 
@@ -57,7 +57,10 @@ async def edit(desk: Desk, actor: Actor, name: str, cron: str | None, every: str
     change, job = await job_times.move(desk, actor, name, words=every or "", cron=cron or "")
     listed = (each for each in await jobs.standings(desk, actor.id) if each.job.name == job.name)
     t, standing = desk.texts, next(listed, jobs.Standing(job, False, None, None))
-    rows = [Row(t("jobs.line", standing=standing)), *(wording.difference(desk, change.edits[0]) if change else ())]
+    rows = [
+        Row(t("jobs.line", standing=standing, typed=True)),
+        *(wording.difference(desk, change.edits[0]) if change else ()),
+    ]
     return Output(_shape(t, standing), lambda: Document(None, [Section(None, rows)]))
 
 

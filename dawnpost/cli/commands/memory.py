@@ -1,10 +1,13 @@
 """`dawnpost memory`."""
 
+from collections.abc import Awaitable
+
 import click
 from msgspec.structs import replace
 
 from dawnpost.cli.running import NUMBER, Output, on_desk
 from dawnpost.core.documents import Document, Row, Section
+from dawnpost.core.errors import Refused
 from dawnpost.core.memory.records import STATUSES, Memory, Status, shape
 from dawnpost.core.people import DESK, Actor
 from dawnpost.desk.desk import Desk
@@ -32,6 +35,15 @@ def _listing(desk: Desk, listed: list[Memory]) -> Output:
     return Output([shape(each) for each in listed], lambda: document)
 
 
+async def _offering_anyway(saving: Awaitable[memories.Change]) -> memories.Change:
+    try:
+        return await saving
+    except memories.NotAMemory as refused:
+        if (refusal := refused.refusal).certainty == "final":
+            raise
+        raise Refused("memory.add_anyway", reason=refusal.reason, ticket=refusal.ticket) from None
+
+
 def _receipt(desk: Desk, change: memories.Change) -> Output:
     receipt = panels.receipt(desk.texts, change)
     hints = [Row(desk.texts("memory.replace_hint", old=each, new=change.memory)) for each in change.rivals[:3]]
@@ -46,7 +58,8 @@ def _receipt(desk: Desk, change: memories.Change) -> Output:
 @on_desk
 async def add(desk: Desk, actor: Actor, text: str, for_desk: bool, anyway: bool) -> Output:
     """Remember something that will still be true in a week."""
-    return _receipt(desk, await memories.remember(desk, actor, text, for_desk=for_desk, anyway=anyway))
+    saving = memories.remember(desk, actor, text, for_desk=for_desk, anyway=anyway)
+    return _receipt(desk, await _offering_anyway(saving))
 
 
 @command.command("list")
@@ -84,7 +97,7 @@ async def show(desk: Desk, actor: Actor, memory: int) -> Output:
 @on_desk
 async def edit(desk: Desk, actor: Actor, memory: int, text: str, anyway: bool) -> Output:
     """Change a memory's words."""
-    return _receipt(desk, await memories.edit(desk, actor, memory, text, anyway=anyway))
+    return _receipt(desk, await _offering_anyway(memories.edit(desk, actor, memory, text, anyway=anyway)))
 
 
 @command.command()
