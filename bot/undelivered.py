@@ -1,4 +1,4 @@
-"""Tells a person that a message was not delivered, or that a channel takes none. No notice repeats the content."""
+"""Tells a person that a message was not delivered, or that a channel takes none."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -12,7 +12,7 @@ from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
-from dawnpost.state import incidents, key_values, outbox
+from dawnpost.state import added_jobs, incidents, key_values, outbox, sent_reminders
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Queued
 from dawnpost.state.sql import Sql
@@ -26,6 +26,11 @@ _CLOSED, _LOST = "delivery.closed", "delivery.lost"
 async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> None:
     """Call it before the message is finished."""
     now = desk.now()
+    if message.job and (sent := await sent_reminders.of_job(sql, message.job)):
+        for added in await added_jobs.saved(sql, sent.user):
+            if added.name == sent.job and sent.audience != sent.user:
+                words = Phrase.of("reminders.not_delivered", user=sent.user, text=added.entry["text"])
+                await _tell(desk, sql, sent.audience, words)
     if why == failures.DM_CLOSED:
         if not await outbox.last_dm_failed(sql, message.audience):
             notice = Document.saying(desk.texts("jobs.dm_closed", user=message.audience))

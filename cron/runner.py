@@ -185,7 +185,8 @@ async def _send(request: JobRequest, sql: Sql, outcome: Outcome) -> None:
     document = outcome.document
     if job.kind not in _SAME_IN_EVERY_VIEW and not channels.posts_elsewhere(desk, job):
         document = channels.with_left_out(desk, document, request.viewer)
-    can_wait = run.slot and not (job.urgent or kind_of(desk, job).punctual)
+    chosen_by_another = job.sender and run.expires_at  # A snooze has no expiry, and is the reader's own choice.
+    can_wait = run.slot and not job.urgent and (chosen_by_another or not kind_of(desk, job).punctual)
     await outbox.add(
         sql,
         document,

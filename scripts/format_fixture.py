@@ -24,7 +24,7 @@ from dawnpost.demo.sample_work import CERTIFICATE, DOCS_SITE
 from dawnpost.demo.scene import Scene
 from dawnpost.desk import absences
 from dawnpost.desk.alerts import alerts, announcing
-from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs import jobs, reminders, schedules
 from dawnpost.desk.memory import memories, retrieval
 from dawnpost.desk.search import finding
 from dawnpost.desk.settings import job_times
@@ -120,6 +120,12 @@ async def hold_a_standup(desk):
     await absences.announce(desk, OWNER, OWNER.id, "friday")
 
 
+async def remind_a_teammate(desk):
+    batch = await reminders.draft(desk, OWNER, "Send the invoice", "friday 9:00", Scene.TEAMMATE.id, is_role=False)
+    await reminders.send(desk, OWNER, batch.id)
+    await reminders.set_muted(desk, OWNER, Scene.TEAMMATE.id, muted=True)
+
+
 async def prune_a_candidate(desk):
     async with desk.db.transaction() as sql:
         oldest = "SELECT min(id) FROM candidates WHERE status = 'candidate' AND ticket IS NULL"
@@ -141,7 +147,15 @@ async def main():
         behave(model)
         async with demo_desk("en", FakeClock(), {"model": {"base_url": model.url}}, environ=KEY) as desk:
             await converse(desk, model)
-            for step in (work_on_tickets, personalise, deliver_half, raise_an_alert, hold_a_standup, prune_a_candidate):
+            for step in (
+                work_on_tickets,
+                personalise,
+                deliver_half,
+                raise_an_alert,
+                hold_a_standup,
+                remind_a_teammate,
+                prune_a_candidate,
+            ):
                 await step(desk)
             path = FOLDER / f"{len(desk.db.migrations):04}.db.gz"
             path.write_bytes(packed(desk))

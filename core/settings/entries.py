@@ -141,6 +141,11 @@ class Job(Entry, kw_only=True):
         """Its schedule, or None for a job that runs once."""
         return Repeat(self.cron, self.interval, self.starts, self.until) if self.cron else None
 
+    @property
+    def sender(self) -> int | None:
+        """Who set this reminder for its `user`, if someone else did."""
+        return self.author if self.kind == "reminder" and self.user not in (None, self.author) else None
+
     def zone(self, default: ZoneInfo) -> ZoneInfo:
         return read_zone(self.timezone) if self.timezone else default
 

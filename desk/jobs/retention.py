@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
-from dawnpost.state import alerts, key_values, retention
+from dawnpost.state import alerts, key_values, retention, sent_reminders
 
 TALLIES_KEPT = timedelta(days=3 * 365)
 LEAP = timedelta(days=7)
@@ -43,5 +43,6 @@ async def prune(desk: Desk) -> None:
         await retention.prune_candidates(sql, now - kept, sources, now)
         await retention.prune_sources(sql, now - kept, sources)
         await alerts.prune(sql, now - kept)
+        await sent_reminders.prune(sql, now - timedelta(days=1))
         await retention.prune_lapsed(sql, now - kept)
         await retention.prune_tallies(sql, now - max(kept, TALLIES_KEPT))

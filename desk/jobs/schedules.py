@@ -53,23 +53,28 @@ class Wish(Struct, frozen=True, kw_only=True):
 async def understand(desk: Desk, actor: Actor, wish: Wish) -> Table:
     """Turn a request for a job into its settings table, reading times in the asker's zone. It stores nothing."""
     reader = await people.desk_for(desk, actor.id)
-    if wish.kind == "reminder":
-        when = parse_once_or_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
-    else:
-        when = parse_schedule(wish.when, desk.now(), reader.zone, reader.texts.language)
     table: Table = {"kind": wish.kind, "author": actor.id, "only_changes": wish.only_changes}
     if wish.shared:
         table |= {"channel": wish.channel, "timezone": reader.reader_zone and reader.reader_zone.key}
     else:
         table["user"] = actor.id
-    table |= {"at": when.isoformat()} if isinstance(when, datetime) else when.table()
+    table |= timing(reader, wish.kind, wish.when)
     viewer = desk.viewer_of(wish.channel) if wish.shared else actor.id
-    table |= _options(desk, viewer, wish.kind, markup.printable(wish.text).strip())
+    table |= options(desk, viewer, wish.kind, wish.text)
     await checked(desk, actor, table)
     return table
 
 
-def _options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
+def timing(reader: Desk, kind: Kind, words: str) -> Table:
+    """The keys that say when a job runs, from words in the reader's zone and language."""
+    parse = parse_once_or_schedule if kind == "reminder" else parse_schedule
+    when = parse(words, reader.now(), reader.zone, reader.texts.language)
+    return {"at": when.isoformat()} if isinstance(when, datetime) else dict(when.table())
+
+
+def options(desk: Desk, viewer: int, kind: Kind, text: str) -> Table:
+    """The keys that say what a job is about."""
+    text = markup.printable(text).strip()
     if len(text) > TEXT_LIMIT:
         raise BadInput("schedules.too_long", limit=TEXT_LIMIT)
     if kind not in _TEXT_KEYS:
@@ -91,6 +96,8 @@ def source_names(text: str) -> list[str]:
 async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = None) -> Job:
     """The job that the table describes. Raises if this user may not add it now."""
     job = jobs.read(desk, name or table["kind"], table)
+    if job.sender:
+        raise Refused("reminders.not_editable")
     if job.kind == "watch" or not (job.user or job.kind in ("reminder", "ticket")):
         people.require_owner(actor)
     if any(later - run < SHORTEST_INTERVAL for run, later in pairwise(jobs.next_runs(desk, job, 61))):
@@ -106,12 +113,17 @@ async def draft(desk: Desk, actor: Actor, table: Table) -> AddedJob:
     now = desk.now()
     async with desk.db.transaction() as sql:
         await added_jobs.delete_drafts(sql, now - DRAFT_LIFE)
-        for added in await added_jobs.saved(sql, actor.id):
-            latest = next(iter(await runs.history(sql, actor.id, added.name, 1)), None)
-            ends = "at" in added.entry or added.entry.get("until", "9999") < f"{now - KEPT_AFTER_ITS_RUN:%Y-%m-%d}"
-            if ends and latest and (latest.finished_at or now) < now - KEPT_AFTER_ITS_RUN:
-                await _forget(sql, added)
+        await forget_finished(sql, actor.id, now)
         return await added_jobs.draft(sql, table, actor.id, table.get("user", DESK), now)
+
+
+async def forget_finished(sql: Sql, user: int, now: datetime) -> None:
+    """Deletes the jobs that ended long ago, of those that the user can see."""
+    for added in await added_jobs.saved(sql, user):
+        latest = next(iter(await runs.history(sql, user, added.name, 1)), None)
+        ends = "at" in added.entry or added.entry.get("until", "9999") < f"{now - KEPT_AFTER_ITS_RUN:%Y-%m-%d}"
+        if ends and latest and (latest.finished_at or now) < now - KEPT_AFTER_ITS_RUN:
+            await forget(sql, added)
 
 
 async def save(desk: Desk, actor: Actor, draft_id: int) -> Job:
@@ -141,16 +153,16 @@ async def deletable(desk: Desk, actor: Actor, name: str) -> tuple[Job, AddedJob]
 async def delete(desk: Desk, actor: Actor, name: str) -> Job:
     job, added = await deletable(desk, actor, name)
     async with desk.db.transaction() as sql:
-        await _forget(sql, added)
+        await forget(sql, added)
     return job
 
 
-async def _forget(sql: Sql, added: AddedJob) -> None:
+async def forget(sql: Sql, added: AddedJob) -> None:
     await added_jobs.delete(sql, added)
     await runs.forget_job(sql, added.name)
 
 
-async def _reminder(desk: Desk, actor: Actor, name: str) -> Job:
+async def reminder(desk: Desk, actor: Actor, name: str) -> Job:
     name = await renames.current_name(desk, name)
     if not any(job.name == name and job.kind == "reminder" for job in await jobs.listed(desk, actor.id)):
         raise Refused("schedules.reminder_gone")
@@ -159,7 +171,7 @@ async def _reminder(desk: Desk, actor: Actor, name: str) -> Job:
 
 async def snooze(desk: Desk, actor: Actor, name: str, minutes: int) -> tuple[Job, Run]:
     """Make a reminder come once more after `minutes`, replacing any earlier snooze."""
-    job = await _reminder(desk, actor, name)
+    job = await reminder(desk, actor, name)
     again = (desk.now() + timedelta(minutes=min(max(minutes, 1), 1440))).replace(microsecond=0)
     async with desk.db.transaction() as sql:
         if (state := (await runs.job_states(sql)).get(job.name)) and state.paused:
@@ -176,12 +188,12 @@ async def finish(desk: Desk, actor: Actor, name: str, snooze_id: int = 0) -> tup
 
     Only the message that promised a snooze can take it back. From another copy, nothing changes and it is returned.
     """
-    job, added = await _reminder(desk, actor, name), await added_as(desk, actor, name)
+    job, added = await reminder(desk, actor, name), await added_as(desk, actor, name)
     async with desk.db.transaction() as sql:
         promised = (await runs.snoozed(sql, desk.now())).get(job.name)
         if promised and promised.id != snooze_id:
             return job, promised
-        await (_forget(sql, added) if job.at and added else runs.drop_queued(sql, job.name))
+        await (forget(sql, added) if job.at and added else runs.drop_queued(sql, job.name))
     return job, None
 
 

@@ -20,7 +20,7 @@ from dawnpost.core.memory.records import Memory, Provenance
 from dawnpost.core.memory.statements import request_in, sentences
 from dawnpost.core.people import DESK
 from dawnpost.core.search.words import overlap
-from dawnpost.state import added_jobs, compactions, erasure, forgotten, outbox, restricting, traces
+from dawnpost.state import added_jobs, compactions, erasure, forgotten, outbox, restricting, runs, traces
 from dawnpost.state import memories as memory_rows
 from dawnpost.state.added_jobs import AddedJob
 from dawnpost.state.search import items
@@ -97,6 +97,11 @@ async def _erase_user(sql: Sql, user: int, jobs: Sequence[tuple[int, datetime]])
         if (job.id, job.drafted_at) in jobs:
             await added_jobs.make_private(sql, job, user)
             await restricting.give_job(sql, job.name, job.entry.get("prompt"), user)
+    for job in await added_jobs.saved(sql, None):
+        if job.entry.get("author") == user and job.entry.get("user") not in (None, user):  # Set for someone else.
+            await added_jobs.delete(sql, job)
+            await runs.forget_job(sql, job.name)
+            await erasure.erase_job(sql, job.name)
     await withdraw_unsent(sql, user)
     await erasure.erase_user(sql, user)
     for name in {job.name for job in before} - {job.name for job in await added_jobs.saved(sql, user)}:

@@ -1,0 +1,162 @@
+"""Reminders for another member or a role. Each recipient gets a private job of their own, which names its sender."""
+
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from msgspec import Struct
+
+from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
+from dawnpost.core.people import Actor
+from dawnpost.core.settings import Job
+from dawnpost.desk import people
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs.schedules import Table
+from dawnpost.state import added_jobs, preferences, runs, sent_reminders
+from dawnpost.state import people as people_rows
+from dawnpost.state.added_jobs import AddedJob
+from dawnpost.state.sent_reminders import Sent
+
+MOST_RECIPIENTS = 25
+MOST_FOR_ONE = 10
+"""From one sender to one recipient: those still to come, and those set in the last day."""
+SHORTEST_INTERVAL = timedelta(hours=22)
+"""Once a day, also on a day when the clocks change."""
+
+_DAY = timedelta(days=1)
+
+
+class Batch(Struct, frozen=True):
+    """One reminder, as its sender sees it."""
+
+    id: int
+    role: int | None
+    copies: list[Job]
+    """Each is in its recipient's zone."""
+    left_out: list[Phrase] = []
+    """Why each other holder of the role does not get it."""
+
+
+async def draft(desk: Desk, actor: Actor, text: str, when: str, to: int, *, is_role: bool) -> Batch:
+    """Reads `when` by each recipient's clock, and keeps the result while the sender looks at its preview."""
+    language, options = (
+        (await people.desk_for(desk, actor.id)).texts.language,
+        schedules.options(desk, actor.id, "reminder", text),
+    )
+    tables, role = [], to if is_role else None
+    for user in await _holders(desk, to) if is_role else [to]:
+        theirs = (await people.desk_for(desk, user)).zone
+        timing = schedules.timing(desk.reading_as(language, theirs), "reminder", when)
+        tables.append({"kind": "reminder", "author": actor.id, "user": user} | timing | options)
+    tables, left_out = await _allowed(desk, actor, tables)
+    entry = {"kind": "reminder", "user": actor.id, "role": role, "copies": tables}
+    copies = [await _read(desk, "reminder", table) for table in tables]
+    return Batch((await schedules.draft(desk, actor, entry)).id, role, copies, left_out)
+
+
+async def _holders(desk: Desk, role: int) -> list[int]:
+    """The members whom the bot has seen with the role."""
+    if role == desk.settings.discord.guild:
+        raise Refused("reminders.not_everyone")
+    seen = [each.id for each in await people_rows.everyone(desk.db.read) if role in each.roles]
+    holders = [user for user in seen if await people.is_member(desk, user)]
+    if not holders:
+        raise Refused("reminders.empty_role", role=role)
+    if len(holders) > MOST_RECIPIENTS:
+        raise Refused("reminders.large_role", role=role, limit=MOST_RECIPIENTS)
+    return holders
+
+
+async def _read(desk: Desk, name: str, table: Table) -> Job:
+    return jobs.personalised(jobs.read(desk, name, table), await preferences.get(desk.db.read, table["user"]))
+
+
+async def _allowed(desk: Desk, actor: Actor, tables: list[Table]) -> tuple[list[Table], list[Phrase]]:
+    """The copies that may be sent, and why the others may not. Raises if none may."""
+    coming = {job.name for batch in await sent(desk, actor) for job in batch.copies}
+    records = await sent_reminders.by(desk.db.read, actor.id)
+    counted = [each.user for each in records if each.job in coming or each.sent_at > desk.now() - _DAY]
+    allowed, refusals = [], list[Problem]()
+    for table in tables:
+        user, slots = table["user"], jobs.next_runs(desk, await _read(desk, "reminder", table), 61)
+        if any(later - slot < SHORTEST_INTERVAL for slot, later in pairwise(slots)):
+            raise BadInput("reminders.too_often")
+        if not await people.is_member(desk, user):
+            refusals.append(Refused("reminders.not_a_member", user=user))
+        elif actor.id in await sent_reminders.muted_by(desk.db.read, user):
+            refusals.append(Refused("reminders.muted_you", user=user))
+        elif counted.count(user) >= MOST_FOR_ONE:
+            refusals.append(Refused("reminders.too_many", user=user, limit=MOST_FOR_ONE))
+        else:
+            allowed.append(table)
+    if not allowed:
+        raise refusals[0]
+    return allowed, [each.phrase for each in refusals]
+
+
+async def send(desk: Desk, actor: Actor, draft_id: int) -> Batch:
+    """Gives each recipient of a draft their job. A second click adds none."""
+    now, copies = desk.now(), []
+    async with desk.db.transaction() as sql:
+        if done := next((batch for batch in await sent(desk, actor) if batch.id == draft_id), None):
+            return done
+        drafted = await added_jobs.by_author(sql, actor.id, draft_id)
+        if not (drafted and "copies" in drafted.entry and drafted.drafted_at >= now - schedules.DRAFT_LIFE):
+            raise Refused("schedules.draft_gone")
+        role, (tables, left_out) = drafted.entry["role"], await _allowed(desk, actor, drafted.entry["copies"])
+        await added_jobs.delete(sql, drafted)
+        for table in tables:
+            await schedules.forget_finished(sql, table["user"], now)
+            added = await added_jobs.put(sql, AddedJob(0, table, now, saved=True))
+            copies.append(await _read(desk, added.name, table))
+            await runs.save_job_state(sql, jobs.first_state(desk, copies[-1]))
+            await sent_reminders.add(sql, Sent(added.name, draft_id, actor.id, table["user"], role, now))
+    return Batch(draft_id, role, copies, left_out)
+
+
+async def sent(desk: Desk, actor: Actor) -> list[Batch]:
+    """The user's reminders for others that are still to come, the latest first."""
+    records = await sent_reminders.by(desk.db.read, actor.id)
+    listed = {job.name: job for job in await jobs.listed(desk, None)} if records else {}
+    batches: dict[int, Batch] = {}
+    for each in records:
+        if (job := listed.get(each.job)) and next_time(desk, job):
+            batches.setdefault(each.batch, Batch(each.batch, each.role, [])).copies.append(job)
+    return list(batches.values())
+
+
+def next_time(desk: Desk, job: Job) -> datetime | None:
+    return next(iter(jobs.next_runs(desk, job, 1)), None)
+
+
+async def withdraw(desk: Desk, actor: Actor, batch_id: int) -> None:
+    """Takes back every copy that is still to come."""
+    batch = next((each for each in await sent(desk, actor) if each.id == batch_id), None)
+    if batch is None:
+        raise Refused("reminders.gone")
+    await _delete(desk, {job.name for job in batch.copies})
+
+
+async def _delete(desk: Desk, names: set[str]) -> None:
+    async with desk.db.transaction() as sql:
+        for added in await added_jobs.saved(sql, None):
+            if added.name in names:
+                await schedules.forget(sql, added)
+
+
+async def set_muted(desk: Desk, actor: Actor, sender: int, muted: bool) -> None:
+    """Muting a sender also removes the reminders that they have set for the user."""
+    async with desk.db.transaction() as sql:
+        await sent_reminders.set_muted(sql, actor.id, sender, muted)
+    if muted:
+        await _delete(desk, {job.name for job in await jobs.listed(desk, actor.id) if job.sender == sender})
+
+
+async def still_stands(desk: Desk, job: Job) -> bool:
+    """Whether its sender is still a member, and its recipient still has the role that it was for."""
+    record, person = (
+        await sent_reminders.of_job(desk.db.read, job.name),
+        await people_rows.get(desk.db.read, job.user or 0),
+    )
+    lost_role = record and record.role and not (person and record.role in person.roles)
+    return not lost_role and await people.is_member(desk, job.sender)

@@ -1,0 +1,69 @@
+"""Reminders for others, as their sender sees them: a preview, a receipt, and the list of those still to come."""
+
+from dawnpost.core.documents import Button, Document, Row, Section, controls
+from dawnpost.core.people import Actor
+from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import reminders
+from dawnpost.desk.jobs.reminders import Batch
+from dawnpost.desk.panels.navigation import Page
+from dawnpost.state import sent_reminders
+
+PAGE_SIZE = 5
+
+
+def about(desk: Desk, batch: Batch) -> list[Section]:
+    """What it says, and when it comes to whom: by their clock, and by the sender's where that differs."""
+    t, first = desk.texts, batch.copies[0]
+    groups: dict[tuple[str, str], list[int | None]] = {}
+    for job in batch.copies:
+        zone, at = job.zone(desk.settings.zone), reminders.next_time(desk, job) or job.at or desk.now()
+        theirs, yours = desk.reading_as(t.language, zone).texts.exact(at), t.exact(at)
+        groups.setdefault((theirs, "" if yours == theirs else yours), []).append(job.user)
+    times = [
+        Row(t("reminders.time", users=users, at=theirs), note=t("reminders.your_time", at=yours) if yours else None)
+        for (theirs, yours), users in groups.items()
+    ]
+    words = Row(t("common.verbatim", text=first.options.text), note=t("reminders.about", job=first, role=batch.role))
+    return [Section(None, [words]), Section(None, [*times, *(Row(t.phrase(each)) for each in batch.left_out)])]
+
+
+def preview(desk: Desk, batch: Batch) -> Document:
+    t = desk.texts
+    save = Button(t.plain("schedules.do.save"), "reminder.send", (batch.id,), "good")
+    buttons = controls([save, Button(t.plain("schedules.do.cancel"), "schedule.cancel")])
+    return Document(t("schedules.preview", kind="reminder"), [*about(desk, batch), buttons])
+
+
+def receipt(desk: Desk, batch: Batch) -> Document:
+    t = desk.texts
+    undo = Button(t.plain("common.undo"), "reminder.withdraw", (batch.id,))
+    buttons = controls([undo, Button(t.plain("reminders.do.list"), "reminders")])
+    return Document(t("reminders.saved"), [*about(desk, batch), buttons], "good")
+
+
+async def entrance(desk: Desk, actor: Actor) -> list[Button]:
+    """The button that leads to the list, if it has anything."""
+    has_any = await sent_reminders.muted_by(desk.db.read, actor.id) or await reminders.sent(desk, actor)
+    return [Button(desk.texts.plain("reminders.do.list"), "reminders")] if has_any else []
+
+
+async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
+    t, page = desk.texts, Page(page_number, PAGE_SIZE)
+    fetched = (await reminders.sent(desk, actor))[page.offset :]
+    if page.is_gone(len(fetched)):
+        return await panel(desk, actor)
+    rows = [
+        Row(
+            t("jobs.label", job=(job := batch.copies[0])),
+            (Button(t.plain("reminders.do.withdraw"), "reminder.withdraw", (batch.id,)),),
+            note=t("reminders.next", users=[each.user for each in batch.copies], at=reminders.next_time(desk, job)),
+        )
+        for batch in fetched[:PAGE_SIZE]
+    ]
+    muted = [
+        Row(t("reminders.muted", user=sender), (Button(t.plain("reminders.do.unmute"), "reminder.unmute", (sender,)),))
+        for sender in await sent_reminders.muted_by(desk.db.read, actor.id)
+    ]
+    buttons = [*page.buttons(t, len(fetched), "reminders"), Button(t.plain("dashboard.to.jobs"), "jobs")]
+    sections = [Section(None, rows or [Row(t("reminders.none"))]), Section(None, muted), controls(buttons)]
+    return Document(t("reminders.title"), sections)
