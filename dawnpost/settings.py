@@ -16,7 +16,7 @@ from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source
 from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.settings.edits import OWN_VARIABLE, Table, expand
 from dawnpost.core.settings.entries import check_templates, require_distinct
-from dawnpost.core.tables import read_table, secrets_in
+from dawnpost.core.tables import nearest, read_table, secrets_in
 from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Plugins
 from dawnpost.desk.integrations import plugins as third_parties
@@ -88,6 +88,7 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
         secrets=(),
     )
     check_templates(settings.ticket_templates, settings.checks)
+    _check_issue_templates(settings)
     for job in settings.jobs:
         if job.kind == "ticket" and job.options.runner:
             _require_runner(settings, job)
@@ -133,3 +134,11 @@ def _entries(tables: object, record: type[EntryT], family: str, kinds: Kinds[Any
     )
     require_distinct([entry.name for entry in entries], family)
     return entries
+
+
+def _check_issue_templates(settings: Settings) -> None:
+    known = [each.name for each in settings.ticket_templates]
+    for source in settings.sources:
+        if source.kind == "github" and (name := source.options.template) and name not in known:
+            problem = BadInput("tickets.no_template", name=name, nearest=nearest(name, known)).phrase
+            raise BadInput("settings.in_table", where=f"[[sources]] {source.name}", problem=problem)

@@ -164,7 +164,7 @@ class Reader:
         try:
             looks[key] = _Look(stamp, self._today, await (self._ci if what == "ci" else self._reviews)(pull))
         except SourceError as error:
-            problem = Phrase.of("github.unread", what=what, problem=error.phrase)
+            problem = _unread(what, error)
             if error.phrase.key not in _LASTING:
                 problems.append(problem)
                 return False
@@ -184,7 +184,7 @@ class Reader:
         try:
             return dict((await self._api.get(path, keep)).value)
         except SourceError as error:
-            problems.append(Phrase.of("github.unread", what="ci", problem=error.phrase))
+            problems.append(_unread("ci", error))
             return None
 
     async def _ci(self, pull: Pull) -> dict[str, Any]:
@@ -211,6 +211,10 @@ class Reader:
             if given:
                 break
         return {"review": "none"}
+
+
+def _unread(what: str, error: SourceError) -> Phrase:
+    return Phrase.of("github.unread", what=what, problem=None if error.phrase.key in _LASTING else error.phrase)
 
 
 def _read_pulls(records: Records, body: list[Any]) -> list[Pull]:

@@ -27,8 +27,9 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     every = named.has("github", "merged") and not (asked.names("task", "pull", "issue") or asked.changing)
     attention = asked.wants_attention(desk.today())
     at_work = bool(named.people) and named.has("plan", "workload", "started") and not asked.changing
-    finished = named.has("merged", "closed", "summary") and not (named.tickets or asked.changing or asked.names())
-    standing = every and not (finished and named.has("merged", "closed"))
+    over = named.has("merged", "closed") or (named.has("github") and named.past)
+    finished = (over or named.has("summary")) and not (named.tickets or asked.changing or asked.names())
+    standing = every and not (finished and over and (named.periods or named.people))
     tasks = [each for hit in (*asked.of("task"), *asked.of_people) if hit.kind == "task" for each in hit.record]
     found = await work.with_people(desk, [each for hit in asked.of("pull", "issue") for each in hit.record])
     summary = []
@@ -40,11 +41,12 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
             found, summary = [*found, *merged], [sentence]
         people = set(asked.whose or [asked.question.actor.id])
         assigned = [each for each in issues if each.fact.assignees]
+        current: list[Work[Any]] = [*pulls, *assigned]
         if standing:
-            found += sorted([*pulls, *assigned], key=lambda each: people.isdisjoint(each.people))
+            found += sorted(current, key=lambda each: people.isdisjoint(each.people))
             summary.append(say("github.evidence.open", pulls=len(pulls), issues=len(assigned)))
         elif at_work:
-            found += [each for each in (*pulls, *assigned) if people.intersection(each.people)]
+            found += [each for each in current if people.intersection(each.people)]
         elif attention:
             needy = [each for each in pulls if each.author in people and each.fact.need(desk.now())]
             found += [*(each for each in pulls if people.intersection(each.asked) and not each.fact.draft), *needy]

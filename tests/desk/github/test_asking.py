@@ -18,6 +18,7 @@ QUESTIONS = [
     ("what did I merge today?", {3}),
     ("미나가 머지한 거 뭐야?", {3}),
     ("what did we ship today?", {3, 4}),
+    ("is anything ready to be merged?", {1, 2, 3, 4, 7}),
     ("what should I do now?", {2}),
     ("how is the invoice totals PR doing?", {2}),
     ("thanks!", set()),

@@ -11,7 +11,7 @@ from dawnpost.desk.search import finding
 from dawnpost.plugins.github import team
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.site import Answer
-from tests.support.failures import sentence
+from tests.support.failures import fails_saying, sentence
 from tests.support.github import PEOPLE, poll
 
 
@@ -101,6 +101,12 @@ async def test_what_there_was_no_time_for_is_read_next_time(desk, hub, clock, mo
         patched.setattr(team, "LOOKING_SECONDS", -1)
         assert "not read yet" in sentence((await poll(desk, clock)).problems[0])
     assert (await poll(desk, clock)).status == "ok" and (await only_pull(desk)).review == "none"
+
+
+@pytest.mark.parametrize(("keys", "words"), [('template = "bugs"', "bugs"), ('issue_label = "a,b"', "one label")])
+async def test_settings_that_could_make_no_ticket_are_refused(make_desk, hub, keys, words):
+    with fails_saying(words):
+        await make_desk(hub.settings(keys))
 
 
 async def test_pull_requests_and_issues_are_found_by_a_search(desk, hub, clock):
