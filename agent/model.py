@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import datetime, timedelta
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -31,6 +32,9 @@ _DOWN = {
     f"model.{why}" for why in ("unreachable", "overloaded", "timed_out", "cut", "malformed", "no_credit", "over_budget")
 }
 """The failures that the fallback is tried for. A wrong key or name is the operator's to mend, so it is told."""
+_SLOW_TO_FAIL = {"model.unreachable", "model.overloaded", "model.timed_out"}
+_REST = timedelta(minutes=5)
+"""After one of those, questions go straight to the fallback for so long."""
 _NO_ROOM = re.compile(r"max_tokens|max_completion_tokens|maximum context length")
 _SMALL_CAP = 4096
 """For a server that refuses `max_tokens` as more than its model has room for, as vLLM does."""
@@ -43,6 +47,13 @@ class _Tls:
         import httpx2
 
         self.context = httpx2.create_ssl_context()
+
+
+class _Outages:
+    """The models that were lately found down, by address and name: when, and how."""
+
+    def __init__(self) -> None:
+        self.found: dict[tuple[str | None, str], tuple[datetime, Phrase]] = {}
 
 
 class Dialogue:
@@ -58,6 +69,15 @@ class Dialogue:
         self.fell_back: Phrase | None = None
         """Why that is the fallback."""
         self.usage = Usage()
+        self._first, self._outages = (self._server, self.model), desk.kept(_Outages).found
+        self._key = self._server.base_url, self.model
+        self._skipped_first = False
+        self._fallback_failed: tuple[str, Phrase] | None = None
+        if self._spare and (outage := self._outages.get(self._key)):
+            at, why = outage
+            if timedelta(0) <= desk.now() - at < _REST:
+                self._fall_back(Phrase.of("why.resting", name=self.model, at=at.isoformat(), why=why))
+                self._skipped_first = True
 
     async def respond(
         self, on_text: Callable[[str], None] = lambda piece: None, on_restart: Callable[[], None] = lambda: None
@@ -83,13 +103,28 @@ class Dialogue:
         if why.key == "model.rejected" and self._max_tokens > _SMALL_CAP and _NO_ROOM.search(str(why.values)):
             self._max_tokens = _SMALL_CAP
         elif self._spare and why.key in _DOWN:
-            self.fell_back = Phrase.of("model.passed_over", name=self.model, why=why)
-            self._server, self._connection = self._spare.pop(), None
-            self.model, self._max_tokens = self._server.name, self._desk.settings.model.max_tokens
+            if why.key in _SLOW_TO_FAIL:
+                self._outages[self._key] = self._desk.now(), why
+            self._fall_back(Phrase.of("model.passed_over", name=self.model, why=why))
+        elif self._skipped_first and why.key != "model.refused":  # The first may be back by now.
+            self._outages.pop(self._key, None)
+            self._skipped_first, self.fell_back, self._fallback_failed = False, None, (self.model, why)
+            self._turn_to(*self._first)
+        elif self._fallback_failed and why.key in _DOWN:
+            (name, its_why), first = self._fallback_failed, Phrase.of("model.passed_over", name=self.model, why=why)
+            raise Refused("model.fallback_failed", first=first, name=name, why=its_why)
         elif self.fell_back and why.key not in ("model.refused", "model.over_budget"):
             raise Refused("model.fallback_failed", first=self.fell_back, name=self.model, why=why)
         else:
             raise refusal
+
+    def _fall_back(self, why: Phrase) -> None:
+        self.fell_back, fallback = why, self._spare.pop()
+        self._turn_to(fallback, fallback.name)
+
+    def _turn_to(self, server: Server, model: str) -> None:
+        self._server, self._connection = server, None
+        self.model, self._max_tokens = model, self._desk.settings.model.max_tokens
 
     async def _ask(self, on_text: Callable[[str], None]) -> Response:
         desk, name, settings = self._desk, self.model, self._desk.settings.model

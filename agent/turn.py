@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dawnpost.agent import model
+from dawnpost.agent import facts, model
 from dawnpost.agent.context import history
-from dawnpost.agent.context.assembler import build_pack
+from dawnpost.agent.context.assembler import Gathered, build_pack, gather, pack_of
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.rounds import Progress, Rounds
 from dawnpost.agent.shortcuts import SHORTCUTS
@@ -20,7 +20,7 @@ from dawnpost.agent.tools.write_tools import WriteTools
 from dawnpost.core.assistant import citations
 from dawnpost.core.assistant.pack import ContextPack
 from dawnpost.core.assistant.sessions import NOBODY, Image, Role, SessionEvent
-from dawnpost.core.assistant.traces import Outcome, Trace, Turn
+from dawnpost.core.assistant.traces import Outcome, Trace, Turn, Understood
 from dawnpost.core.credentials import MASK
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
@@ -33,7 +33,16 @@ from dawnpost.state import traces
 
 QUESTION_LIMIT = 20_000
 _OVERTAKEN = Phrase("privacy.overtaken")
-_NOTHING_READ = {"pack": None, "shortcut": None, "reply": "", "links": (), "tools": (), "consulted": ()}
+_NOTHING_READ = {
+    "pack": None,
+    "shortcut": None,
+    "reply": "",
+    "links": (),
+    "tools": (),
+    "consulted": (),
+    "facts": None,
+    "understood": Understood(),
+}
 
 
 @dataclass(frozen=True)
@@ -148,12 +157,23 @@ class _Run:
             self._trace = await traces.add(sql, self._trace)
 
     async def answer(self) -> None:
-        desk, question, options = self._desk, self._question, self._options
+        desk, options = self._desk, self._options
         if shortcut := await self._shortcut():
             self._note(shortcut=shortcut)
             return
-        pack = await build_pack(desk, question)
-        self._note(pack=pack)
+        gathered = await gather(desk, self._question)
+        try:
+            await self._ask_the_model(gathered)
+        except Problem:
+            waiting = options.conversation and options.attended
+            if waiting and not (self._progress.text.strip() or self._trace.turn.changes):
+                self._note(facts=await facts.panel(desk, gathered, with_images=bool(options.images)))
+            raise
+
+    async def _ask_the_model(self, gathered: Gathered) -> None:
+        desk, question, options = self._desk, self._question, self._options
+        pack = pack_of(desk, gathered)
+        self._note(pack=pack, understood=facts.understood(gathered.asked))
         await self._require_running()
         # A change may carry words from a restricted channel to the whole team, so there it waits for a click.
         restricted = desk.is_team and self._trace.audience != question.viewer

@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import ContextPack
 from dawnpost.core.credentials import MASK
+from dawnpost.core.dates.periods import Period
 from dawnpost.core.documents import Document
 from dawnpost.core.errors import Phrase
 
@@ -49,6 +50,18 @@ class ToolUse(Struct, frozen=True, kw_only=True):
     cut: bool = False
 
 
+class Understood(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What code took a question to name."""
+
+    periods: tuple[Period, ...] = ()
+    people: tuple[int, ...] = ()
+    states: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    """Those that were searched for."""
+    small_talk: bool = False
+    change: bool = False
+
+
 class Turn(Struct, frozen=True, kw_only=True):
     question: str
     viewer: int
@@ -59,6 +72,9 @@ class Turn(Struct, frozen=True, kw_only=True):
     pack: ContextPack | None = None
     shortcut: Document | None = None
     """The reply, when code answered and no pack was needed."""
+    understood: Understood = Understood()
+    facts: Document | None = None
+    """What is shown in place of a reply that no model gave."""
     reply: str = ""
     """The model's Markdown, with its citations as it wrote them."""
     links: tuple[str, ...] = ()

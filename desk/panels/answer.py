@@ -14,7 +14,9 @@ from dawnpost.templates.texts import Texts
 
 
 def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
-    turn = trace.turn
+    turn, why = trace.turn, Button(t.plain("assistant.why"), "ask.why", (trace.id,))
+    if turn.facts:
+        return _without_a_model(t, turn, turn.facts, why)
     cited = citations.resolve(turn.reply, turn.evidence)
     written = replace(prose_of(cited.text, turn.links), if_cut=t("assistant.rest_in_file"))
     own = turn.shortcut or Document(None, [written])
@@ -26,9 +28,25 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
         notes.append(Row(Markup(" · ").join(foot), quiet=True))
     if turn.problem:
         notes.append(problem_row(t, turn.problem))
-    why = Button(t.plain("assistant.why"), "ask.why", (trace.id,))
     sections = [*own.sections, Section(None, notes), controls([why, *buttons])]
     return Document(own.title, sections, "warning" if turn.problem else own.tone, files=own.files)
+
+
+def _without_a_model(t: Texts, turn: Turn, facts: Document, why: Button) -> Document:
+    """The facts, a line on why no model spoke, and their last buttons on one line with "Why?"."""
+    *sections, last = facts.sections
+    if any(row.text for row in last.rows) or not last.rows:
+        sections, last = facts.sections, Section(None, [])
+    notes = masking_notes(t, turn)
+    key = f"facts.because.{turn.problem.key}" if turn.problem else ""
+    foot = [t(key)] if key and t.has(key) else []
+    if turn.problem and not foot:
+        notes.append(problem_row(t, turn.problem))
+    if not (turn.understood.change or turn.understood.small_talk) and claims.needs_denial(turn.question, ""):
+        foot.append(t("facts.unchanged"))
+    notes += [Row(Markup(" ").join(foot), quiet=True)] if foot else []
+    ways = [control for row in last.rows for control in row.controls]
+    return replace(facts, sections=[*sections, Section(None, notes), controls([why, *ways])])
 
 
 def _must_deny(turn: Turn) -> bool:

@@ -159,7 +159,7 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
     own = {each.key: each for each in in_force if each.holds_for(viewer)}
     of_others = {each.key: each for each in in_force if each.key not in own}
     deadlines = await all_deadlines(desk, viewer, last)
-    sourced = [*(_of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
+    sourced = [*(of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
     states = await snapshots.of(sql, {duty.source for duty in sourced}) if sourced else {}
     stale = {name for name, state in states.items() if sources.is_stale(desk, state)}
     sourced = [replace(duty, stale=True) if duty.source in stale else duty for duty in sourced]
@@ -198,7 +198,7 @@ async def within(desk: Desk, viewer: int, first: date, last: date) -> tuple[list
     zone, deadlines = desk.zone, await all_deadlines(desk, viewer, last)
     period = Period(first, last, When(day_start(first, zone)), When(day_end(last, zone)))
     due = _of_tickets(desk, await tickets.pressing(desk.db.read, viewer, period, [], None))
-    due += (_of_deadline(desk, each) for each in deadlines if each.fact.is_open and each.fact.due.day(zone) >= first)
+    due += (of_deadline(desk, each) for each in deadlines if each.fact.is_open and each.fact.due.day(zone) >= first)
     pressed = await snoozes.in_force(desk.db.read, viewer, desk.now())
     ticked = {each.key for each in pressed if each.is_tick and each.holds_for(viewer)}
     due = [duty for duty in due if duty.key not in ticked]
@@ -210,7 +210,7 @@ async def find(desk: Desk, actor: Actor, key: str) -> Duty:
         return _of_tickets(desk, [await ticket_cases.get(desk, actor, number)])[0]
     deadlines = await all_deadlines(desk, actor.id, sources.stored_days(desk)[1])
     tasks = [*await _of_team(desk, DESK), *await _tasks(desk, actor.id)]
-    for duty in (*(_of_deadline(desk, each) for each in deadlines), *tasks):
+    for duty in (*(of_deadline(desk, each) for each in deadlines), *tasks):
         if duty.key == key:
             return duty
     raise Refused("today.duty_gone")
@@ -346,7 +346,7 @@ def _of_tickets(desk: Desk, listed: Iterable[Ticket | Heading]) -> list[Duty]:
     ]
 
 
-def _of_deadline(desk: Desk, deadline: Sourced[Deadline]) -> Duty:
+def of_deadline(desk: Desk, deadline: Sourced[Deadline]) -> Duty:
     fact = deadline.fact
     return Duty(
         key=_key(desk, deadline.source, fact.key or (fact.title, fact.due.iso())),

@@ -165,6 +165,31 @@ async def test_the_fallback_takes_over_in_mid_turn_and_why_names_it(make_desk, m
     assert (await ask(desk, "again")).turn.model == "claude-sonnet-5-6"
 
 
+async def test_a_model_that_is_down_is_left_alone_for_a_while(make_desk, model, chat, clock):
+    desk = await make_desk(model.table() + chat.table(under="model.fallback"))
+    usual, model.otherwise = model.otherwise, Fails(503)
+    assert (await ask(desk, "hello")).turn.model == "local"
+    tried, model.otherwise = len(model.requests), usual
+
+    second = await ask(desk, "hello")
+    assert second.turn.model == "local" and len(model.requests) == tried
+    assert "was not asked, since it was down" in why.panel(desk.texts, second, 0).as_text()
+
+    clock.advance(minutes=5)
+    assert (await ask(desk, "hello")).turn.model == "claude-sonnet-5-6"
+
+
+async def test_a_model_that_was_down_is_tried_at_once_when_the_fallback_fails(make_desk, model, chat):
+    desk = await make_desk(model.table() + chat.table(under="model.fallback"))
+    usual, model.otherwise = model.otherwise, Fails(503)
+    await ask(desk, "hello")
+    model.otherwise, chat.otherwise = usual, Fails(404)
+
+    turn = (await ask(desk, "hello")).turn
+
+    assert (turn.outcome, turn.model, turn.fell_back) == ("answered", "claude-sonnet-5-6", None)
+
+
 async def test_a_messages_server_can_be_the_fallback_but_not_for_a_wrong_key(make_desk, model, chat):
     desk = await make_desk(chat.table() + model.table().replace("[model]", "[model.fallback]"))
     chat.script(Fails(401), Calls("tickets"))

@@ -15,7 +15,7 @@ async def service(start_bot, model):
     return await start_bot(model.table())
 
 
-async def test_with_no_key_a_door_says_how_to_add_one_and_why_shows_the_real_pack(start_bot, discord):
+async def test_with_no_key_each_door_shows_the_facts_and_why_explains_them(start_bot, discord):
     await open_ticket((await start_bot()).desk, "Renew the certificate", due="today")
 
     answer = await finished(discord, discord.slash("ask", question="what is on today?"))
@@ -23,7 +23,8 @@ async def test_with_no_key_a_door_says_how_to_add_one_and_why_shows_the_real_pac
 
     assert "ANTHROPIC_API_KEY" in answer.text and "ANTHROPIC_API_KEY" in (await said(discord, "hello")).text
     assert why.ephemeral and not why.updated
-    assert "No model is connected" in why.text and "Renew the certificate" in why.text and "agenda" in why.text
+    assert all(part in why.text for part in ("No model is connected", "Renew the certificate", "events and deadlines"))
+    assert "Renew the certificate" in (await discord.click(answer, "Open")).text
 
 
 async def test_on_a_team_ask_is_private_until_it_is_shared_once(service, discord, model):
@@ -187,7 +188,7 @@ async def test_citations_become_sources_and_why_shows_the_tools_and_the_cost(ser
     why = await discord.click(answer, "Why?", user=MEMBER)
 
     assert "open ¹, none is blocked." in answer.text and "Sources: ¹ #1" in answer.text
-    assert all(part in why.text for part in ("cited", "the desk's record", "**agenda**", "$0.0060"))
+    assert all(part in why.text for part in ("cited", "the desk's record", "Looked in the calendars", "$0.0060"))
     assert "$0.01" in (await discord.slash("usage")).text
 
 

@@ -1,5 +1,5 @@
 from tests.standins.discord import MEMBER
-from tests.standins.model import Calls
+from tests.standins.model import Calls, Fails
 from tests.support.desks import entry, write_settings
 
 
@@ -12,10 +12,23 @@ def test_a_dry_run_shows_the_pack_and_calls_no_model(cli, tmp_path, model):
     assert shown["reply"] is None and model.requests == [] and cli("trace", "--json").json == []
 
 
-def test_with_no_key_it_says_how_to_add_one(cli):
-    result = cli("ask", "hello")
+def test_with_no_key_the_reply_is_the_facts(cli):
+    cli("ticket", "open", "Renew the lease")
 
-    assert result.exit_code == 1 and "ANTHROPIC_API_KEY" in result.stderr and not result.stdout
+    result = cli("ask", "what about the lease?", "--json")
+
+    assert result.exit_code == 0 and result.json["outcome"] == "no_model"
+    assert "#1 Renew the lease" in result.json["reply"] and "ANTHROPIC_API_KEY" in result.json["reply"]
+
+
+def test_when_the_model_fails_the_facts_are_printed_and_the_status_is_1(cli, tmp_path, model):
+    write_settings(tmp_path, model.table())
+    cli("ticket", "open", "Renew the lease")
+    model.otherwise = Fails(401)
+
+    result = cli("ask", "what about the lease?")
+
+    assert result.exit_code == 1 and "#1 Renew the lease" in result.stdout and "MODEL_KEY" in result.stderr
 
 
 def test_an_answer_has_a_trace_that_only_its_asker_reads(cli, tmp_path, model):

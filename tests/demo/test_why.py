@@ -6,7 +6,7 @@ from tests.demo.browser import CHROMIUM, visiting
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="no chromium on PATH")
-async def test_with_no_key_why_shows_the_real_pack(clock):
+async def test_with_no_key_the_demo_answers_and_says_why(clock):
     async with demo_desk("en", clock) as desk, visiting(desk) as visitor:
         await visitor.briefing.get_by_role("button", name="Ask").click()
         await visitor.submit({"assistant.form.question": "what is on today?"})
@@ -14,5 +14,5 @@ async def test_with_no_key_why_shows_the_real_pack(clock):
 
         await visitor.press("assistant.why")
 
-        for part in ("This is the real pack", "agenda", "outside claim"):
+        for part in ("Understood as", "events and deadlines", "from outside"):
             await expect(visitor.panel).to_contain_text(part)

@@ -40,8 +40,9 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
             Part(
                 compartment="working_state",
                 items=await items.of(desk, viewer, applied, cursor, changes),
+                records=applied,
             ),
-            Part(items=await items.of(desk, viewer, others, cursor, changes), records=fresh),
+            Part(items=await items.of(desk, viewer, others, cursor, changes), records=others),
         ]
 
     parts = await part([stored[number] for number in ids if number in stored])
@@ -65,8 +66,10 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     timed = sources.timed(desk, viewer)
     states = await sources.states(desk, [each for each in sources.visible(desk, viewer) if each not in timed])
     gaps = {gap.source for gap in overview.gaps_in(desk, states, desk.today())}
+    unsure = [state for state in states if state.name in gaps]
     summary = Part(
-        items=[days.of_source(desk, state, "") for state in states if state.name in gaps],
+        items=[days.of_source(desk, state, "") for state in unsure],
+        records=unsure,
         summary=[desk.texts.plain("evidence.candidate_counts", counts=counts, more=counts["new"] == lookups.RECENT)],
         left_out=[LeftOut(desk.texts.plain("context.origin.candidates"), others, "limit")] if others > 0 else [],
     )

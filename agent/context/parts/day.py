@@ -105,7 +105,7 @@ def _coverage(
     ]
     beyond = None if known == (first, last) else stored
     told = desk.texts.plain("evidence.days", periods=periods, calendars=len(states), stored=beyond, **counted)
-    return Part(items=days.silent(desk, unsure, lines, (first, last)), summary=[told])
+    return Part(items=days.silent(desk, unsure, lines, (first, last)), records=unsure, summary=[told])
 
 
 async def seen(

@@ -34,8 +34,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         if every or ticket.id in numbers or (attention and ticket.active and (run.needs_click or run.faults))
     ]
     summary = [desk.texts.plain("runners.evidence.count", count=len(found), since=since)] if every else []
-    shown = found[:_MOST]
-    return [Part(items=[_item(desk, *each) for each in shown], records=[each for _, each in shown], summary=summary)]
+    return [Part(items=[_item(desk, *each) for each in found[:_MOST]], summary=summary)]
 
 
 def _item(desk: Desk, run: TicketRun, ticket: Ticket) -> EvidenceItem:

@@ -22,6 +22,7 @@ from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import answer, why
+from dawnpost.state import people as people_rows
 from dawnpost.state import traces
 from dawnpost.templates.texts import Texts
 
@@ -57,12 +58,13 @@ async def ask_command(
     changes = await proposals.of_trace(desk, trace)
     pack = trace.turn.pack or await preview(desk, question)
     masked = bool(answer.masking_notes(t, trace.turn))
-    data = shape_of(t, trace, changes) | {"route": pack.route, "pack": pack, "masked": masked}
+    data = await shape_of(desk, trace, changes) | {"route": pack.route, "pack": pack, "masked": masked}
     shown = Document(None, [*answer.reply(t, trace).sections, *card(t, trace, changes)])
-    if trace.turn.problem and not (trace.turn.reply or changes):
-        click.echo(shown.as_text(), err=True)
-        shown = Document(None)
-    return Output(data, lambda: shown, 0 if trace.turn.outcome == "answered" else 1)
+    failed = trace.turn.outcome not in ("answered", "no_model")
+    if failed and trace.turn.problem and not (trace.turn.reply or changes):
+        click.echo(t.plain_phrase(trace.turn.problem), err=True)
+        shown = shown if trace.turn.facts else Document(None)
+    return Output(data, lambda: shown, int(failed))
 
 
 # `dawnpost trace`.
@@ -71,8 +73,8 @@ async def ask_command(
 LISTED = 20
 
 
-def shape_of(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> dict[str, Any]:
-    turn = trace.turn
+async def shape_of(desk: Desk, trace: Trace, changes: Sequence[Proposal]) -> dict[str, Any]:
+    t, turn, names = desk.texts, trace.turn, await people_rows.names(desk.db.read)
     cited = citations.resolve(turn.reply, turn.evidence)
     return {
         "id": trace.id,
@@ -82,7 +84,7 @@ def shape_of(t: Texts, trace: Trace, changes: Sequence[Proposal]) -> dict[str, A
         "error": turn.problem and t.plain_phrase(turn.problem),
         "route": turn.pack and turn.pack.route,
         "pack": turn.pack,
-        "reply": answer.reply(t, trace).as_text() if turn.reply or turn.shortcut else None,
+        "reply": answer.reply(t, trace).as_text(names) if turn.reply or turn.shortcut or turn.facts else None,
         "cited": [item.id for item in cited.items],
         "tools": turn.tools,
         "proposals": [
@@ -135,4 +137,5 @@ async def trace_command(desk: Desk, actor: Actor, number: int | None, action: st
         await proposals.undo(desk, actor, trace)
     changes = await proposals.of_trace(desk, trace)
     story = [] if action else [*why.in_full(t, trace.turn, trace.at), *answer.reply(t, trace).sections]
-    return Output(shape_of(t, trace, changes), lambda: Document(None, [*story, *card(t, trace, changes)]), int(failed))
+    data = await shape_of(desk, trace, changes)
+    return Output(data, lambda: Document(None, [*story, *card(t, trace, changes)]), int(failed))
