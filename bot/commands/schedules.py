@@ -1,28 +1,54 @@
 """`/remind`, `/schedule` and `/preferences`, and the buttons on a reminder."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
 from dawnpost.bot.commands.jobs import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.documents import Button, Document, Row, Section, controls
-from dawnpost.core.errors import Problem
+from dawnpost.core.errors import BadInput, Problem
 from dawnpost.core.settings import Job
 from dawnpost.core.zones import suggest_zones
 from dawnpost.desk import people, preferences
 from dawnpost.desk.conversations import channels
-from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.jobs import jobs, reminders, schedules
 from dawnpost.desk.jobs.schedules import Kind, Wish
 from dawnpost.desk.panels import jobs as panels
 from dawnpost.desk.panels import navigation
+from dawnpost.desk.panels import reminders as reminder_panels
 from dawnpost.templates.texts import LANGUAGES
 
 routes = Routes("schedules")
 
+_WHO = Option("who", "mentionable")
 _WHERE = Option("where", choices=("dm", "here", "desk"))
 
 
-@routes.command("remind", Option("what", required=True), Option("when", required=True), _WHERE)
+@routes.command("remind", Option("what", required=True), Option("when", required=True), _WHO, _WHERE)
 async def remind(call: Call) -> Document:
-    return await _preview(call, "reminder", call.values["when"], call.values["what"])
+    what, when, who = call.values["what"], call.values["when"], int(call.values.get("who", call.actor.id))
+    if who == call.actor.id:
+        return await _preview(call, "reminder", when, what)
+    data: Mapping[str, Any] = call.interaction.data or {}
+    with _giving_back(what):
+        if call.values.get("where", "dm") != "dm":
+            raise BadInput("reminders.only_by_dm")
+        is_role = str(who) in data.get("resolved", {}).get("roles", {})
+        batch = await reminders.draft(call.desk, call.actor, what, when, who, is_role=is_role)
+    return reminder_panels.preview(call.desk, batch)
+
+
+@contextmanager
+def _giving_back(text: str) -> Iterator[None]:
+    """Adds the text to a refusal. Discord has emptied the command's fields, so that is the only copy of it."""
+    try:
+        yield
+    except Problem as problem:
+        if not text:
+            raise
+        raise type(problem)("repeats.kept", refusal=problem.phrase, text=text[: schedules.TEXT_LIMIT]) from None
 
 
 @routes.command(
@@ -51,13 +77,8 @@ async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
         channel=call.interaction.channel_id if where == "here" else None,
         only_changes=bool(call.values.get("only_changes")),
     )
-    try:
+    with _giving_back(text):
         table = await schedules.understand(desk, call.actor, wish)
-    except Problem as problem:
-        if not text:
-            raise
-        # Discord has emptied the command's fields, so the refusal is the only copy of what was typed.
-        raise type(problem)("repeats.kept", refusal=problem.phrase, text=text[: schedules.TEXT_LIMIT]) from None
     job, draft = await schedules.checked(desk, call.actor, table), await schedules.draft(desk, call.actor, table)
     buttons = [
         Button(t.plain("schedules.do.save"), "schedule.save", (draft.id,), "good"),

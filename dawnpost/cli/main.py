@@ -32,6 +32,7 @@ _COMMANDS = {
     "jobs": "jobs:command",
     "mcp": "run:mcp_command",
     "memory": "memory:command",
+    "remind": "remind:command",
     "report": "report:command",
     "restore": "backup:restore_command",
     "run": "run:run_command",

@@ -9,7 +9,7 @@ from dawnpost.cron import runner
 from dawnpost.demo.scene import Scene
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import schedules
+from dawnpost.desk.jobs import reminders, schedules
 from dawnpost.desk.jobs.schedules import Wish
 from dawnpost.desk.memory import memories
 from dawnpost.desk.tickets import tickets
@@ -141,7 +141,7 @@ async def seed_post(desk: Desk, scene: Scene) -> None:
     await tickets.open_ticket(desk, scene.OWNER, draft)
 
 
-# An evening wrap-up, a digest, a recurring ticket, and a reminder of the owner's own.
+# An evening wrap-up, a digest, a recurring ticket, and a reminder for each of the two people.
 
 
 def routines_settings(scene: Scene) -> dict[str, Any]:
@@ -164,6 +164,9 @@ async def routines_overnight(desk: Desk, scene: Scene) -> None:
     when, text = scene.say("mon and thu 6pm", "매주 월, 목 저녁 6시"), scene.say("Water the plants", "화분에 물 주기")
     table = await schedules.understand(desk, scene.OWNER, Wish(kind="reminder", when=when, text=text))
     await schedules.save(desk, scene.OWNER, (await schedules.draft(desk, scene.OWNER, table)).id)
+    when, text = scene.say("fridays 4pm", "매주 금요일 오후 4시"), scene.say("Fill in your hours", "근무 시간 입력하기")
+    batch = await reminders.draft(desk, scene.OWNER, text, when, scene.TEAMMATE.id, is_role=False)
+    await reminders.send(desk, scene.OWNER, batch.id)
 
 
 # For the assistant: a rules file, a skill, and a workspace of runbooks.

@@ -8,7 +8,7 @@ from dawnpost.core.settings import Job
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
-from dawnpost.desk.panels import navigation
+from dawnpost.desk.panels import navigation, reminders
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.templates.texts import Texts
 
@@ -28,15 +28,19 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         job, last = standing.job, standing.last_run
         own = _switches(t, job, standing.paused, page_number) if jobs.may_manage(actor, job) else []
         buttons = (*own, Button(t.plain("jobs.do.history"), "job", (job.name,)))
-        note = t("jobs.last", run=last) if last else None
+        notes = [t("reminders.sender", job=job) if job.sender else None, t("jobs.last", run=last) if last else None]
+        note = t.series(filter(None, notes)) or None
         return Section(None, [Row(t("jobs.name", standing=standing), buttons, note=note)])
 
+    others = await reminders.entrance(desk, t, actor)
     refresh = Button(t.plain("common.refresh"), "jobs", (page_number,))
     return Document(
         t("jobs.title"),
         [
             *([section(standing) for standing in fetched[:PAGE_SIZE]] or [Section(None, [Row(t("jobs.none"))])]),
-            controls([*page.buttons(t, len(fetched), "jobs"), refresh], [navigation.settings(t), navigation.home(t)]),
+            controls(
+                [*page.buttons(t, len(fetched), "jobs"), refresh, *others], [navigation.settings(t), navigation.home(t)]
+            ),
         ],
     )
 
@@ -47,7 +51,7 @@ def _switches(t: Texts, job: Job, paused: bool, page_number: int) -> list[Button
     if "#" in job.name:
         verbs = ["remove"] if job.at else [*verbs, "remove"]
     switches = [Button(t.plain(f"jobs.do.{verb}"), f"job.{verb}", (job.name, page_number)) for verb in verbs]
-    return [*switches, navigation.edit(t, "jobs", job.name)]
+    return switches if job.sender else [*switches, navigation.edit(t, "jobs", job.name)]
 
 
 def about(desk: Desk, t: Texts, job: Job, coming: list[datetime] | None = None) -> list[Section]:
@@ -55,8 +59,8 @@ def about(desk: Desk, t: Texts, job: Job, coming: list[datetime] | None = None) 
     zone, channel = job.zone(desk.settings.zone).key, job.channel or desk.settings.discord.channel
     slots = jobs.next_runs(desk, job, NEXT_RUNS) if coming is None else coming
     upcoming = [Row(t("jobs.slot", at=at)) for at in slots]
-    subject = schedules.subject_of(job)
-    rows = [Row(t("common.verbatim", text=subject))] if subject else []
+    subject, sender = schedules.subject_of(job), t("reminders.sender", job=job) if job.sender else None
+    rows = [Row(t("common.verbatim", text=subject), note=sender)] if subject else []
     return [
         Section(None, [*rows, Row(t("jobs.about", job=job, zone=zone, channel=channel), quiet=bool(rows))]),
         Section(t("jobs.next", once=job.at is not None), upcoming),
@@ -72,7 +76,7 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
     listed, own = fetched[:HISTORY_SIZE], jobs.may_manage(actor, job)
     choices = tuple(Choice(t.plain("jobs.run", run=run), str(run.id)) for run in listed if run.text and own)
     buttons: list[Control] = [*page.buttons(t, len(fetched), "job", name)]
-    buttons += [navigation.edit(t, "jobs", job.name)] if own else []
+    buttons += [navigation.edit(t, "jobs", job.name)] if own and not job.sender else []
     if own and await schedules.added_as(desk, actor, name):
         buttons.append(Button(t.plain("jobs.do.remove"), "job.remove", (name,), "danger"))
     what, upcoming = about(desk, t, job, await jobs.coming(desk, job, NEXT_RUNS))

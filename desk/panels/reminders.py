@@ -7,6 +7,7 @@ from dawnpost.desk.jobs import reminders
 from dawnpost.desk.jobs.reminders import Batch
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import sent_reminders
+from dawnpost.templates.texts import Texts
 
 PAGE_SIZE = 5
 
@@ -41,10 +42,10 @@ def receipt(desk: Desk, batch: Batch) -> Document:
     return Document(t("reminders.saved"), [*about(desk, batch), buttons], "good")
 
 
-async def entrance(desk: Desk, actor: Actor) -> list[Button]:
+async def entrance(desk: Desk, t: Texts, actor: Actor) -> list[Button]:
     """The button that leads to the list, if it has anything."""
     has_any = await sent_reminders.muted_by(desk.db.read, actor.id) or await reminders.sent(desk, actor)
-    return [Button(desk.texts.plain("reminders.do.list"), "reminders")] if has_any else []
+    return [Button(t.plain("reminders.do.list"), "reminders")] if has_any else []
 
 
 async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:

@@ -7,7 +7,7 @@ from dawnpost.cli.running import Output, on_desk
 from dawnpost.core import standups
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
-from dawnpost.core.people import Actor
+from dawnpost.core.people import Actor, id_text
 from dawnpost.cron import runner
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
@@ -30,6 +30,7 @@ def _shape(t: Texts, each: jobs.Standing) -> dict[str, object]:
         "starts": each.job.starts,
         "until": each.job.until,
         "schedule": each.job.repeat and t.schedule(each.job.repeat),
+        "from": id_text(each.job.sender),
         "paused": each.paused,
         "next_run": each.next_run,
         "last_run": each.last_run and shapes.run(t, each.last_run),
