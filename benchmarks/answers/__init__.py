@@ -1,0 +1,1 @@
+"""How well a model answers from the pack, and from a plain dump of the desk."""
