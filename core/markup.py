@@ -3,7 +3,7 @@
 Every value put into a template is escaped, so outside text can never become a tag. The tags are `<b>`, `<i>`,
 `<s>`, `<code>`, `<pre>` or `<pre lang="…">`, `<a href="…">`, `<user>ID</user>`, `<role>ID</role>`,
 `<channel>ID</channel>`, `<time at="…">`, which Discord shows by each reader's clock, and `<lead>`, which holds the
-Markdown that starts a heading, a list item or a quotation. They do not nest.
+Markdown that starts a heading, a list item or a quotation. They do not nest, but a time breaks out of a style or of `<code>`.
 """
 
 import re
@@ -84,7 +84,10 @@ def spans(markup: Markup) -> Iterator[Span]:
         if match.start() > position:
             yield Span(_literal(text[position : match.start()]))
         tag, url, inner = match.groups()
-        yield Span(_literal(_TAG.sub(r"\3", inner) if "<" in inner else inner), tag, _literal(url) if url else "")
+        if "<time " in inner and tag in ("b", "i", "s", "code"):
+            yield from (each if each.tag == "time" else Span(each.text, tag) for each in spans(Markup(inner)))
+        else:
+            yield Span(_literal(_TAG.sub(r"\3", inner) if "<" in inner else inner), tag, _literal(url) if url else "")
         position = match.end()
     if position < len(text):
         yield Span(_literal(text[position:]))

@@ -35,9 +35,7 @@ async def tour(desk, visitor):
         await visitor.press(f"dashboard.to.{panel}", visitor.dashboard)
         yield panel, visitor.panel
 
-    await command(visitor, "/report")
-    await visitor.page.locator("#send-message").click()
-    await visitor.panel.get_by_role("button", name=visitor.label("report.whole")).wait_for()
+    await visitor.command("report")
     yield "report", visitor.panel
 
     await tickets.note(desk, Actor(Scene.OWNER.id, agent="coder"), 1, "Found the cause. A fix is on its way.")
@@ -77,13 +75,9 @@ async def tour(desk, visitor):
     yield "why", visitor.panel
 
 
-async def command(visitor, name):
-    await visitor.page.locator("#channel-composer-input").fill(name)
-    await visitor.page.get_by_role("option", name=name).first.click()
-
-
 async def ask(visitor, question):
-    await command(visitor, "/ask")
+    await visitor.page.locator("#channel-composer-input").fill("/ask")
+    await visitor.page.get_by_role("option", name="/ask").first.click()
     await visitor.page.locator('.command-option-input[data-option="question"]').fill(question)
     await visitor.page.locator("#send-message").click()
     await visitor.panel.get_by_role("button", name=visitor.label("assistant.why")).wait_for()

@@ -64,7 +64,7 @@ def _summary(desk: Desk, report: Report, room: _Room) -> Document:
         rows.append(line(t("report.merged", count=len(pulls)), pulls))
     if report.alerts:
         rows.append(replace(line(_alerts_title(t, report), []), note=_times(t, report)))
-    if failed := [t("report.job", job=job, room=20) for job in report.failed_jobs]:
+    if failed := [t("report.job", job=job, runs=runs, room=20) for job, runs in report.failed_jobs]:
         rows.append(line(t("report.failed_jobs", count=len(failed)), failed))
     waiting = []
     for name, group in _waiting(report).items():
@@ -82,7 +82,10 @@ def details(desk: Desk, report: Report) -> Document:
     t = desk.texts
     pulls = [Row(t("report.pull", text=each.fact.label, url=each.fact.url, room=80)) for each in report.merged[::-1]]
     fired = [Row(t("alerts.row", alert=each), note=_times(t, each)) for each in _worst_first(report)[: DETAILED + 1]]
-    failed = [Row(t("report.job", job=job, room=60), note=t("report.job_error", job=job)) for job in report.failed_jobs]
+    failed = [
+        Row(t("report.job", job=job, runs=runs, room=60), note=t("report.job_error", runs=runs))
+        for job, runs in report.failed_jobs
+    ]
     medians = [Row(_times(t, report), quiet=True)] if len(fired) > 1 else []
     groups = _waiting(report) | {"closed": report.closed, "opened": report.opened}
     sections = [
@@ -163,7 +166,7 @@ def _menu(t: Texts, report: Report) -> list[Menu]:
             for group in _waiting(report).values()
         ),
         [Choice(t.plain("alerts.row", alert=each), f"alert:{each.id}") for each in _worst_first(report)[:CHOICES]],
-        [Choice(t.plain("jobs.heading", job=each), f"job:{each.name}") for each in report.failed_jobs],
+        [Choice(t.plain("jobs.heading", job=job), f"job:{job.name}") for job, _ in report.failed_jobs],
     ]
     offered = list(dict.fromkeys(filter(None, chain(*zip_longest(*groups)))))[:CHOICES]
     choices = tuple(each for each in dict.fromkeys(chain(*groups)) if each in offered)

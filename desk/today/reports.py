@@ -12,6 +12,7 @@ from dawnpost.core.agenda import Appointment
 from dawnpost.core.alerts import Alert
 from dawnpost.core.errors import BadInput
 from dawnpost.core.github import Pull
+from dawnpost.core.settings import Job
 from dawnpost.core.tickets import Ticket
 from dawnpost.core.time import day_start
 from dawnpost.desk.desk import Desk
@@ -64,7 +65,7 @@ class Report(Struct, frozen=True):
     gaps: list[Gap]
     alerts: list[Alert]
     """Those that began in the period. A failing job's is left to `failed_jobs`."""
-    failed_jobs: list[FailedJob]
+    failed_jobs: list[tuple[Job, FailedJob]]
 
     @property
     def time_to_acknowledge(self) -> timedelta | None:
@@ -113,7 +114,7 @@ async def gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
         await sources.states(desk, work.followed(desk, viewer)),
     )
     known_from = max((state.first_day for state in states if state.first_day), default=None)
-    names = [job.name for job in await jobs.listed(desk, viewer)]
+    listed = {job.name: job for job in await jobs.listed(desk, viewer)}
     return Report(
         start,
         end,
@@ -133,7 +134,7 @@ async def gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
         merged_since=known_from if known_from and known_from > desk.day_of(start) else None,
         gaps=overview.gaps_in(desk, states, desk.today()),
         alerts=[alert for alert in await alerts.fired_between(sql, viewer, start, end) if not alert.failing_job],
-        failed_jobs=await reports.failed_jobs(sql, viewer, names, start, end),
+        failed_jobs=[(listed[each.name], each) for each in await reports.failed_jobs(sql, viewer, listed, start, end)],
     )
 
 

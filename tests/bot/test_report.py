@@ -15,8 +15,8 @@ from tests.support.desks import entry
 THE_OWNER, A_MEMBER = Actor(OWNER, is_owner=True), Actor(MEMBER)
 JOBS = (
     entry("jobs", "weekly", "report", cron="0 8 * * 1")
-    + entry("jobs", "backup", "reminder", cron="0 3 1 1 *", text="x")
-    + entry("jobs", "secret job", "reminder", cron="0 3 1 1 *", text="x", user=OWNER)
+    + entry("jobs", "backup", "wrapup", cron="0 3 1 1 *")
+    + entry("jobs", "secret job", "wrapup", cron="0 3 1 1 *", user=OWNER)
     + f'[[people]]\nid = {MEMBER}\ngithub = "mina"\n'
 )
 

@@ -1,4 +1,5 @@
 import pytest
+from markupsafe import Markup
 
 from dawnpost.bot import markdown, plain
 from dawnpost.core.documents import Document
@@ -45,4 +46,6 @@ async def test_a_lock_screen_names_the_zone_and_typed_stamps_stay_text(start_bot
     t = service.desk.texts
     document = Document.saying(t("jobs.slot", at=clock()))
     assert plain.posts(document)[0].content == "Monday 9 March 08:30 KST"
+    in_code = Markup("<code>until {}</code>").format(t.stamped(t.time, clock()))
+    assert "".join(markdown.pieces(in_code)) == "`until `<t:1773012600:t>"
     assert t("jobs.slot", at=clock().date()) == t.long_day(clock().date())

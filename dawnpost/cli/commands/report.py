@@ -58,7 +58,7 @@ async def command(desk: Desk, actor: Actor, days: int) -> Output:
                 "error": each.error and t.plain_phrase(each.error),
                 "recovered": each.recovered,
             }
-            for each in report.failed_jobs
+            for _, each in report.failed_jobs
         ],
         "sources": [shapes.source(t, each) for each in await sources.states(desk, work.followed(desk, actor.id))],
     }
