@@ -47,7 +47,7 @@ def posts(document: Document) -> list[Post]:
             buttons = tuple(each for each in first.walk_children() if isinstance(each, ui.Button))
             return [Post(text, mentions, buttons)]
     words = line(document)
-    called = [f"<@{user}>" for user in _called(document) if f"<@{user}>" not in words]
+    called = [each for each in _called(document) if each not in words]
     return [
         Post(" ".join([*called, words]), mentions, rich=first),
         *(
@@ -116,10 +116,11 @@ def _leading_texts(document: Document) -> Iterator[Markup]:
     yield from (Markup.escape(file.name) for file in document.files)
 
 
-def _called(document: Document) -> list[int]:
-    """Those of its `pings` whom the document mentions."""
+def _called(document: Document) -> list[str]:
+    """The mentions of those of its `pings` whom the document mentions."""
     whole = "".join(_texts(document))
-    return [user for user in document.pings if markup.user(user) in whole]
+    users = [f"<@{each}>" for each in document.pings if markup.user(each) in whole]
+    return users + [f"<@&{each}>" for each in document.pings if markup.role(each) in whole]
 
 
 def _texts(document: Document) -> Iterator[Markup]:

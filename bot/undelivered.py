@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from dawnpost.bot import failures
 from dawnpost.core import codec
-from dawnpost.core.documents import Document
+from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.desk import people, quiet
+from dawnpost.desk.alerts import posts
 from dawnpost.desk.desk import Desk
-from dawnpost.state import added_jobs, incidents, key_values, outbox, sent_reminders
+from dawnpost.state import added_jobs, alert_posts, incidents, key_values, outbox, sent_reminders
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Queued
 from dawnpost.state.sql import Sql
@@ -25,24 +26,40 @@ _CLOSED, _LOST = "delivery.closed", "delivery.lost"
 
 async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> None:
     """Call it before the message is finished."""
-    now = desk.now()
     if message.job and (sent := await sent_reminders.of_job(sql, message.job)):
         for added in await added_jobs.saved(sql, sent.user):
             if added.name == sent.job and sent.audience != sent.user:
                 words = Phrase.of("reminders.not_delivered", user=sent.user, text=added.entry["text"])
                 await _tell(desk, sql, sent.audience, words)
     if why == failures.DM_CLOSED:
-        if not await outbox.last_dm_failed(sql, message.audience):
-            notice = Document.saying(desk.texts("jobs.dm_closed", user=message.audience))
-            await outbox.add(sql, replace(notice, pings=(message.audience,)), now)
-        return
-    told = await key_values.get(sql, _LOST, dict[str, datetime]) or {}
-    told = {loss: at for loss, at in told.items() if abs(now - at) < REPEAT_AFTER}
-    loss = _mark(message.owner, message.job, message.channel, why)
-    if loss not in told:
-        await key_values.put(sql, _LOST, told | {loss: now})
+        await _tell_of_closed_dms(desk, sql, message)
+    elif await _is_news(desk, sql, message.owner, message.job, message.channel, why):
         words = Phrase.of("discord.not_delivered", job=message.job, channel=message.channel, why=why)
         await _tell(desk, sql, message.owner, words)
+
+
+async def _tell_of_closed_dms(desk: Desk, sql: Sql, message: Queued) -> None:
+    """It is said once, until a DM gets through again. An alert cannot wait for that."""
+    user = message.audience
+    if post := await alert_posts.of_message(sql, message.id):
+        if await posts.call_in_channel(desk, sql, post) or not await _is_news(desk, sql, user, "alert"):
+            return
+        button = Button(desk.texts.plain("alerts.do.list"), "alerts")
+        notice = Document.saying(desk.texts("alerts.dm_closed", user=user), button)
+    elif await outbox.last_dm_failed(sql, user):
+        return
+    else:
+        notice = Document.saying(desk.texts("jobs.dm_closed", user=user))
+    await outbox.add(sql, replace(notice, pings=(user,)), desk.now())
+
+
+async def _is_news(desk: Desk, sql: Sql, *loss: object) -> bool:
+    """Whether that loss has not been told lately. From now on it has."""
+    now, told = desk.now(), await key_values.get(sql, _LOST, dict[str, datetime]) or {}
+    told = {mark: at for mark, at in told.items() if abs(now - at) < REPEAT_AFTER}
+    if is_new := _mark(*loss) not in told:
+        await key_values.put(sql, _LOST, told | {_mark(*loss): now})
+    return is_new
 
 
 async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase, owner: int = DESK) -> None:

@@ -14,8 +14,8 @@ Severity = Literal["critical", "warning", "info"]
 
 FLAP_WINDOW = timedelta(minutes=30)
 """An alert that fires so soon after it was resolved is the same one, on the same message."""
-SETTLE = timedelta(minutes=5)
-"""How long it must then keep firing before anyone is pinged again."""
+SETTLE, LONGEST_SETTLE = timedelta(minutes=5), timedelta(minutes=15)
+"""One that comes and goes must keep firing so long for each time it came back, before anyone is pinged again."""
 
 
 class Signal(Struct, frozen=True, kw_only=True):
@@ -139,6 +139,14 @@ class Called(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Why the owners stand in for whoever is on call."""
     escalated: bool = False
 
+    def includes(self, other: "Called") -> bool:
+        return {*other.users, *other.roles} <= {*self.users, *self.roles}
+
+    def joined(self, other: "Called") -> "Called":
+        names = ("users", "roles", "on_call")
+        both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in names}
+        return replace(self, **both, why=self.why or other.why, escalated=self.escalated and other.escalated)
+
 
 def fired(last: Alert | None, origin: Origin, signal: Signal, now: datetime) -> Alert:
     """The alert after a firing signal, given the latest one of its key. A new one has the id 0."""
@@ -162,16 +170,29 @@ def fired(last: Alert | None, origin: Origin, signal: Signal, now: datetime) -> 
         return replace(fresh, ticket=last.ticket)
     said = {name: getattr(fresh, name) for name in ("title", "text", "url", "severity", "route", "ticket_check")}
     alert = replace(last, **said, count=last.count + 1, last_at=now)
-    if not last.is_open:
-        alert = replace(alert, status="firing", flaps=last.flaps + 1, resolved_at=None, resolved_by=None)
+    if last.resolved_at:
+        escalate_at = last.escalate_at and last.escalate_at + (now - last.resolved_at)  # Only firing time counts.
+        alert = replace(
+            alert, status="firing", flaps=last.flaps + 1, resolved_at=None, resolved_by=None, escalate_at=escalate_at
+        )
+    elif last.critical:  # Or a value that hovers at the critical mark would ping at each crossing.
+        alert = replace(alert, severity="critical")
     if last.is_silenced(now):
-        return alert
+        return replace(alert, announce_at=last.silenced_until)
+    if not last.told_at:
+        return replace(alert, announce_at=now if alert.critical else last.announce_at or now)
     if alert.critical and not last.critical:
-        return replace(alert, status="firing", announce_at=now)
-    if last.told_at and not last.is_open:
-        rested = now if alert.critical else last.told_at + FLAP_WINDOW
-        return replace(alert, announce_at=max(now + SETTLE, rested))
-    return alert if last.told_at else replace(alert, announce_at=last.announce_at or now)
+        soonest = last.told_at + SETTLE if alert.flaps > 1 else now
+        return replace(alert, status="firing", announce_at=max(now, soonest), escalate_at=None)
+    return alert if last.is_open else replace(alert, announce_at=_again_at(alert, last.told_at, now))
+
+
+def _again_at(alert: Alert, told_at: datetime, now: datetime) -> datetime:
+    """When an alert that has just come back pings again, if it is still firing then."""
+    if alert.flaps == 1 and now - told_at >= SETTLE:
+        return now
+    settled = now + min(SETTLE * alert.flaps, LONGEST_SETTLE)
+    return settled if alert.critical or alert.flaps == 1 else max(settled, told_at + FLAP_WINDOW)
 
 
 def acknowledged(alert: Alert, user: int, now: datetime) -> Alert:
@@ -185,13 +206,26 @@ def resolved(alert: Alert, user: int | None, now: datetime) -> Alert:
     """Its escalation is kept, so that an alert which flaps unseen still gets to the next in line."""
     if not alert.is_open:
         return alert
-    escalate_at = None if user else alert.escalate_at
-    return replace(alert, status="resolved", resolved_at=now, resolved_by=user, escalate_at=escalate_at)
+    escalate_at, announce_at = None if user else alert.escalate_at, None if alert.told_at else alert.announce_at
+    return replace(
+        alert, status="resolved", resolved_at=now, resolved_by=user, escalate_at=escalate_at, announce_at=announce_at
+    )
+
+
+def cleared(alert: Alert, now: datetime) -> Alert:
+    """The alert after its sender has said that it is over.
+
+    An edit is easily missed, so the end of an outage that people were left worrying about is announced.
+    """
+    was_left = alert.told_at and not alert.announce_at and now - alert.told_at >= SETTLE
+    is_news = was_left and (alert.critical or alert.origin.startswith("watch:"))
+    return replace(resolved(alert, None, now), announce_at=now) if is_news else resolved(alert, None, now)
 
 
 def silenced(alert: Alert, until: datetime) -> Alert:
     """If it is firing when the time is over, it is announced anew."""
-    return replace(alert, silenced_until=until, announce_at=until, escalate_at=None)
+    announce_at = until if alert.is_open or not alert.told_at else None
+    return replace(alert, silenced_until=until, announce_at=announce_at, escalate_at=None)
 
 
 def shape(alert: Alert) -> dict[str, object]:

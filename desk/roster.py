@@ -64,19 +64,22 @@ async def members(desk: Desk) -> list[Member]:
 def named_in(roster: Sequence[Member], text: str) -> tuple[list[Member], str]:
     """The members whom a text names or mentions, and the text without those words."""
     called = [(member, _called(member)) for member in roster]
-    named: dict[int, Member] = {}
-    rest = text
-    for match in reversed(list(_WORD.finditer(text))[:_MOST_WORDS]):
+    hits: list[tuple[re.Match[str], list[Member]]] = []
+    for match in list(_WORD.finditer(text))[:_MOST_WORDS]:
         word = match[0]
         if word.casefold() in _ALSO_WORDS and (word == "I" or not (word.istitle() and match.start())):
             continue
         found = [member for member, names in called if word.strip("<@!>") == str(member.id) and word[0] == "<"]
         found = found or [member for member, names in called if not names.isdisjoint(_bare(word))]
         found = found or [member for member, names in called if _heard(word, names)]
-        if found:
-            named |= {member.id: member for member in found}
-            rest = f"{rest[: match.start()]} {re.sub('^[가-힣]+', '', rest[match.end() :])}"
-    return list(named.values())[::-1], rest
+        follows = hits and text[hits[-1][0].end() : match.start()] in (" ", ".")
+        if both := [member for member in found if follows and member in hits[-1][1]]:  # "Mina Kim" is not Sam Kim.
+            hits[-1], found = (hits[-1][0], both), both
+        hits += [(match, found)] if found else []
+    rest = text
+    for match, _ in reversed(hits):
+        rest = f"{rest[: match.start()]} {re.sub('^[가-힣]+', '', rest[match.end() :])}"
+    return list({member.id: member for _, found in hits for member in found}.values()), rest
 
 
 async def find(desk: Desk, actor: Actor, typed: str) -> Member:

@@ -11,13 +11,14 @@ from dawnpost.state.alerts import WORST_FIRST
 from dawnpost.state.sql import Sql, among
 
 _STANDS = """EXISTS (SELECT 1 FROM live_messages JOIN outbox ON outbox.id = outbox
-    WHERE topic = 'alert:' || alert_posts.id AND outbox.status IN ('pending', 'sent'))"""
+    WHERE topic = 'alert:' || alert_posts.id AND outbox.status IN ('held', 'pending', 'sent'))"""
 _SHOWN = "posted_alerts CROSS JOIN alerts ON id = alert WHERE post = ?"
 
 
 class Post(Struct, frozen=True, kw_only=True):
     id: int = 0
     at: datetime
+    """In the future while it is held."""
     joined_at: datetime | None = None
     """When a storm's message last took in an alert. None for the message of one alert."""
     channel: int | None
@@ -36,9 +37,10 @@ async def add(sql: Sql, post: Post, alerts: Iterable[Alert]) -> Post:
     return post
 
 
-async def join(sql: Sql, post: Post, alerts: Iterable[Alert], now: datetime) -> None:
+async def join(sql: Sql, post: Post, alerts: Iterable[Alert]) -> None:
+    """Adds alerts to a message, and saves what else has changed of it."""
     await _show(sql, post, alerts)
-    await sql.update("alert_posts", post.id, {"joined_at": now, "stale": True})
+    await sql.update("alert_posts", post.id, asdict(post) | {"stale": True})
 
 
 async def _show(sql: Sql, post: Post, alerts: Iterable[Alert]) -> None:
@@ -47,6 +49,13 @@ async def _show(sql: Sql, post: Post, alerts: Iterable[Alert]) -> None:
 
 async def get(sql: Sql, post: int) -> Post | None:
     return await sql.one(Post, "SELECT * FROM alert_posts WHERE id = ?", post)
+
+
+async def of_message(sql: Sql, message: int) -> Post | None:
+    """The post that a message of the outbox carries, if it is about alerts."""
+    query = """SELECT * FROM alert_posts
+        WHERE id = (SELECT substr(topic, 7) FROM live_messages WHERE outbox = ? AND topic GLOB 'alert:*')"""
+    return await sql.one(Post, query, message)
 
 
 async def made_between(sql: Sql, start: datetime, end: datetime) -> list[Post]:

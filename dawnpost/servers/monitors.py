@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from dawnpost.core.alerts import Severity, Signal
 from dawnpost.desk.integrations.webhooks import Delivery
@@ -39,7 +40,24 @@ def parse_alertmanager(body: bytes, t: Texts) -> Delivery:
         firing=sent.truncated_alerts > 0,
         title=t.plain("alerts.cut_off", count=sent.truncated_alerts) if sent.truncated_alerts else "",
     )
-    return Delivery(signals=(*map(_signal, sent.alerts), cut))
+    return Delivery(signals=(*_signals(sent.alerts), cut))
+
+
+def _signals(alerts: list[_Alert]) -> list[Signal]:
+    """Alerts that would have the same title get the labels in which they differ."""
+    alike: dict[str, list[tuple[Signal, dict[str, Any]]]] = {}
+    for alert in alerts:
+        signal = _signal(alert)
+        alike.setdefault(signal.title, []).append((signal, alert.labels or {}))
+    signals = []
+    for title, group in alike.items():
+        common = group[0][1]
+        for _, labels in group:
+            common = {name: value for name, value in common.items() if labels.get(name) == value}
+        for signal, labels in group:
+            own = ", ".join(str(value) for name, value in labels.items() if name not in common and name[:2] != "__")
+            signals.append(replace(signal, title=f"{title} ({own})") if own else signal)
+    return signals
 
 
 def _signal(alert: _Alert) -> Signal:

@@ -42,7 +42,7 @@ async def receive(desk: Desk, sql: Sql, origin: Origin, signals: Sequence[Signal
     """Applies a sender's signals in the caller's transaction, and returns the alerts that they changed."""
     now, tidied = desk.now(), {(tidy := _tidy(desk, each)).key: tidy for each in signals}
     cleared = await alerts.open_of(sql, origin, (key for key, each in tidied.items() if not each.firing))
-    changed, added = [rules.resolved(each, None, now) for each in cleared], []
+    changed, added = [rules.cleared(each, now) for each in cleared], []
     if firing := [each for each in tidied.values() if each.firing]:
         latest = await alerts.latest(sql, origin, (each.key for each in firing))
         shown = await alert_posts.still_shown(sql, (each.id for each in latest.values())) if latest else set()

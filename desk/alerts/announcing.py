@@ -1,6 +1,6 @@
 """Posts the alerts that are due, passes on those that nobody has acknowledged, and keeps their messages true.
 
-It works from stored times alone, so a restart loses nothing. Alerts that come too fast for a message each share one.
+It works from stored times alone, so a restart loses nothing.
 """
 
 from collections.abc import Awaitable, Callable
@@ -11,18 +11,12 @@ from msgspec.structs import replace
 
 from dawnpost.core.alerts import Alert, Called, Route
 from dawnpost.desk import background, quiet
-from dawnpost.desk.alerts import cards, line
+from dawnpost.desk.alerts import line, posts
 from dawnpost.desk.alerts.alerts import end_with_tickets
 from dawnpost.desk.desk import Desk
-from dawnpost.state import alert_posts, alerts, live_messages, outbox
+from dawnpost.state import alert_posts, alerts
 from dawnpost.state.alert_posts import Post
 from dawnpost.state.sql import Sql
-
-MINUTE = timedelta(minutes=1)
-SINGLES_A_MINUTE, SINGLES_AT_ONCE = 5, 3
-"""Past either, alerts share a message."""
-STORM_MESSAGE_LASTS = timedelta(minutes=10)
-"""A storm that goes on for longer gets a new message, which pings again."""
 
 Way = tuple[bool, Route, int, tuple[int, ...]]
 Due = Callable[[Sql, datetime], Awaitable[list[Alert]]]
@@ -52,26 +46,30 @@ async def _take(desk: Desk, due: Due, step: Step, way: Way) -> None:
 
 def _next_turn(desk: Desk, route: Route) -> datetime | None:
     minutes = desk.settings.alerts.escalate_minutes if route.escalate_minutes is None else route.escalate_minutes
-    return desk.now() + minutes * MINUTE if minutes else None
+    return desk.now() + timedelta(minutes=minutes) if minutes else None
 
 
 async def _announce(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
     """An alert that was dealt with before its first message still gets one, which pings nobody."""
-    done = [replace(each, announce_at=None) for each in group if each.told_at and each.status != "firing"]
-    if not (news := [each for each in group if not each.told_at or each.status == "firing"]):
+    done = [replace(each, announce_at=None) for each in group if each.told_at and each.status == "acknowledged"]
+    if not (news := [each for each in group if not (each.told_at and each.status == "acknowledged")]):
         return done
     route = news[0].route
     people = await line.of(desk, route, news[0].audience)
     called = people.called if news[0].critical else await line.awake(desk, people.called, route.reader)
     if isinstance(called, datetime):
         return done + [replace(each, announce_at=called, escalate_at=None) for each in news]
-    await _post(desk, sql, news, route.channel, route.reader, called)
+    await posts.show(desk, sql, news, route.channel, route.reader, called)
     # Someone who is alone in line has the next turn too: a DM gets through where a channel is muted.
-    pinged = tuple(each for each in people.order if each in (*called.users, *called.roles))
-    reached = pinged[:1] if len(people.order) > 1 else ()
-    told = [replace(each, told_at=desk.now(), announce_at=None, silenced_until=None) for each in news]
-    turn = {"reached": reached, "escalate_at": _next_turn(desk, route)}
-    return done + [each if each.escalate_at else replace(each, **turn) for each in told]
+    first = next((each for each in people.order if each in (*called.users, *called.roles)), None)
+    reached = (first,) if first and any(users for each, users in people.order.items() if each != first) else ()
+    for each in news:
+        told = replace(each, told_at=each.told_at or desk.now(), announce_at=None)
+        if each.status == "firing":
+            turn = {} if each.escalate_at else {"reached": reached, "escalate_at": _next_turn(desk, route)}
+            told = replace(told, told_at=desk.now(), silenced_until=None, **turn)
+        done.append(told)
+    return done
 
 
 async def _escalate(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
@@ -85,48 +83,10 @@ async def _escalate(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
         mornings += filter(None, ends.values())
         if awake := [user for user, end in ends.items() if not end]:
             for user in awake:
-                await _post(desk, sql, group, None, user, Called(escalated=True))
+                await posts.show(desk, sql, group, None, user, Called(escalated=True))
             turn = {"reached": (*alert.reached, entry), "escalate_at": _next_turn(desk, alert.route)}
             return [replace(each, **turn) for each in group]
     return [replace(each, escalate_at=min(mornings, default=None)) for each in group]
-
-
-async def _post(desk: Desk, sql: Sql, group: list[Alert], channel: int | None, reader: int, called: Called) -> None:
-    now = desk.now()
-    recent = await alert_posts.made_between(sql, now - STORM_MESSAGE_LASTS - MINUTE, now)
-    storms = [
-        each
-        for each in recent
-        if (each.channel, each.audience) == (channel, reader) and each.joined_at and now - each.joined_at < MINUTE
-    ]
-    room = min(SINGLES_AT_ONCE, SINGLES_A_MINUTE - sum(now - each.at < MINUTE for each in recent))
-
-    def post_for(shown: list[Alert]) -> Post:
-        pinged = called if any(each.status == "firing" for each in shown) else Called()
-        return Post(at=now, channel=channel, called=pinged, critical=shown[0].critical, audience=reader)
-
-    if len(group) <= room and not storms:
-        for alert in group:
-            await _send(desk, sql, post_for([alert]), [alert])
-    elif storm := _covering(storms, post_for(group)):
-        await alert_posts.join(sql, storm, group, now)
-    else:
-        await _send(desk, sql, replace(post_for(group), joined_at=now), group)
-
-
-def _covering(storms: list[Post], wanted: Post) -> Post | None:
-    """The storm's message that has lately pinged all whom a new one would, and as urgently."""
-    for storm in storms:
-        pinged = {*wanted.called.users, *wanted.called.roles} <= {*storm.called.users, *storm.called.roles}
-        if pinged and storm.critical >= wanted.critical and wanted.at - storm.at < STORM_MESSAGE_LASTS:
-            return storm
-    return None
-
-
-async def _send(desk: Desk, sql: Sql, post: Post, shown: list[Alert]) -> None:
-    post = await alert_posts.add(sql, post, shown)
-    document = await cards.of_post(desk, sql, post)
-    await outbox.add(sql, document, post.at, channel=post.channel, audience=post.audience, topic=post.topic)
 
 
 async def redraw(desk: Desk) -> None:
@@ -138,5 +98,4 @@ async def redraw(desk: Desk) -> None:
 
 async def _redraw(desk: Desk, post: Post) -> None:
     async with desk.db.transaction() as sql:
-        await live_messages.redraw(sql, post.topic, await cards.of_post(desk, sql, post))
-        await alert_posts.set_drawn(sql, post)
+        await posts.redraw(desk, sql, await alert_posts.get(sql, post.id) or post)

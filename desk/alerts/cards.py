@@ -25,6 +25,8 @@ async def of_post(desk: Desk, sql: Sql, post: Post) -> Document:
     is_dm = post.audience != DESK and not post.channel
     desk = await people.desk_for(desk.common, post.audience) if is_dm else desk.common
     t, first = desk.texts, await alert_posts.alerts_of(sql, post, SHOWN_OF_A_STORM)
+    if not first:
+        return Document.saying(t("alerts.gone"))
     if len(first) == 1:
         document = of_alert(desk, first[0], ("post", post.id))
     else:
@@ -69,12 +71,12 @@ def of_alert(desk: Desk, alert: Alert, handle: Handle) -> Document:
 
 
 def _of_storm(t: Texts, post: Post, first: list[Alert], tally: dict[Status, int]) -> Document:
-    total, worst = sum(tally.values()), first[0].status if first else "resolved"
+    total, worst = sum(tally.values()), first[0].status
     rows = [Row(t("alerts.tally", tally=tally)), *(Row(t("alerts.row", alert=each)) for each in first)]
     if total > len(first):
         rows.append(Row(t("common.more", count=total - len(first)), quiet=True))
     buttons = [*_answers(t, worst, ("post", post.id), "_all"), Button(t.plain("alerts.do.list"), "alerts")]
-    title = t("alerts.storm", count=total, status=worst)
+    title = t("alerts.storm", count=total, worst=first[0])
     line = t.series([title, *(t("common.verbatim", text=each.title) for each in first[:2])])
     return Document(title, [Section(None, rows), controls(buttons[:2], buttons[2:])], _TONES[worst], line=line)
 

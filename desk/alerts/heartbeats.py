@@ -22,6 +22,7 @@ _KEY = "heartbeat"
 class Pulse(Struct, frozen=True):
     called_at: datetime | None = None
     silence: timedelta = timedelta()
+    """Since the last call or signal, so that an alert which someone resolves fires again."""
 
 
 @dataclass
@@ -53,15 +54,13 @@ async def listen(desk: Desk) -> None:
 async def _count(desk: Desk, webhook: Webhook, limit: timedelta) -> None:
     unstored, key = desk.kept(_Listening).unstored, f"{_KEY}:{webhook.name}"
     pulse = await key_values.get(desk.db.read, key, Pulse) or Pulse()
-    if pulse.silence > limit or (
-        unstored[webhook.name] < STORED_EVERY and pulse.silence + unstored[webhook.name] <= limit
-    ):
+    if unstored[webhook.name] < STORED_EVERY and pulse.silence + unstored[webhook.name] <= limit:
         return
     async with desk.db.transaction() as sql:
         pulse = await key_values.get(sql, key, Pulse) or Pulse()  # It may have been called just now.
-        pulse = Pulse(pulse.called_at, pulse.silence + unstored[webhook.name])
-        await key_values.put(sql, key, pulse)
-        if pulse.silence > limit:
+        silence = pulse.silence + unstored[webhook.name]
+        await key_values.put(sql, key, Pulse(pulse.called_at, timedelta() if silence > limit else silence))
+        if silence > limit:
             t = desk.common.texts
             signal = Signal(
                 key=_KEY,

@@ -19,8 +19,10 @@ def test_a_firing_alert_was_told_of_or_is_going_to_be_and_never_during_a_silence
         if deed in ("warning", "critical"):
             alert = alerts.fired(alert, origin, Signal(key="k", severity=deed), now)
             assert alert.is_open
-        elif deed in ("clear", "resolve"):
-            alert = alerts.resolved(alert, 300 if deed == "resolve" else None, now)
+        elif deed == "clear":
+            alert = alerts.cleared(alert, now)
+        elif deed == "resolve":
+            alert = alerts.resolved(alert, 300, now)
         elif deed == "ack":
             alert = alerts.acknowledged(alert, 300, now)
         elif deed == "silence":
@@ -29,5 +31,5 @@ def test_a_firing_alert_was_told_of_or_is_going_to_be_and_never_during_a_silence
             alert = replace(alert, told_at=now, announce_at=None)
 
         assert alert.told_at or alert.announce_at
-        assert not alert.is_silenced(now) or alert.announce_at == alert.silenced_until
+        assert not (alert.is_open and alert.is_silenced(now)) or alert.announce_at == alert.silenced_until
         assert alert.is_open == (alert.resolved_at is None)

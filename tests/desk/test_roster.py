@@ -8,7 +8,7 @@ from dawnpost.desk import people, preferences, roster
 from dawnpost.state.people import Person
 from tests.support.desks import A_MEMBER, THE_OWNER
 
-NAMES = ["Sam Okafor", "김서연", "Julia", "Will", "Minho", "Alex", "José"]
+NAMES = ["Sam Okafor", "김서연", "Julia", "Will", "Minho", "Alex", "José", "Ada Kim", "Ben Kim"]
 TEAM = [roster.Member(id=number, names=(name,), zone=ZoneInfo("UTC")) for number, name in enumerate(NAMES, 1)]
 
 
@@ -25,6 +25,9 @@ TEAM = [roster.Member(id=number, names=(name,), zone=ZoneInfo("UTC")) for number
         ("ask <@3>", [3]),
         ("Will it rain? who will go", []),
         ("is Will away", [4]),
+        ("Ada Kim OOO", [8]),
+        ("ben.kim@example.org", [9]),
+        ("ask Kim", [8, 9]),
         ("같은 sample, 민호수", []),
     ],
 )

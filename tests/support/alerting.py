@@ -12,9 +12,9 @@ class Monitor:
     def __init__(self, start_bot, discord, clock):
         self.port, self._start_bot, self._discord, self._clock = Port(), start_bot, discord, clock
 
-    async def start(self, kind="dawnpost", tables="", language="en", **keys):
+    async def start(self, kind="dawnpost", tables="", language="en", hooks="", **keys):
         hook = entry("listener.webhooks", "prom", kind, token=TOKEN, **keys)
-        self._settings = f"{tables}\n[listener]\nport = {self.port.number}\n{hook}", language
+        self._settings = f"{tables}\n[listener]\nport = {self.port.number}\n{hook}{hooks}", language
         return await self.restart()
 
     async def restart(self):

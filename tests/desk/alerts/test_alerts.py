@@ -116,7 +116,7 @@ async def test_flapping_stays_on_one_message_until_it_settles_on_firing(monitor,
     assert "came back 9 times" in message.text
 
     await monitor.send()
-    await monitor.wait(5)
+    await monitor.wait(15)
     assert monitor.messages[1].notified == {OWNER} and len(await monitor.alerts()) == 1
 
 
@@ -216,7 +216,8 @@ async def test_a_watch_fires_counts_and_resolves_on_one_message(monitor, discord
     await discord.click(message, "Make a ticket", user=MEMBER)
     (tmp_path / "up").write_text("up")
     await monitor.wait(10)
-    assert monitor.messages == [message] and "🟢" in message.text
+    [_, recovery] = monitor.messages
+    assert "🟢" in message.text and "Resolved: The check" in recovery.notification and not recovery.notified
     ticket = await tickets.get(monitor.desk, THE_OWNER, 1)
     assert [each.name for each in ticket.checks] == ["up"]
     assert "passes again" in (await ticket_rows.history(monitor.desk.db.read, ticket))[-1].detail["text"]
@@ -245,3 +246,93 @@ async def test_a_watch_of_a_restricted_channel_is_answered_there_and_known_nowhe
 
     await discord.click(message, "Acknowledge", user=OWNER)
     assert [each.status for each in await monitor.alerts(MEMBER)] == ["acknowledged"]
+
+
+async def test_the_end_of_an_outage_is_said_once_and_its_return_pings_at_once(monitor, discord):
+    await monitor.start(notify=[MEMBER])
+    await monitor.send(status="resolved")
+    await monitor.send(severity="critical")
+    await monitor.wait(6)
+    await monitor.send(status="resolved")
+    await monitor.send(status="resolved")
+    await monitor.wait(20)
+    await monitor.send(severity="critical")
+    assert [each.notified for each in monitor.messages] == [{MEMBER}, set(), {MEMBER}] and not discord.dms(OWNER)
+    await monitor.wait(9)
+    assert len(discord.dms(OWNER)) == 1
+
+
+async def test_a_value_that_hovers_at_the_critical_mark_pings_once_for_it(monitor):
+    await monitor.start()
+    for severity in ["warning", "critical"] * 4:
+        await monitor.send(severity=severity)
+        await monitor.wait(1)
+    assert len(monitor.messages) == 2
+
+
+async def test_a_warning_that_turns_critical_at_night_does_not_wait_for_the_next_in_line_to_wake(
+    monitor, discord, clock
+):
+    clock.set("2026-03-09T21:50+09:00")
+    await monitor.start(tables=QUIET, notify=[MEMBER])
+    await monitor.send()
+    await monitor.wait(20)
+    await monitor.send(severity="critical")
+    await monitor.wait(15)
+    assert len(discord.dms(OWNER)) == 1
+
+
+async def test_the_next_in_line_whose_dms_are_closed_is_called_in_the_channel_each_time(monitor, discord):
+    discord.world.closed_dms.add(OWNER)
+    await monitor.start(notify=[MEMBER])
+    for title in ("Disk full", "Replica lag"):
+        await monitor.send(title)
+        await monitor.wait(15)
+        assert monitor.messages[-1].notified == {OWNER}
+        assert f"Not acknowledged: 🔴 {title}" in monitor.messages[-1].notification
+    assert len(monitor.messages) == 4
+
+
+async def test_a_private_alert_for_closed_dms_is_told_of_without_its_words(monitor, discord):
+    discord.world.closed_dms.add(MEMBER)
+    await monitor.start(private=True, user=MEMBER)
+    for title, minutes in [("Secret 1", 1), ("Secret 2", 60), ("Secret 3", 1)]:
+        await monitor.send(title)
+        await monitor.wait(minutes)
+    assert [(each.notified, "Secret" in each.text) for each in monitor.messages] == [({MEMBER}, False)] * 2
+    answer = await discord.click(monitor.messages[0], "All alerts", user=MEMBER)
+    assert answer.ephemeral and "Secret 3" in answer.text
+
+
+async def test_someone_whose_only_second_is_away_gets_the_dm(monitor, discord):
+    await monitor.start(notify=[MEMBER])
+    await discord.slash("away", until="friday")
+    await monitor.send()
+    await monitor.wait(15)
+    assert len(discord.dms(MEMBER)) == 1 and not discord.dms(OWNER)
+
+
+async def test_a_storm_for_many_different_people_pings_them_all_in_ten_messages(monitor, clock):
+    called = [*range(10**17, 10**17 + 14), ROLE]
+    hooks = [
+        entry("listener.webhooks", f"h{each}", "dawnpost", token=f"{TOKEN}{each}", notify=[each]) for each in called
+    ]
+    await monitor.start(hooks="".join(hooks))
+    for number, each in enumerate(called * 2):
+        body = {"alert": {"title": f"Host {number}", "severity": "critical" if number % 2 else "warning"}}
+        await monitor.port.request("POST", f"/webhooks/h{each}", f"{TOKEN}{each}", json=body)
+        clock.advance(seconds=2)
+        await monitor.service.tick()
+    await monitor.restart()
+    await monitor.wait(2)
+    assert len(monitor.messages) <= 10 and len(await monitor.alerts()) == 30
+    pinged = "".join(each.notification for each in monitor.messages)
+    assert all(f"{each}>" in pinged for each in called) and ROLE in monitor.messages[-1].notified
+
+
+async def test_a_slow_storm_shares_a_message_too(monitor, clock):
+    await monitor.start(escalate_minutes=0)
+    for number in range(20):
+        await monitor.send(f"Host {number}")
+        clock.advance(seconds=20)
+    assert len(monitor.messages) == 16 and "5 alerts" in monitor.messages[-1].text

@@ -7,9 +7,11 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
+from dawnpost.desk.alerts import alerts
 from tests.standins.discord import MEMBER, OWNER
 from tests.support.alerting import TOKEN
 from tests.support.callers import Port
+from tests.support.desks import THE_OWNER
 
 ALERTMANAGER = shutil.which("prometheus-alertmanager")
 
@@ -51,7 +53,7 @@ async def test_a_real_alertmanager_fires_and_resolves(monitor, discord, tmp_path
 
 async def test_a_thousand_of_grafanas_in_one_body_are_one_message(monitor):
     await monitor.start("alertmanager")
-    alerts = [
+    sent = [
         {
             "status": "firing",
             "labels": {"alertname": "Load", "zone": str(n)},
@@ -60,11 +62,11 @@ async def test_a_thousand_of_grafanas_in_one_body_are_one_message(monitor):
         }
         for n in range(1000)
     ]
-    assert (await monitor.post({"alerts": alerts, "truncatedAlerts": 7, "orgId": 1})).status_code == 200
+    assert (await monitor.post({"alerts": sent, "truncatedAlerts": 7, "orgId": 1})).status_code == 200
     [message] = monitor.messages
-    assert "1001 alerts" in message.text and "left out 7 more" in message.text
+    assert "1001 alerts" in message.text and "left out 7 more" in message.text and "Load (999)" in message.text
 
-    await monitor.post({"alerts": [each | {"status": "resolved"} for each in alerts]})
+    await monitor.post({"alerts": [each | {"status": "resolved"} for each in sent]})
     assert "1001 resolved" in message.text
     assert (await monitor.post({"alert": {}})).status_code == 400
 
@@ -112,5 +114,8 @@ async def test_a_heartbeat_counts_only_the_silence_that_the_desk_could_hear(moni
     await monitor.wait(6, step=2)
     [message] = monitor.messages
     assert "prom has gone silent" in message.text and "07:38" in message.text and message.notified == {OWNER}
+    await alerts.resolve(monitor.desk, THE_OWNER, 1)
+    await monitor.wait(12, step=2)
+    assert monitor.messages[1].notified == {OWNER}
     await call()
     assert "🟢" in message.text
