@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from codecs import BOM_UTF8
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import reduce
@@ -16,7 +16,7 @@ from dawnpost import settings as loader
 from dawnpost import settings_file
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.settings import Settings
-from dawnpost.core.settings.edits import OWN_VARIABLE, Edit, Table, applied, variables_in
+from dawnpost.core.settings.edits import OWN_VARIABLE, Edit, Table, applied, entries_in, name_of, variables_in
 from dawnpost.desk.desk import Written
 from dawnpost.state.disk import explained, replacing
 
@@ -47,45 +47,33 @@ class SettingsWriter:
     def check(self, edits: Sequence[Edit], secrets: Mapping[str, str]) -> Settings:
         return self._validated(reduce(applied, edits, self.tables()), secrets)
 
-    def write(self, edits: Sequence[Edit], secrets: Mapping[str, str], now: datetime) -> Written:
+    def write(self, edits: Sequence[Edit], secrets: Mapping[str, str], now: datetime, version: str = "") -> Written:
         from dawnpost.core.settings import toml_text  # noqa: PLC0415 (a parser)
-
-        def lines() -> str:
-            added = "".join(f"\n# .env: {name}=…" for name in secrets)
-            return "\n".join(map(toml_text.lines_of, edits)).strip() + added
 
         old = settings_file.read_bytes(self._path)
         text = settings_file.as_toml_text(old)
         wanted = reduce(applied, edits, settings_file.parse_toml(text, self._path))
-        settings = self._validated(wanted, secrets)
+        earlier = settings_file.as_toml_text(settings_file.read_bytes(self._versions / version)) if version else ""
         try:
-            text = toml_text.edited(text, edits)
-            faithful = _filled(settings_file.parse_toml(text, self._path)) == _filled(wanted)
+            text = toml_text.edited(text, edits, earlier)
+            tables = settings_file.parse_toml(text, self._path)
         except (ValueError, BadInput):
-            faithful = False
-        if not faithful:
-            raise Refused("configure.odd_layout", lines=lines())
-        return self._commit(old, _in_style_of(old, text), settings, secrets, now, lines)
+            raise Refused("configure.odd_layout") from None
+        if _contents(tables) != _contents(wanted):
+            raise Refused("configure.odd_layout")
+        return self._commit(old, _in_style_of(old, text), self._validated(tables, secrets), secrets, now)
 
     def put_back(self, version: str, digest: str, now: datetime) -> Written | None:
         old = settings_file.read_bytes(self._path)
         if sha256(old).hexdigest() != digest:
             return None
         settings = self._validated(self.tables(version), {})
-        return self._commit(old, (self._versions / version).read_bytes(), settings, {}, now, lambda: "")
+        return self._commit(old, (self._versions / version).read_bytes(), settings, {}, now)
 
     def _validated(self, tables: Table, secrets: Mapping[str, str]) -> Settings:
         return loader.from_tables(self._path, tables, self.variables() | dict(secrets), self._environ)
 
-    def _commit(
-        self,
-        old: bytes,
-        new: bytes,
-        settings: Settings,
-        secrets: Mapping[str, str],
-        now: datetime,
-        lines: Callable[[], str],
-    ) -> Written:
+    def _commit(self, old: bytes, new: bytes, settings: Settings, secrets: Mapping[str, str], now: datetime) -> Written:
         if len(new) > settings_file.SIZE_LIMIT:
             raise Refused("configure.too_large")
         version = f"{now.astimezone(settings.zone):%Y-%m-%d-%H%M%S}-{sha256(old).hexdigest()[:8]}.toml"
@@ -98,7 +86,7 @@ class SettingsWriter:
                 _replace(self._path, old, new)
             except OSError as error:
                 if error.errno in _READ_ONLY:
-                    raise Refused("configure.read_only", lines=lines()) from None
+                    raise Refused("configure.read_only") from None
                 raise
         return Written(settings, version, sha256(new).hexdigest())
 
@@ -127,8 +115,13 @@ class SettingsWriter:
         _replace(self._env, old, new)
 
 
-def _filled(tables: Table) -> Table:
-    return {key: value for key, value in tables.items() if value not in ([], {})}
+def _contents(tables: Table) -> Table:
+    """What the tables hold, whatever the order of their entries: one that comes back takes its old place."""
+    return {
+        key: sorted(entries_in(tables, key), key=name_of) or value
+        for key, value in tables.items()
+        if value not in ([], {})
+    }
 
 
 def _in_style_of(old: bytes, text: str) -> bytes:

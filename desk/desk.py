@@ -48,7 +48,8 @@ class SettingsFile(Protocol):
     def check(self, edits: Sequence[Edit], secrets: Mapping[str, str]) -> Settings:
         """The settings that the edits would give, with `secrets` as new variables."""
 
-    def write(self, edits: Sequence[Edit], secrets: Mapping[str, str], now: datetime) -> Written: ...
+    def write(self, edits: Sequence[Edit], secrets: Mapping[str, str], now: datetime, version: str = "") -> Written:
+        """Makes the edits. An entry that they bring back from a kept `version` gets its comments from there."""
 
     def put_back(self, version: str, digest: str, now: datetime) -> Written | None:
         """Returns to a kept version, or gives None if the file no longer has that digest."""

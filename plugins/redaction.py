@@ -13,6 +13,10 @@ Fact = TypeVar("Fact", Event, Finding, Deadline, Tile)
 
 _CREDENTIAL = re.compile(r"(?i)(?:^|[&;])[^=&;]*(?:token|key|secret|auth|sig|pass|private)[^=&;]*=([^&;]{8,})")
 _RANDOM = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-z]{20,}")
+_UNNAMED_KEY = re.compile(
+    r"=[0-9a-f]{32,}(?:&|$)|/(?=[\w-]{20})(?=[\w-]*[A-Z])(?=[\w-]*\d)[^\W_]*(?:[_-][^\W_]*){1,2}(?:[/.?]|$)", re.ASCII
+)
+"""A long hexadecimal value under any name, or a part of the path that looks like Base64."""
 
 
 def _path_tokens(path: str) -> list[str]:
@@ -44,7 +48,7 @@ def secrets_in(url: str) -> set[str]:
 def holds_key(url: str) -> bool:
     """Whether an address seems to let its holder in. One that cannot be read might."""
     try:
-        return "@" in urlsplit(url).netloc or bool(secrets_in(url))
+        return "@" in urlsplit(url).netloc or bool(secrets_in(url) or _UNNAMED_KEY.search(url))
     except ValueError:
         return True
 

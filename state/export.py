@@ -14,6 +14,8 @@ _TABLES = """SELECT name FROM sqlite_master WHERE type = 'table'
     AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '*search*' AND name != 'status_counts' ORDER BY name"""
 _RAW = {("artifact_copies", "bytes")}
 """The BLOBs that hold a file and not JSON."""
+_WITH_SECRETS = {("added_sources", "keys"), ("settings_changes", "edits")}
+"""They may hold the secrets of a source that is no longer read, which the desk would not know to mask."""
 
 
 def pieces(path: Path) -> Iterator[str]:
@@ -38,5 +40,12 @@ def _plain(table: str, column: str, value: object) -> object:
     """A value whose JSON is damaged stays bytes, which come out in base64 as a file does."""
     if isinstance(value, bytes) and (table, column) not in _RAW:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.json.decode(value)
+            decoded = msgspec.json.decode(value)
+            return _masked(decoded) if (table, column) in _WITH_SECRETS else decoded
     return value
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: "***" if key in ("url", "token", "password") else _masked(each) for key, each in value.items()}
+    return [_masked(each) for each in value] if isinstance(value, list) else value

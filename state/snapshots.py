@@ -138,6 +138,21 @@ async def make_private(sql: Sql, name: str, user: int) -> None:
     await sql.rows(f"UPDATE candidates SET audience = ?2 WHERE id IN ({own})", name, user)
 
 
+async def make_shared(sql: Sql, name: str, user: int) -> None:
+    """Gives the desk the candidates that a private source lists now, so that they are not found a second time.
+
+    One that the user follows or has made a ticket of stays theirs, and so does one that the desk has already.
+    """
+    query = """SELECT id FROM candidates JOIN sightings ON candidate = id AND sightings.source = ?1 AND listed
+        WHERE candidates.source = ?1 AND audience = ?2 AND ticket IS NULL AND status IN ('candidate', 'dismissed')
+        AND NOT EXISTS (SELECT 1 FROM sightings WHERE candidate = id AND source != ?1)
+        AND NOT EXISTS (SELECT 1 FROM candidate_aliases AS own JOIN candidate_aliases AS other USING (alias)
+            WHERE own.candidate = id AND other.audience = 0)"""
+    ids = await sql.rows(query, name, user)
+    await sql.many("UPDATE candidate_aliases SET audience = 0 WHERE candidate = ?", map(tuple, ids))
+    await sql.many("UPDATE candidates SET audience = 0 WHERE id = ?", map(tuple, ids))
+
+
 async def tasks(sql: Sql, viewer: int, sources: list[str]) -> list[Sourced[Task]]:
     return await _facts(sql, Task, viewer, sources, "ORDER BY rowid")
 

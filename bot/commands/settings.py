@@ -84,6 +84,11 @@ async def edit(call: Call) -> Form:
     return await _ask(call, await _named(call), call.number(2, 0))
 
 
+@routes.action("settings.rename")
+async def rename(call: Call) -> Form:
+    return await _ask(call, drafts.renaming(await _named(call)))
+
+
 @routes.action("settings.form")
 async def go_on(call: Call) -> Form:
     draft = drafts.kept(call.desk, call.actor, call.text(0))

@@ -14,6 +14,9 @@ Table = dict[str, Any]
 GENERAL = "desk"
 """The family of the keys that belong to no list. Its one table has dotted keys, such as `discord.owners`."""
 
+WEBHOOKS = "webhooks"
+"""The one family that lies inside another table: `[[listener.webhooks]]`."""
+
 OWN_VARIABLE = r"DAWNPOST_\w+_[0-9A-F]{8}"
 """The name that a secret gets in `.env` when it is typed into a form."""
 
@@ -67,8 +70,18 @@ class Edit(Struct, frozen=True, omit_defaults=True):
         before, after = self.before or {}, self.after or {}
         return [key for key in after | before if before.get(key) != after.get(key)]
 
+    @property
+    def alters(self) -> bool:
+        """Whether it neither adds nor removes its entry."""
+        return self.before is not None and self.after is not None
+
+    @property
+    def new_name(self) -> str:
+        """Its entry's name once it is made."""
+        return name_of(self.after or {}) if self.alters and "name" in self.keys else self.name
+
     def reversed(self) -> "Edit":
-        return replace(self, before=self.after, after=self.before)
+        return replace(self, name=self.new_name, before=self.after, after=self.before)
 
     def onto(self, present: Table | None) -> Table | None:
         """The entry as it is now, with this edit made. Refused if someone has since changed what the edit changes."""
@@ -87,8 +100,20 @@ def name_of(entry: Mapping[str, Any]) -> str:
     return str(entry.get("name", entry.get("id", "")))
 
 
+def holder_of(tables: Table, family: str) -> Table:
+    """The table that has a family's list."""
+    holder = tables.get("listener") if family == WEBHOOKS else tables
+    return holder if isinstance(holder, dict) else {}
+
+
+def holding(tables: Table, family: str, entries: list[Table]) -> Table:
+    """The tables with these as a family's entries."""
+    holder = holder_of(tables, family) | {family: entries}
+    return tables | {"listener": holder} if family == WEBHOOKS else holder
+
+
 def entries_in(tables: Table, family: str) -> list[Table]:
-    listed = tables.get(family)
+    listed = holder_of(tables, family).get(family)
     return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
 
 
@@ -106,7 +131,7 @@ def applied(tables: Table, edit: Edit) -> Table:
     after = edit.onto(present)
     if edit.family != GENERAL:
         entries = [after if each is present else each for each in entries_in(tables, edit.family)]
-        return tables | {edit.family: list(filter(None, entries if present else [*entries, after]))}
+        return holding(tables, edit.family, list(filter(None, entries if present else [*entries, after])))
     result = dict(tables)
     for dotted in edit.keys:
         group, _, key = dotted.rpartition(".")

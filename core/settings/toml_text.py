@@ -12,7 +12,7 @@ from typing import Any
 
 import tomlkit
 
-from dawnpost.core.settings.edits import GENERAL, Edit, Table, entry_in, name_of
+from dawnpost.core.settings.edits import GENERAL, Edit, Table, entries_in, entry_in, holder_of, holding, name_of
 
 
 @dataclass
@@ -30,18 +30,19 @@ class _Block:
         return re.sub(r"[\s\"']", "", found[1]) if found else ""
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    blocks = list(_blocks(text if text.endswith("\n") or not text else text + "\n"))
+def edited(text: str, edits: Iterable[Edit], earlier: str = "") -> str:
+    """The text with the edits made. An entry that comes back from the `earlier` text comes as it stood there."""
+    blocks, were = (list(_blocks(each if each.endswith("\n") or not each else each + "\n")) for each in (text, earlier))
     for edit in edits:
         if edit.family == GENERAL:
             for dotted in edit.keys:
                 _set_general(blocks, dotted, (edit.after or {}).get(dotted))
-        elif edit.family in blocks[0].tables:
-            _edit_inline(blocks[0], edit)
-        elif edit.before is None:
-            _add(blocks, edit.family, lines_of(edit))
-        else:
+        elif edit.before is not None or edit.family in blocks[0].tables:
             _edit_entry(blocks, edit)
+        elif was := next((at for at, each in enumerate(were) if entry_in(each.tables, edit.family, edit.name)), 0):
+            _bring_back(blocks, edit.family, were[was - 1], were[was])
+        else:
+            _add(blocks, edit.family, lines_of(edit))
     return "".join(block.body + block.tail for block in blocks)
 
 
@@ -50,7 +51,7 @@ def lines_of(edit: Edit) -> str:
     after = edit.after or {}
     changed = {key: after[key] for key in after if key in edit.keys or key in ("name", "id")}
     if edit.family != GENERAL:
-        return tomlkit.dumps({edit.family: [changed]}) if after else ""
+        return tomlkit.dumps(holding({}, edit.family, [changed])) if changed else ""
     nested: Table = {}
     for dotted in sorted(changed, key=lambda each: "." in each):
         group, _, key = dotted.rpartition(".")
@@ -97,33 +98,55 @@ def _add(blocks: list[_Block], family: str, body: str) -> None:
     blocks.insert(at + 1, _Block(body, tomllib.loads(body), moved))
 
 
+def _bring_back(blocks: list[_Block], family: str, was_above: _Block, removed: _Block) -> None:
+    """Puts a removed table under the comment that it had, if that still follows the same table."""
+    heading = was_above.tail
+
+    def named(block: _Block) -> tuple[str, list[str]]:
+        return block.header, [name_of(each) for each in entries_in(block.tables, block.header)]
+
+    for at, above in enumerate(blocks):
+        if named(above) == named(was_above) and above.tail.startswith(heading):
+            below = above.tail[len(heading) :]
+            gap = "" if below.startswith("\n") or not (below or blocks[at + 1 :]) else "\n"
+            above.tail = heading
+            blocks.insert(at + 1, _Block(removed.body, removed.tables, gap + below))
+            return
+    _add(blocks, family, removed.body)
+
+
 def _edit_entry(blocks: list[_Block], edit: Edit) -> None:
-    block = next(each for each in blocks if entry_in(each.tables, edit.family, edit.name))
-    if edit.after is None:
+    """Edits a `[[jobs]]` table, or a list that is written as `jobs = [{…}, {…}]`."""
+    block = next((each for each in blocks if entry_in(each.tables, edit.family, edit.name)), blocks[0])
+    if edit.after is None and block.header == edit.family:
         at = blocks.index(block)
         above = blocks[at - 1]
-        above.tail += block.tail.lstrip("\n") if above.tail.endswith("\n") else block.tail
+        # A comment that stood above it keeps its distance from the next table, which it is not about.
+        above.tail += block.tail.lstrip("\n") if re.search(r"(?:^|\n)\n\Z", above.tail) else block.tail
         del blocks[at]
         return
     document: Any = tomlkit.parse(block.body)
-    for key in edit.keys:
-        _set(document[edit.family][0], key, edit.after.get(key))
-    _rewrite(block, document)
-
-
-def _edit_inline(top: _Block, edit: Edit) -> None:
-    """Edits a list that is written as `jobs = [{…}, {…}]`."""
-    document: Any = tomlkit.parse(top.body)
-    entries = document[edit.family]
+    entries = holder_of(document, edit.family)[edit.family]
     at = next((at for at, each in enumerate(entries) if name_of(each.unwrap()) == edit.name), len(entries))
     if edit.after is None:
         del entries[at]
     else:
         if at == len(entries):
+            entries = _open_ended(document, edit.family)
             entries.append(tomlkit.inline_table())
         for key in edit.keys:
             _set(entries[at], key, edit.after.get(key))
-    _rewrite(top, document)
+    _rewrite(block, document)
+
+
+def _open_ended(table: MutableMapping[str, Any], key: str) -> Any:
+    """A list that can be added to. tomlkit forgets the comma after a last item that has comments under it."""
+    text, held = table[key].as_string(), {"list": table[key].unwrap()}
+    for end in (each.start() for each in re.finditer(r"(?<![\s,\[])\s*#", text)):
+        if _reads_as(f"list = {text[:end]}]", held):
+            table[key] = tomlkit.array(f"{text[:end]},{text[end:]}")
+            break
+    return table[key]
 
 
 def _set_general(blocks: list[_Block], dotted: str, value: object) -> None:
@@ -132,6 +155,9 @@ def _set_general(blocks: list[_Block], dotted: str, value: object) -> None:
     if (block := next(holders, None)) is None:
         _add(blocks, group, tomlkit.dumps({group: {key: value}}))
         return
+    if not block.body:  # The file's opening comment stays at its top.
+        opening, gap, rest = block.tail.rpartition("\n\n")
+        block.body, block.tail = opening + gap + tomlkit.dumps({key: value}), "\n" + rest
     document: Any = tomlkit.parse(block.body)
     _set(document[group] if group else document, key, value)
     _rewrite(block, document)
@@ -141,7 +167,8 @@ def _set(table: MutableMapping[str, Any], key: str, value: object) -> None:
     """Sets or removes a key. A list is changed item by item, which keeps the comments inside it."""
     if value is None:
         table.pop(key, None)
-    elif isinstance(value, list) and isinstance(items := table.get(key), list):
+    elif isinstance(value, list) and isinstance(table.get(key), list):
+        items = _open_ended(table, key)
         for at in reversed(range(len(items))):
             if items[at] not in value:
                 del items[at]

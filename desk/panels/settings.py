@@ -7,7 +7,7 @@ from markupsafe import Markup
 from dawnpost.core import markup
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
-from dawnpost.core.settings.edits import GENERAL, Table, entries_in, name_of
+from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table, entries_in, name_of
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
@@ -18,7 +18,7 @@ from dawnpost.desk.settings.entries import Found
 from dawnpost.plugins.third_party.catalog import origins
 from dawnpost.templates.texts import Texts
 
-FAMILIES = ("jobs", "sources", "checks", "ticket_templates", "people", GENERAL)
+FAMILIES = ("jobs", "sources", "checks", "ticket_templates", "people", GENERAL, WEBHOOKS)
 PAGE_SIZE = 6
 
 _USUAL_FIRST = ("briefing", "reminder", "calendar", "feed", "page", "http")
@@ -36,7 +36,8 @@ def home(desk: Desk, actor: Actor) -> Document:
         Button(t.plain("configure.one.watch"), "settings.add", (forms.WATCH,)),
         Button(t.plain("configure.family.host"), "settings.host"),
     ]
-    return Document(t("configure.title"), [controls(lists[:2], lists[2:4], lists[4:], tools, more)])
+    hooks = lists[6:] if desk.settings.listener and desk.settings.listener.webhooks else []
+    return Document(t("configure.title"), [controls(lists[:2], lists[2:4], [*lists[4:6], *hooks], tools, more)])
 
 
 def to_list(t: Texts, family: str, label: str = "configure.do.back") -> Button:
@@ -73,7 +74,7 @@ async def listing(desk: Desk, actor: Actor, family: str, page_number: int = 0) -
         kinds.sort(key=lambda each: (*_USUAL_FIRST, each).index(each))
         offered = tuple(Choice(wording.kind_name(t, family, each), each) for each in kinds)
         menus.append(Menu(t.plain("configure.do.add_kind"), "settings.add", (family,), offered))
-    else:
+    elif family != WEBHOOKS:
         label = t.plain("configure.do.add_names" if family == "people" else "configure.do.add")
         buttons.append(Button(label, "settings.add", (family,), "primary"))
     if family == "people":
@@ -110,12 +111,14 @@ async def entry(desk: Desk, actor: Actor, draft: Draft, tried: list[Section] | N
     reader = await job_times.reader_of(desk, actor, draft.table)
     rows = wording.values(reader, family, draft.table)
     if forms.file_keys(desk, family, draft.table):
-        rows.append(Row(t("configure.in_file"), quiet=True))
+        rows.append(Row(t("configure.webhook_in_file" if family == WEBHOOKS else "configure.in_file"), quiet=True))
     buttons = [navigation.edit(t, *own)]
     if family in ("sources", "checks"):
         buttons.append(Button(t.plain("configure.do.try"), "settings.try", own))
     if family == "jobs" and draft.table.get("enabled") is not False:
         buttons.append(Button(t.plain("jobs.do.run"), "job.run", (draft.name,)))
+    if drafts.may_rename(draft):
+        buttons.append(Button(t.plain("configure.do.rename"), "settings.rename", own))
     if drafts.may_remove(desk, draft):
         buttons.append(Button(t.plain("configure.do.remove"), "settings.remove", own, "danger"))
     title, kind = wording.title(t, *own, draft.table), draft.kind and wording.kind_name(t, family, draft.kind)

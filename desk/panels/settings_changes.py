@@ -55,6 +55,8 @@ async def _outlook(desk: Desk, actor: Actor, draft: Draft, missing: list[Spec]) 
             raise
         # The remedy may be in another of its forms, which a refusal would not lead to.
         return _Outlook(so_far, closing=[Section(None, [Row(Markup("⚠ {}").format(t.phrase(bad.phrase)))])])
+    if draft.renames:
+        return _Outlook(edits, is_ready=bool(edits[0].keys))
     trial = await trials.run(would_be, edits[0], draft.name) if edits[0].family in ("sources", "checks") else Trial()
     is_barred = trial.why_not is not None and trial.why_not.key == "web.not_public"
     closing = [_next_runs(would_be, each) for each in edits if each.family == "jobs"]
@@ -90,7 +92,7 @@ async def preview(desk: Desk, actor: Actor, key: str, draft: Draft) -> Document:
 
 async def _differences(desk: Desk, actor: Actor, edits: Sequence[Edit]) -> list[Row]:
     rows = []
-    for edit in edits:
+    for edit in edits[:1] if edits[0].alters else edits:  # The others only follow from it, and may be private.
         is_job = edit.family in ("jobs", forms.WATCH)
         reader = await job_times.reader_of(desk, actor, edit.after or edit.before or {}) if is_job else desk
         rows += wording.difference(reader, edit)
@@ -106,7 +108,7 @@ def _next_runs(would_be: Desk, edit: Edit) -> Section:
 
 
 def _list_of(edits: Sequence[Edit]) -> str:
-    edit = edits[-1]
+    edit = edits[0] if edits[0].alters else edits[-1]
     if edit.family == GENERAL and edit.name == "access":
         return "people"
     return "jobs" if edit.family == forms.WATCH else edit.family
@@ -157,7 +159,7 @@ def _selectors(t: Texts, trial: Trial, key: str) -> list[Control]:
 
 
 def _is_batch(edits: Sequence[Edit]) -> bool:
-    return len(edits) > 1 and edits[0].family == "sources"
+    return len(edits) > 1 and edits[0].family == "sources" and not edits[0].alters
 
 
 def _summary(t: Texts, change: Change) -> Markup:
@@ -191,7 +193,7 @@ async def history(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         return await history(desk, actor)
     rows = []
     for change in fetched[:PAGE_SIZE]:
-        is_edit = change.edits[0].before is not None and change.edits[0].after is not None
+        is_edit = change.edits[0].alters
         moved = [row.text for row in await _differences(desk, actor, change.edits) if row.text] if is_edit else []
         note = t("configure.record", at=change.at, author=change.author, undoes=change.undoes, undone=change.undone)
         rows.append(Row(Markup("\n").join([_summary(t, change), *moved[:3]]), tuple(_undo(t, change)), note=note))

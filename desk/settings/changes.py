@@ -1,6 +1,7 @@
 """Saves a change of the settings: validated, recorded with who made it, taken up at once, and open to Undo."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,18 @@ from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings import Job, Settings
-from dawnpost.core.settings.edits import Edit, Table, entry_in, unescaped, variables_in
+from dawnpost.core.settings.edits import (
+    GENERAL,
+    OWN_VARIABLE,
+    WEBHOOKS,
+    Edit,
+    Table,
+    entries_in,
+    entry_in,
+    name_of,
+    unescaped,
+    variables_in,
+)
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk, Written
@@ -21,7 +33,7 @@ from dawnpost.desk.sources import added_sources, sources
 from dawnpost.desk.tickets import checks
 from dawnpost.desk.today import briefing
 from dawnpost.plugins.redaction import holds_key
-from dawnpost.state import candidates, runs, settings_changes
+from dawnpost.state import candidates, runs, settings_changes, snapshots
 from dawnpost.state.settings_changes import Change
 
 MASK = "•••"
@@ -31,6 +43,8 @@ def is_secret(spec: Spec | None, kind: str, value: object) -> bool:
     """Whether a value belongs in `.env`. A feed's or a page's address does only when it seems to hold a key."""
     if spec is None or not (spec.secret or spec.address):
         return False
+    if any(re.fullmatch(OWN_VARIABLE, name) for name in variables_in(value)):
+        return True
     by_its_look = spec.address and (kind in ("feed", "page") or not spec.secret)
     return holds_key(str(value)) if by_its_look else True
 
@@ -67,7 +81,8 @@ def job_after(would_be: Desk, edit: Edit) -> Job:
     """The job that a checked edit leaves."""
     if edit.stored:
         return jobs.read(would_be, edit.name or (edit.after or {})["kind"], edit.after or {})
-    written = next((each for each in would_be.settings.jobs if each.name in (edit.name, unescaped(edit.name))), None)
+    names = edit.new_name, unescaped(edit.new_name)
+    written = next((each for each in would_be.settings.jobs if each.name in names), None)
     return written or jobs.read(would_be, edit.name, edit.after or {})
 
 
@@ -93,9 +108,30 @@ async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Seq
 async def save(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mapping[str, str] | None = None) -> Change:
     """Makes edits that are all of the file, or all of the database. `secrets` are new variables for `.env`."""
     edits = [_guarded(desk, each) for each in edits]
-    await check(desk, actor, edits, secrets or {})
-
+    would_be = await check(desk, actor, edits, secrets or {})
+    edits += [] if edits[0].stored else await _consequences(desk, would_be, edits[0])
     return await _commit(desk, actor, edits, lambda: desk.file.write(edits, secrets or {}, desk.now()))
+
+
+async def _consequences(desk: Desk, would_be: Desk, edit: Edit) -> list[Edit]:
+    """The edits that keep other entries meaning what they meant."""
+    tables, first = await asyncio.to_thread(desk.file.tables), desk.settings.discord.owners[:1]
+    general = entry_in(tables, GENERAL, "") or {}
+    if edit.family == "sources" and edit.new_name != edit.name == general.get("alerts.calendar"):
+        return [Edit(GENERAL, "alerts", general, general | {"alerts.calendar": edit.new_name})]
+    if edit.family != GENERAL or first in ((), would_be.settings.discord.owners[:1]):
+        return []
+    # What is the first owner's by default must not pass to the next one.
+    owned = {each.name for each in desk.settings.sources if each.owner}
+    theirs = [
+        *(("sources", "owner", each) for each in entries_in(tables, "sources") if unescaped(name_of(each)) in owned),
+        *((WEBHOOKS, "user", each) for each in entries_in(tables, WEBHOOKS) if each.get("private")),
+    ]
+    return [
+        Edit(family, name_of(table), table, table | {key: first[0]})
+        for family, key, table in theirs
+        if key not in table
+    ]
 
 
 async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
@@ -105,11 +141,11 @@ async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
         raise Refused("configure.version_gone")
     if change.undone:
         raise Refused("configure.already_undone")
-    edits = [each.reversed() for each in reversed(change.edits)]
+    edits = [each.reversed() for each in change.edits]
     if change.version:
         people.require_owner(actor)
         earlier = await asyncio.to_thread(desk.file.tables, change.version)
-        edits = [_unmasked(each, entry_in(earlier, each.family, each.name)) for each in edits]
+        edits = [_unmasked(each, entry_in(earlier, each.family, each.new_name)) for each in edits]
     for table in (each.before or each.after or {} for each in edits if each.stored):
         if table.get("added_by", table.get("author")) != actor.id:
             people.require_owner(actor)
@@ -117,7 +153,7 @@ async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
 
     def put_back() -> Written:
         now = desk.now()
-        return desk.file.put_back(change.version, change.digest, now) or desk.file.write(edits, {}, now)
+        return desk.file.put_back(change.version, change.digest, now) or desk.file.write(edits, {}, now, change.version)
 
     return await _commit(desk, actor, edits, put_back, change)
 
@@ -146,10 +182,10 @@ async def _commit(
     write: Callable[[], Written],
     undone: Change | None = None,
 ) -> Change:
-    common, touched = desk.common, {each.name for each in edits if each.family == "jobs"}
-    hidden = await _private(common, edits)
-    before = [job for job in await jobs.listed(common, None) if job.name in touched]
-    told = {job.name: briefing.recipient_of(common, job) for job in before if job.kind == "briefing"}
+    common = desk.common
+    hidden = await _private(common, edits[0])
+    briefings = (job for job in await jobs.listed(common, None) if job.kind == "briefing")
+    told = {job.name: briefing.recipient_of(common, job) for job in briefings}
     change = Change(at=desk.now(), author=actor.id, audience=actor.id, edits=[], undoes=undone.id if undone else None)
     async with desk.db.transaction() as sql:  # Its lock also keeps two processes from writing the file at once.
         if edits[0].stored:
@@ -157,10 +193,10 @@ async def _commit(
             change = replace(change, edits=[await entries.write_stored(desk, sql, actor, each) for each in edits])
         else:
             for edit in edits:
-                if edit.family == "sources" and edit.before is None:
-                    await added_sources.free_name(desk, sql, unescaped(edit.name))
-            written = await asyncio.to_thread(write)
-            hidden = hidden or await _private(desk.imagining(written.settings), edits)
+                if edit.family == "sources" and (edit.before is None or edit.new_name != edit.name):
+                    await added_sources.free_name(desk, sql, unescaped(edit.new_name))
+            written = await _written(desk, edits, write)
+            hidden = hidden or await _private(desk.imagining(written.settings), edits[0].reversed())
             change = replace(
                 change,
                 audience=actor.id if hidden else DESK,
@@ -168,37 +204,66 @@ async def _commit(
                 version=written.version,
                 digest=written.digest,
             )
+        if _shares(edits[0]):
+            await snapshots.make_shared(sql, unescaped(edits[0].name), actor.id)
         change = await settings_changes.add(sql, change)
     if written:
         desk.reconfigure(keeping_what_is_fixed(common.settings, written.settings)[0])
-        await renames.follow(common, renamed=False)
+        await renames.follow(common, renamed=edits[0].new_name != edits[0].name)
     await added_sources.load(desk)
-    await _start_jobs(common, {each.name for each in change.edits if each.family == "jobs"}, told)
+    await _start_jobs(common, {each.new_name for each in change.edits if each.family == "jobs"}, told)
     return change
 
 
-async def _private(desk: Desk, edits: Sequence[Edit]) -> bool:
-    """Whether the edits are about something that not the whole desk may know of."""
-    private = {("sources", each.name) for each in desk.settings.sources if each.audience != DESK}
-    private |= {("jobs", name) for name in await jobs.hidden_from(desk, DESK)}
-    private |= {("jobs", each.name) for each in desk.settings.jobs if each.user}
-    return any((each.family, unescaped(each.name)) in private for each in edits)
+def _shares(edit: Edit) -> bool:
+    """Whether it gives the whole desk a source that was private."""
+    return edit.family == "sources" and edit.alters and "private_to" in set(edit.keys).difference(edit.after or {})
+
+
+async def _written(desk: Desk, edits: Sequence[Edit], write: Callable[[], Written]) -> Written:
+    """Writes the file. Where that cannot be done, the refusal says what to do by hand, and shows no secret."""
+    try:
+        return await asyncio.to_thread(write)
+    except Refused as refused:
+        if refused.phrase.key not in ("configure.read_only", "configure.odd_layout"):
+            raise
+        from dawnpost.core.settings import toml_text  # noqa: PLC0415 (a parser)
+
+        shown = [_for_the_record(desk, each) for each in (edits[:1] if edits[0].alters else edits)]
+        first, lines = edits[0], "\n".join(map(toml_text.lines_of, shown)).strip()
+        raise Refused(
+            "configure.by_hand",
+            why=refused.phrase,
+            lines=lines,
+            alters=first.alters and first.family != GENERAL,
+            names=[each.name for each in edits if each.after is None],
+            dropped=[key for key in first.keys if first.alters and key not in (first.after or {})],
+            variables=sorted(name for name in variables_in(lines) if re.fullmatch(OWN_VARIABLE, name)),
+        ) from None
+
+
+async def _private(desk: Desk, edit: Edit) -> bool:
+    """Whether an edit is about something that not the whole desk may know of."""
+    return unescaped(edit.name) in await entries.hidden_from(desk, DESK, edit.family)
 
 
 async def _start_jobs(desk: Desk, names: set[str], told: Mapping[str, str]) -> None:
-    """Counts a new schedule from now, and carries what a briefing has told over to where it now goes."""
-    for job in (each for each in await jobs.listed(desk, None) if each.name in names):
+    """Counts a new schedule from now, and carries what each briefing has told over to where it now goes.
+
+    Moving the first briefing also changes the name under which the others are tracked.
+    """
+    for job in (each for each in await jobs.listed(desk, None) if each.name in names or each.name in told):
         async with desk.db.transaction() as sql:
-            state = await jobs.present_state(desk, job, (await runs.job_states(sql)).get(job.name))
-            await runs.save_job_state(sql, state)
+            if job.name in names:
+                state = await jobs.present_state(desk, job, (await runs.job_states(sql)).get(job.name))
+                await runs.save_job_state(sql, state)
             if job.name in told and (recipient := briefing.recipient_of(desk, job)) != told[job.name]:
                 await candidates.hand_over(sql, told[job.name], recipient)
 
 
 def _for_the_record(desk: Desk, edit: Edit) -> Edit:
     """The edit without the secrets that the file held in plain text, and without the keys that it leaves alone."""
-    whole = edit.before is None or edit.after is None
-    wanted = {*edit.keys, "kind", *forms.SCHEDULE}
+    wanted = {*edit.keys, "kind", "name", "id", "names", "text", "title", "prompt", "timezone", "user", *forms.SCHEDULE}
 
     def masked(table: Table | None) -> Table | None:
         if table is None:
@@ -206,9 +271,10 @@ def _for_the_record(desk: Desk, edit: Edit) -> Edit:
         specs, kind = forms.all_specs(desk, edit.family, table), table.get("kind", "")
 
         def shown(key: str, value: Any) -> Any:
-            return MASK if is_secret(specs.get(key), kind, value) and not variables_in(value) else value
+            is_named = re.fullmatch(r"\$\{\w+\}", str(value))
+            return MASK if is_secret(specs.get(key), kind, value) and not is_named else value
 
-        return {key: shown(key, value) for key, value in table.items() if whole or key in wanted}
+        return {key: shown(key, value) for key, value in table.items() if key in wanted or not edit.alters}
 
     return replace(edit, before=masked(edit.before), after=masked(edit.after))
 

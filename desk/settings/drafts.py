@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Collection
 from itertools import count
 from urllib.parse import urlsplit
@@ -11,11 +12,12 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.settings.edits import GENERAL, Edit, Table, entries_in, name_of, unescaped
+from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Edit, Table, entries_in, name_of, unescaped
 from dawnpost.core.settings.entries import NAME_LIMIT
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.jobs import jobs
 from dawnpost.desk.settings import changes, entries, forms, wording
 from dawnpost.desk.sources import sources
 from dawnpost.state.settings_changes import Change
@@ -37,6 +39,8 @@ class Draft(Struct, frozen=True, kw_only=True):
     """The keys that were emptied because the address now leads elsewhere."""
     batch: tuple[Edit, ...] = ()
     """Many entries that are added as they are, in place of `table`."""
+    renames: bool = False
+    """Its one field is the name. With nothing else changed, the desk knows the entry again, and its history follows."""
 
     @property
     def kind(self) -> str:
@@ -68,9 +72,9 @@ def drop(desk: Desk, actor: Actor, key: str) -> None:
 
 
 def new(desk: Desk, actor: Actor, family: str, kind: str = "") -> Draft:
-    """An empty entry. An owner's goes to the settings file, and a member's to the database."""
-    stored = not actor.is_owner
-    if family not in (*forms.RECORDS, forms.WATCH):
+    """An empty entry. An owner's goes to the settings file; a member's, and anyone's reminder, to the database."""
+    stored = not actor.is_owner or (family, kind) == ("jobs", "reminder")
+    if family == WEBHOOKS or family not in (*forms.RECORDS, forms.WATCH):
         raise Refused("discord.unknown_control")
     if family not in forms.AUDIENCE:
         people.require_owner(actor)
@@ -106,6 +110,16 @@ def may_remove(desk: Desk, draft: Draft) -> bool:
     return has_entry and not forms.file_keys(desk, draft.family, draft.table)
 
 
+def may_rename(draft: Draft) -> bool:
+    return draft.family in forms.AUDIENCE and draft.before is not None and not draft.stored
+
+
+def renaming(draft: Draft) -> Draft:
+    if not may_rename(draft):
+        raise Refused("discord.unknown_control")
+    return replace(draft, renames=True)
+
+
 async def remove(desk: Desk, actor: Actor, draft: Draft) -> Change:
     if not may_remove(desk, draft):
         raise Refused("configure.only_in_file")
@@ -115,6 +129,8 @@ async def remove(desk: Desk, actor: Actor, draft: Draft) -> Change:
 
 def specs(desk: Desk, actor: Actor, draft: Draft) -> list[Spec]:
     """The draft's fields. Someone else's calendar or coursework cannot be taken over, which would show all of it."""
+    if draft.renames:
+        return [replace(forms.NAME, required=True)]
     offered = forms.offered(desk, actor, draft.family, draft.name, draft.table, stored=draft.stored)
     source = sources.named(desk, draft.name) if draft.family == "sources" else None
     if source and source.owner not in (None, actor.id) and source.kind not in _SHARED_AT_FIRST:
@@ -138,6 +154,7 @@ def free_name(stem: str, taken: Collection[str]) -> str:
 async def names_taken(desk: Desk, actor: Actor, family: str) -> set[str]:
     """The names that a new entry cannot have. A member's may be that of a source which they cannot see."""
     taken = {each.label for each in sources.visible(desk, actor.id)} if family == "sources" else set()
+    taken |= set(jobs.DEFAULT_JOBS if family in ("jobs", forms.WATCH) else ())
     if actor.is_owner:
         tables = await asyncio.to_thread(desk.file.tables)
         families = ("jobs", "checks") if family == forms.WATCH else (family,)
@@ -149,21 +166,27 @@ async def edits_of(desk: Desk, actor: Actor, draft: Draft) -> list[Edit]:
     if draft.batch:
         return list(draft.batch)
     if draft.name:
-        name = draft.name if draft.stored or draft.family == GENERAL else name_of(draft.table)
-        return [Edit(draft.family, name, draft.before, draft.table, draft.stored)]
+        name = draft.name if draft.stored or draft.family == GENERAL else name_of(draft.before or draft.table)
+        edit = Edit(draft.family, name, draft.before, draft.table, draft.stored)
+        if edit.new_name != name:
+            _require_free(draft.family, edit.new_name, await names_taken(desk, actor, draft.family))
+        return [edit]
     if draft.stored and draft.family == "jobs":
         return [Edit("jobs", "", None, draft.table, stored=True)]
     taken, name = await names_taken(desk, actor, draft.family), name_of(draft.table)
-    if unescaped(name) in taken:
-        if draft.family == "people":
-            raise Refused("configure.has_names")
-        raise Refused("sources.name_taken", name=unescaped(name))
+    _require_free(draft.family, name, taken)
     name = name or free_name(_stem(draft), taken)
     table = {key: value for key, value in draft.table.items() if key != "name"}
     if draft.family == forms.WATCH:
         return _watch(actor, name, table)
     named = {} if draft.stored or draft.family == "people" else {"name": name}
     return [Edit(draft.family, name, None, named | table, draft.stored)]
+
+
+def _require_free(family: str, name: str, taken: Collection[str]) -> None:
+    """A job that is called like a stored one, such as `reminder#3`, would take its place."""
+    if unescaped(name) in taken or (family in ("jobs", forms.WATCH) and re.fullmatch(r"\w+#\d+", name)):
+        raise Refused("configure.has_names" if family == "people" else "configure.name_taken", name=unescaped(name))
 
 
 def _stem(draft: Draft) -> str:

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.settings.edits import GENERAL, Edit, Table, entries_in, entry_in, expand, name_of
+from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Edit, Table, entries_in, entry_in, expand, name_of
 from dawnpost.core.settings.entries import AddedSource, shown_name
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
+from dawnpost.desk.settings import forms
 from dawnpost.desk.sources import added_sources, source_edits, sources
 from dawnpost.state import added_jobs, runs
 from dawnpost.state import added_sources as source_rows
@@ -30,6 +31,19 @@ class Found(Struct, frozen=True):
     """A default job, which the file does not hold yet."""
 
 
+async def hidden_from(desk: Desk, viewer: int, family: str) -> list[str]:
+    """The names of the entries that are someone else's alone, also where they are turned off."""
+    settings, audiences = desk.settings, dict[str, int]()
+    if family == "jobs":
+        audiences = {each.name: await jobs.audience_of(desk, each) for each in settings.jobs}
+    elif family == "sources":
+        audiences = {each.name: each.audience for each in settings.sources}
+    elif family == WEBHOOKS and settings.listener:
+        private = (each for each in settings.listener.webhooks if each.private)
+        audiences = {each.name: each.user or people.operator(desk).id for each in private}
+    return [name for name, audience in audiences.items() if audience not in (DESK, viewer)]
+
+
 async def listed(desk: Desk, actor: Actor, family: str) -> list[Found]:
     """The entries of one family that the user may change. Nobody is shown another's private one."""
     found: list[Found] = []
@@ -37,11 +51,9 @@ async def listed(desk: Desk, actor: Actor, family: str) -> list[Found]:
         tables, variables = await asyncio.to_thread(lambda: (desk.file.tables(), desk.file.variables()))
         if family == GENERAL:
             return [Found("", entry_in(tables, GENERAL, "") or {})]
-        hidden = await jobs.hidden_from(desk, actor.id) if family == "jobs" else []
-        if family == "sources":
-            hidden = [each.name for each in desk.settings.sources if each.audience not in (DESK, actor.id)]
+        hidden = await hidden_from(desk, actor.id, family)
         for table in entries_in(tables, family):
-            name, whose = expand([name_of(table), table.get("user") or table.get("private_to")], variables)
+            name, whose = expand([name_of(table), table.get(forms.AUDIENCE.get(family, ""))], variables)
             if name not in hidden and str(whose or actor.id) == str(actor.id):
                 found.append(Found(name, table))
     elif family not in ("jobs", "sources"):

@@ -5,6 +5,8 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.settings import changes, drafts, forms, job_times, wording
 from dawnpost.desk.settings.drafts import Draft
+from dawnpost.plugins import addresses
 from dawnpost.plugins.web import is_web_address, same_site
 
 TEXT_LIMIT = 4000
@@ -124,7 +127,7 @@ def _field(reader: Desk, draft: Draft, spec: Spec, value: str) -> Field:
     if spec.input == "lines":
         return replace(field, long=True, hint=t.plain("configure.one_a_line"), limit=TEXT_LIMIT // 2)
     if spec.key == "name":
-        return replace(field, limit=NAME_LIMIT)
+        return replace(field, limit=NAME_LIMIT, note="" if draft.renames else note)
     return replace(field, long=spec.key in _PROSE or "\n" in value or spec.input in PICKED)
 
 
@@ -134,15 +137,14 @@ async def filled(desk: Desk, actor: Actor, draft: Draft, number: int, typed: Map
     opened, given = draft, {key.removeprefix(SECRET_FIELD): text for key, text in typed.items()}
     changed = {}
     for spec in (each for each in _page(desk, actor, draft, number) if each.key in given):
-        text, present = (
-            markup.printable(given[spec.key].replace("\r\n", "\n")).strip(),
-            _present(reader, opened, spec, variables),
-        )
+        # The settings file is read with a plain space for a no-break one.
+        text = markup.printable(re.sub("[\xa0\u202f]", " ", given[spec.key].replace("\r\n", "\n"))).strip()
+        present = _present(reader, opened, spec, variables)
         same = set(text.split(",")) == set(present.split(",")) if spec.input in PICKED else text == present.strip()
         if not same:
             changed[spec.key] = spec
             draft = _with(reader, actor, draft, spec, text, variables)
-    if draft.family == "jobs":
+    if draft.family == "jobs" and not draft.renames:
         draft = await _settled_job(desk, actor, draft, reader, changed)
     return _held_to_its_host(desk, opened, draft, list(changed.values()), variables)
 
@@ -178,7 +180,7 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     items = [address(each) if spec.address and re.search("ur[li]s?$", spec.key) else each for each in items]
     is_secret = any(changes.is_secret(spec, draft.kind, each) for each in items)
     is_guarded = forms.is_plugin(reader, draft.family, draft.kind) and (spec.address or not spec.secret)
-    if is_guarded and any(could_reach_the_host(each) or _names_a_file(reader, each) for each in items):
+    if is_guarded and any(_is_of_the_host(reader, spec, each) for each in items):
         raise BadInput("configure.looks_like_host", label=label)
     if is_secret and any("\n" in each for each in items):
         raise BadInput("configure.one_line", label=label)
@@ -190,8 +192,19 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     return _set(draft, spec.key, values if spec.input == "lines" else values[0])
 
 
-def _names_a_file(desk: Desk, text: str) -> bool:
+def _is_of_the_host(desk: Desk, spec: Spec, text: str) -> bool:
+    if could_reach_the_host(text) or _is_nearby(text, spec):
+        return True
     return any(os.path.lexists(folder / text) for folder in (desk.settings.path.parent, Path.cwd()))
+
+
+def _is_nearby(text: str, spec: Spec) -> bool:
+    """Whether a text names this machine or its network. A plugin may connect by itself, past `public_only`."""
+    host = wording.host_of(text if "://" in text else f"//{text}").rstrip(".") or text
+    with suppress(ValueError):
+        return not addresses.is_public(str(ip_address(host)))
+    is_local = re.search(r"(?:^|\.)localhost$|\.(?:local|internal|lan|home\.arpa)$", host)
+    return bool(is_local or ((spec.address or "://" in text) and not re.search(r"\.(?!0x)[^\W\d][\w-]*$", host)))
 
 
 def as_written(draft: Draft, spec: Spec, text: str, is_secret: bool) -> tuple[str, str]:

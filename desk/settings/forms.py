@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Check, Job, Person, Source, Tables
-from dawnpost.core.settings.edits import GENERAL, Table
+from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table
 from dawnpost.core.settings.entries import TicketTemplate
 from dawnpost.core.settings.fields import Spec, specs_of
+from dawnpost.core.settings.listener import Webhook
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import schedules
 from dawnpost.desk.tickets import checks
@@ -24,6 +25,7 @@ RECORDS: dict[str, type[Struct]] = {
     "checks": Check,
     "ticket_templates": TicketTemplate,
     "people": Person,
+    WEBHOOKS: Webhook,
 }
 GROUPS = {
     "general": ("timezone", "language", "discord.channel", "discord.dashboard_channel", "schedule.quiet_hours"),
@@ -42,7 +44,9 @@ _NEVER_ASKED = ("kind", "options", "author", "public_only", *SCHEDULE, *AUDIENCE
 _FOR_OWNERS = ("priority", "timeout_seconds", "owner", "urgent", "model", "enabled", "shared")
 _FIRST = {"github": ["repositories", "releases", "audience", "search"]}
 """What a kind's first form asks for, where that is not just its required and its first option."""
-_NAME, WHEN = Spec("name", "text"), Spec("when", "when", required=True)
+_OF_ITS_ALERTS = ("notify", "on_call", "escalate_minutes", "urgent", "silent_minutes")
+"""All that a webhook's form asks for. Who may call it, and as whom, stays in the file."""
+NAME, WHEN = Spec("name", "text"), Spec("when", "when", required=True)
 SEEN_BY = Spec("audience", "audience", choices=("desk", "me"))
 
 
@@ -100,6 +104,8 @@ def _locked(desk: Desk, family: str, table: Table) -> list[str]:
 
 def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
     """The keys that an entry has and that only the file can change. Such an entry is removed there too."""
+    if family == WEBHOOKS:
+        return [key for key in ("secret", "token") if key in table]
     held = [key for key in _locked(desk, family, table) if key in table]
     return held or ["kind"] * _needs_the_host(options_of(desk, family, table.get("kind", "")))
 
@@ -125,7 +131,7 @@ def all_specs(desk: Desk, family: str, table: Table) -> dict[str, Spec]:
         inner = [replace(each, key=f"{key}.{each.key}") for key, record in groups.items() for each in specs_of(record)]
         return {each.key: each for each in (*_TOP, *inner)}
     if family == WATCH:
-        return {each.key: each for each in (*options_of(desk, "checks", "http"), WHEN, _NAME)}
+        return {each.key: each for each in (*options_of(desk, "checks", "http"), WHEN, NAME)}
     options = {each.key: each for each in options_of(desk, family, table.get("kind", ""))}
     return options | {each.key: each for each in specs_of(RECORDS[family]) if each.key not in options}
 
@@ -138,6 +144,8 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     if family == WATCH:
         return list(known.values())
     kind = table.get("kind", "")
+    if family == WEBHOOKS:
+        return [known[key] for key in _OF_ITS_ALERTS if key != "silent_minutes" or kind == "heartbeat"]
     options, hidden = options_of(desk, family, kind), {*_NEVER_ASKED, *_locked(desk, family, table)}
     hidden |= {"name", "id"} if name or (stored and family == "jobs") else set()
     hidden |= set(_FOR_OWNERS if stored else ())

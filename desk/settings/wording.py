@@ -140,7 +140,9 @@ def difference(desk: Desk, edit: Edit) -> list[Row]:
     if edit.before is None or edit.after is None:
         return values(desk, edit.family, edit.after or edit.before or {})
     t, kind, rows = desk.texts, edit.after.get("kind", ""), []
-    for spec in _shown_specs(desk, edit.family, edit.after, edit.keys):
+    renamed = [forms.NAME] * (edit.new_name != edit.name)
+    for spec in (*renamed, *_shown_specs(desk, edit.family, edit.after, edit.keys)):
         before, after = (value(desk, edit.family, table, spec) for table in (edit.before, edit.after))
+        after = t("configure.another") if before == after and MASK in after else after
         rows.append(Row(t("configure.moved", label=label(t, edit.family, kind, spec), before=before, after=after)))
     return rows

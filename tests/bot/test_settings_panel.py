@@ -10,6 +10,7 @@ from dawnpost.desk.settings import forms, wording
 from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets import checks
 from dawnpost.plugins import addresses
+from dawnpost.state import runs
 from tests.standins.calendars import calendar, event
 from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE, STRANGER
 from tests.standins.site import Answer
@@ -209,6 +210,8 @@ async def test_a_discord_account_is_not_a_shell(site, public, start_bot, discord
         each.key for each in draft
     }
     assert "looks like a path" in (await discord.submit(form, {"City": "/etc/passwd", "Api key": "k-12345678"})).text
+    for nearby in ({"City": "localhost:8080"}, {"Address": f"http://localhost:{site.port}"}, {"Address": "nas"}):
+        assert "your own network" in (await discord.submit(form, {"City": "Seoul"} | nearby)).text
     tried = await discord.submit(form, {"City": "São Paulo"})
     assert "Sunny in São Paulo" in tried.text
     await discord.click(tried, "Save")
@@ -241,6 +244,7 @@ async def test_every_built_in_key_has_a_label_in_korean(make_desk):
     kinds = {"jobs": desk.plugins.jobs, "sources": desk.plugins.sources, "checks": desk.plugins.checks}
     entries = [(family, "", kind) for family, each in kinds.items() for kind in each.names()]
     entries += [("people", "", ""), ("ticket_templates", "", ""), *((GENERAL, name, "") for name in forms.GROUPS)]
+    entries += [("webhooks", "a", "heartbeat")]
     labels = {
         wording.label(desk.texts, family, kind, spec)
         for family, name, kind in entries
@@ -267,3 +271,66 @@ async def test_every_form_fits_discord_and_a_later_one_can_complete_the_first(st
     assert (job.cron, job.options.template) == ("0 17 * * 5", "chore")
     refused = await discord.click(await discord.select(await go("Ticket templates"), "chore"), "Remove")
     assert "remove that job first" in refused.text
+
+
+async def test_a_renamed_job_and_source_keep_their_history_and_their_news(site, public, start_bot, discord, go):
+    feed = entry("sources", "old", "feed", url=site.serve("/feed", FEED))
+    service = await start_bot(MORNING + feed + '\n[alerts]\ncalendar = "old"\n')
+    desk = service.desk
+    await jobs.request_run(desk, THE_OWNER, "morning")
+    await service.tick()
+    [run] = await runs.history(desk.db.read, OWNER, "morning", 5)
+
+    form = await discord.click(await discord.select(await go("Jobs"), "morning"), "Rename")
+    for taken in ("dreaming", "reminder#1"):
+        assert "is taken" in (await discord.submit(form, name=taken)).text
+    preview = await discord.submit(form, name="아침")
+    assert "morning → 아침" in preview.text
+    saved = await discord.click(preview, "Save")
+    assert [each.id for each in await runs.history(desk.db.read, OWNER, "아침", 5)] == [run.id]
+
+    form = await discord.click(await discord.select(await go("Sources"), "old", menu="Open one…"), "Rename")
+    await discord.click(await discord.submit(form, name="new"), "Save")
+    await sources.refresh(desk, desk.settings.sources)
+    assert await desk.db.read.value("SELECT group_concat(source) FROM candidates") == "new"
+    assert written(service)["alerts"] == {"calendar": "new"}
+
+    await discord.click(saved, "Undo")
+    assert [each.id for each in await runs.history(desk.db.read, OWNER, "morning", 5)] == [run.id]
+
+
+async def test_a_webhooks_alerts_are_routed_here_and_its_token_stays_in_the_file(
+    start_bot, discord, go, unused_tcp_port
+):
+    token = "a-token-0123456789"
+    hooks = entry("listener.webhooks", "prom", "alertmanager", token=token)
+    hooks += entry("listener.webhooks", "hers", "alertmanager", token=token * 2, user=MEMBER, private=True)
+    service = await start_bot(f"[listener]\nport = {unused_tcp_port}\n" + hooks)
+    listed = await go("Webhooks")
+    shown = await discord.select(listed, "prom")
+    form = await discord.click(shown, "Edit")
+    assert list(form.modal.fields) == ["notify", "on_call", "escalate_minutes", "urgent"]
+    saved = await discord.click(await discord.submit(form, notify=[MEMBER, ROLE], escalate_minutes="5"), "Save")
+    hook = service.desk.settings.listener.webhooks[0]
+    assert (hook.notify, hook.escalate_minutes, hook.token.reveal()) == ((MEMBER, ROLE), 5, token)
+    assert "hers" not in listed.text and token not in shown.text + saved.text and "Remove" not in shown.message.labels
+    for forged in ("add:webhooks", "remove:webhooks:prom", "rename:webhooks:prom", "edit:webhooks:hers"):
+        assert not (await discord.click(listed, f"dp1:settings.{forged}", forged=True)).modal
+    await discord.click(saved, "Undo")
+    assert [each.notify for each in service.desk.settings.listener.webhooks] == [(), ()]
+
+
+async def test_a_checks_secret_address_is_kept_and_an_owners_reminder_is_not_in_the_file(
+    site, public, start_bot, discord, go
+):
+    service, url = await start_bot(), site.serve("/up", Answer("All well")) + "?token=0123456789abcdef"
+    form = await discord.select(await go("Checks"), "http")
+    saved = await discord.click(await discord.submit(form, url=url, name="up", contains="All\xa0well"), "Save")
+    form = await discord.click(await go("Checks"), "Edit")
+    assert "DAWNPOST" not in saved.text + str(form.modal.data)
+    assert "a new one" in (await discord.submit(form, {"Address": url + "0"})).text
+    assert "Undone" in (await discord.click(saved, "Undo")).text
+
+    form = await discord.select(await go("Jobs"), "reminder", menu="Add…")
+    await discord.click(await discord.submit(form, when="tomorrow 9am", text="See the doctor"), "Save")
+    assert "doctor" in (await go("Jobs")).text and "jobs" not in written(service)

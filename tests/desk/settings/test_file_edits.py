@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from dawnpost import settings
 from dawnpost.core.candidates import DeliveryCursor
+from dawnpost.core.errors import Refused
 from dawnpost.core.settings import toml_text
 from dawnpost.core.settings.edits import Edit, applied, entry_in, expand, literal, unescaped
 from dawnpost.desk.settings import changes, job_times
+from dawnpost.desk.sources import sources
 from dawnpost.desk.today import briefing
 from dawnpost.state import candidates, settings_changes
 from dawnpost.wiring import open_desk
@@ -206,3 +208,67 @@ async def test_undo_never_brings_a_token_to_a_host_that_was_given_later(make_des
     for each in (moved, emptied):
         await changes.undo(desk, THE_OWNER, each.id)
     assert entry_in(desk.file.tables(), "sources", "work") == first
+
+
+def test_a_list_without_a_last_comma_and_a_file_with_no_top_key_take_an_edit():
+    text = "# Ours\n\n[discord]\nmembers = [\n  301  # Mina\n  # 302 has left\n]\n"
+    edited = toml_text.edited(text, [change(text, "desk", "", language="ko", discord__members=[301, 303])])
+    assert edited == '# Ours\n\nlanguage = "ko"\n\n[discord]\nmembers = [\n  301,  # Mina\n  # 302 has left\n  303\n]\n'
+
+
+async def test_a_removed_entry_returns_to_its_place_with_its_comments_after_other_changes(path, clock):
+    path.write_text(KEPT)
+    async with open_desk(settings.load(path, {}), clock) as desk:
+        removed = await changes.save(desk, THE_OWNER, [Edit("jobs", "morning", tomllib.loads(KEPT)["jobs"][0], None)])
+        assert "# The briefing\n\n# News\n" in path.read_text()
+        await job_times.move(desk, THE_OWNER, "stretch", words="16:00")
+        await changes.undo(desk, THE_OWNER, removed.id)
+        assert path.read_text() == KEPT.replace("0 15", "0 16")
+
+
+async def test_a_read_only_file_gets_every_step_and_no_secret(path, clock):
+    path.write_text(KEPT + entry("sources", "work", "github", releases=["a/b"], token="ghp_0123456789"))
+    async with open_desk(settings.load(path, {}), clock) as desk:
+
+        async def refusal(attempt):
+            with pytest.raises(Refused) as refused:
+                await attempt
+            return desk.texts.plain_phrase(refused.value.phrase)
+
+        news, work = desk.file.tables()["sources"]
+        removed = await changes.save(desk, THE_OWNER, [Edit("sources", "news", news, None)])
+        await job_times.move(desk, THE_OWNER, "morning", words="9am")
+        path.chmod(0o444)
+        said = await refusal(changes.undo(desk, THE_OWNER, removed.id))
+        assert 'name = "news"' in said and "0123456789" not in said
+        moved = {key: value for key, value in work.items() if key != "token"} | {"api_url": "https://b.invalid"}
+        said = await refusal(changes.save(desk, THE_OWNER, [Edit("sources", "work", work, moved)]))
+        assert "entry of this name" in said and "b.invalid" in said and "Delete these keys: token" in said
+        said = await refusal(changes.save(desk, THE_OWNER, [Edit("sources", "work", work, None)]))
+        assert said.endswith("by hand: work")
+
+
+async def test_moving_the_first_briefing_makes_no_other_repeat_its_news(make_desk):
+    desk = await make_desk(MORNING + entry("jobs", "evening", "briefing", cron="0 18 * * *"))
+    async with desk.db.transaction() as sql:
+        await candidates.advance_cursor(sql, DeliveryCursor(briefing.MAIN_RECIPIENT, 7, 3, desk.now()))
+    await changes.save(desk, THE_OWNER, [change(desk.settings.path.read_text(), "jobs", "morning", channel=202)])
+    assert (await briefing.cursor_of(desk, briefing.recipient_of(desk, desk.settings.jobs[1]))).candidate == 7
+
+
+async def test_the_first_owners_coursework_does_not_pass_to_the_next(make_desk):
+    desk = await make_desk(entry("sources", "school", "canvas", url="https://school.invalid", token="t-0123456789"))
+    handed = change(desk.settings.path.read_text(), "desk", "access", discord__owners=[A_MEMBER.id])
+    done = await changes.save(desk, THE_OWNER, [handed])
+    assert desk.settings.sources[0].audience == THE_OWNER.id and done.audience == 0
+
+
+async def test_a_source_that_is_shared_later_does_not_find_its_news_again(make_desk, tmp_path):
+    (tmp_path / "a.xml").write_text("<rss><channel><item><title>First post</title></item></channel></rss>")
+    desk = await make_desk(entry("sources", "blog", "feed", path="a.xml", private_to=THE_OWNER.id))
+    await sources.refresh(desk, desk.settings.sources)
+    [own] = desk.file.tables()["sources"]
+    shared = {key: value for key, value in own.items() if key != "private_to"}
+    await changes.save(desk, THE_OWNER, [Edit("sources", "blog", own, shared)])
+    await sources.refresh(desk, desk.settings.sources)
+    assert await desk.db.read.value("SELECT group_concat(audience) FROM candidates") == "0"

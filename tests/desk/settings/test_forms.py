@@ -77,3 +77,30 @@ async def test_a_members_secret_stays_out_of_env_and_is_forgotten_with_its_recor
     assert redact("canvas-0123456789", desk.settings.secrets) == "***"
     await forgetting.forget_me(desk, A_MEMBER)
     assert not desk.settings.sources and "canvas-0123456789" not in "".join(export.pieces(desk.db.path))
+
+
+async def test_a_removed_sources_secret_is_in_no_export(desk):
+    typed = {"url": "school.invalid", "secret.token": "canvas-0123456789"}
+    draft = await filling.filled(desk, A_MEMBER, drafts.new(desk, A_MEMBER, "sources", "canvas"), 0, typed)
+    await drafts.save(desk, A_MEMBER, drafts.keep(desk, A_MEMBER, draft))
+    assert "canvas-0123456789" not in "".join(export.pieces(desk.db.path))
+    await drafts.remove(desk, A_MEMBER, await drafts.of(desk, A_MEMBER, "sources", "school.invalid"))
+    assert "canvas-0123456789" not in "".join(export.pieces(desk.db.path))
+
+
+async def test_opml_leaves_out_a_key_that_has_no_telling_name(make_desk):
+    paths = [
+        "/.rss?feed=" + "3fa9" * 10,
+        "/starred/Xk3-b9QzL0_pW7mRt2VaYc.xml",
+        "/videos.xml?channel_id=UC" + "a1B" * 7,
+    ]
+    desk = await make_desk(
+        "".join(entry("sources", str(n), "feed", url=f"https://a.invalid{path}") for n, path in enumerate(paths))
+    )
+    file, count, secret = await opml.export(desk, THE_OWNER)
+    assert (count, secret) == (1, 2) and b"videos.xml" in file.content
+
+
+async def test_anothers_job_in_a_restricted_channel_stays_hidden_when_it_is_off(make_desk):
+    desk = await make_desk(entry("jobs", "hr", "briefing", channel=299, author=A_MEMBER.id, enabled=False))
+    assert [each.name for each in await entries.listed(desk, THE_OWNER, "jobs")] == ["dreaming"]
