@@ -62,7 +62,7 @@ class Run:
         self.figures.setdefault(figure.name, []).append(figure)
         print(f"{desk}: {figure.name}: {figure}", file=sys.stderr, flush=True)
 
-    async def measure(self, name):
+    async def measure(self, name, is_last):
         wanted, rounds, take = self.options.only or ROWS, self.options.rounds, partial(self.take, name)
         if "hour" in wanted:  # On a copy of its own, since it moves the desk's clock.
             bot, _ = await self.prepare(name)
@@ -86,22 +86,24 @@ class Run:
             await take(rows.clicks_during_a_briefing(bot, bare, site, 5 * rounds))
         if "alerts" in wanted:
             await take(alerts.time_to_message(bot, rounds))
-            await take(alerts.storm(bot))
+            if is_last:  # It takes a minute, and a count does not depend on the desk's size.
+                await take(alerts.storm(bot))
         await asyncio.gather(bot.stop(), bare.stop())
 
 
 async def run(options, folder):
-    names, load = options.desk or desks.SIZES, os.getloadavg()[0]
+    names, load = list(options.desk or desks.SIZES), os.getloadavg()[0]
     async with AsyncExitStack() as exits:
         this = Run(options, folder, exits)
         for name in names:
-            await this.measure(name)
+            await this.measure(name, name == names[-1])
     print(f"Python {platform.python_version()} on {os.cpu_count()} cores.", end=" ")
     print(f"The load average was {load:.1f} before this run and {os.getloadavg()[0]:.1f} after.\n")
     print("| | Target |", " | ".join(f"{name.capitalize()} desk" for name in names), "|")
     print("|---" * (2 + len(names)) + "|")
     for name, figures in this.figures.items():
-        print(f"| {name} | {figures[0].target} |", " | ".join(map(str, figures)), "|")
+        cells = [""] * (len(names) - len(figures)) + list(map(str, figures))
+        print(f"| {name} | {figures[0].target} |", " | ".join(cells), "|")
     return any(figure.missed for figures in this.figures.values() for figure in figures)
 
 

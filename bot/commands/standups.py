@@ -24,8 +24,9 @@ async def _card(call: Call, sheet: Sheet, *, public: bool = False) -> Document:
 
 
 @routes.command("standup", Option("name", suggest=_suggest_jobs))
+@routes.action("standup.now")
 async def show_current(call: Call) -> Document:
-    standup = await answers.current(call.desk, call.actor, call.values.get("name", "").strip())
+    standup = await answers.current(call.desk, call.actor, call.values.get("name", call.text(0, "")).strip())
     card = await _card(call, await answers.join(call.desk, call.actor, standup.id))
     if not standup.posted or standup.audience not in (DESK, call.actor.id):
         return card

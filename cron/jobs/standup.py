@@ -18,6 +18,7 @@ async def run(options: StandupOptions, request: JobRequest) -> Outcome:
     if not (slot and job.repeat):
         standup = await asking.call(desk, job, standup)
     await asking.ask(desk, job, standup)
+    await asking.invite_roles(desk, job)
     # The history gets no answer, so that erasing a user leaves none of their words in it.
     stands = await summary.read(desk, desk.db.read, job, standup)
     asked = [*(turn.user for turn in stands.answers), *stands.missing]

@@ -25,8 +25,7 @@ async def of(desk: Desk, route: Route, audience: int) -> Line:
     if audience != DESK and not route.channel:
         return Line(Called(), {})
     known, owners = await people_rows.everyone(desk.db.read), desk.settings.discord.owners
-    seen = await channels.last_seen(desk)
-    roles = {*(seen.roles if seen else ()), *(role for each in known for role in each.roles)}
+    roles = await channels.known_roles(desk)
     wish = route if route.notify or route.on_call or audience != DESK else desk.settings.alerts
     duty = await on_call.read(desk) if wish.on_call else on_call.OnCall()
     first = [*(duty.turns[0] if duty.turns else ()), *(owners if duty.doubt else ())]

@@ -12,6 +12,7 @@ from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk, OwnChannels
 from dawnpost.state import key_values, restricting
+from dawnpost.state import people as people_rows
 
 _KEY = "channels"
 
@@ -28,6 +29,12 @@ class Seen(Struct, frozen=True):
 
 async def last_seen(desk: Desk) -> Seen | None:
     return await key_values.get(desk.db.read, _KEY, Seen)
+
+
+async def known_roles(desk: Desk) -> set[int]:
+    """The ids that are known to be roles, since one in the settings may be a user's or a role's."""
+    held = (role for each in await people_rows.everyone(desk.db.read) for role in each.roles)
+    return {*(await last_seen(desk) or Seen()).roles, *held}
 
 
 async def load(desk: Desk) -> None:

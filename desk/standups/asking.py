@@ -9,13 +9,13 @@ from dawnpost.core.documents import Document
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
 from dawnpost.core.standups import Standup, Turn
-from dawnpost.desk import absences, background, people
+from dawnpost.desk import absences, background, people, quiet
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.standups import cards, summary, team
 from dawnpost.desk.standups.team import WORTH_ASKING, Participant
-from dawnpost.state import live_messages, outbox, runs, standups
+from dawnpost.state import key_values, live_messages, outbox, runs, standups
 from dawnpost.state.sql import Sql
 
 KEPT_UP_FOR = timedelta(days=3)
@@ -61,6 +61,20 @@ async def call(desk: Desk, job: Job, standup: Standup) -> Standup:
         await standups.update(sql, standup, called_at=desk.now())
         await standups.join(sql, standup, await team.invited(desk, job))
     return replace(standup, called_at=desk.now())
+
+
+async def invite_roles(desk: Desk, job: Job) -> None:
+    """Asks each role that takes part, once, to show itself: Discord does not tell a bot who holds one."""
+    settings, key = desk.settings.discord, f"standup.roles:{job.name}"
+    roles = await channels.known_roles(desk) - {settings.guild}
+    wanted = [each for each in job.options.members or settings.members if each in roles and not job.user]
+    async with desk.db.transaction() as sql:
+        before = await key_values.get(sql, key, list[int]) or []
+        if new := [each for each in wanted if each not in before]:
+            document = cards.invitation(jobs.desk_of(desk, job).texts, job, new)
+            held = None if job.urgent else await quiet.held_until(desk, DESK)
+            await outbox.add(sql, document, desk.now(), channel=job.channel, held_until=held)
+            await key_values.put(sql, key, before + new)
 
 
 async def _keep_up(desk: Desk, job: Job | None, standup: Standup, is_running: bool) -> None:

@@ -76,6 +76,12 @@ def nudge(t: Texts, standup: Standup, turn: Turn) -> Document:
     return replace(Document.saying(text, button), pings=(turn.user,) if turn.in_channel else ())
 
 
+def invitation(t: Texts, job: Job, roles: list[int]) -> Document:
+    words = t("standups.invitation", roles=roles)
+    button = Button(t.plain("standups.do.join"), "standup.now", (job.name,), "primary")
+    return replace(Document.saying(words, button), pings=tuple(roles), line=words)
+
+
 def form(t: Texts, standup: Standup, turn: Turn) -> Form:
     """Give it a turn that is `filled`."""
     typed = {"done": turn.said.done, "next": turn.said.next, "blockers": "\n".join(turn.said.blockers)}

@@ -57,7 +57,7 @@ async def invited(desk: Desk, job: Job) -> dict[int, bool]:
     """
     settings, seen = desk.settings, await channels.last_seen(desk)
     known = {each.id: each.roles for each in await people_rows.everyone(desk.db.read)}
-    roles = {*(seen.roles if seen else ()), *(role for own in known.values() for role in own)}
+    roles = await channels.known_roles(desk)
     users = {*known, *settings.discord.owners, *(each.id for each in settings.people), job.user}
     wanted = {job.user} if job.user else set(job.options.members)
     return {

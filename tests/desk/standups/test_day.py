@@ -9,7 +9,7 @@ from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.transfer import forgetting
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE_MEMBER
+from tests.standins.discord import CHANNEL, MEMBER, OWNER, ROLE, ROLE_MEMBER
 from tests.standins.github import GitHub
 from tests.support.desks import entry
 from tests.support.packs import told
@@ -167,6 +167,21 @@ async def test_a_member_by_role_joins_with_a_click_and_an_early_answer_counts(te
     discord.world.add_user(ROLE_MEMBER, "teammate", roles=[])
     await team.at("09:30", 11)
     assert len(discord.dms(ROLE_MEMBER)) == 1 and "0 of 2 answered" in team.summaries()[2].text
+
+
+async def test_a_role_that_nobody_is_known_to_hold_is_invited_once(team, discord):
+    await team.start(members=[ROLE])
+    await team.at("09:30")
+    await team.restart()
+    await team.at("09:30", 10)
+    [invitation] = [each for each in discord.messages() if not each.pinned]
+    assert invitation.notified == {ROLE}
+
+    card = await discord.click(invitation, "Join", user=ROLE_MEMBER)
+    assert card.ephemeral and "10 Mar" in card.text
+    await discord.click(card, "Send as it is")
+    await team.at("09:30", 11)
+    assert "11 Mar" in discord.dms(ROLE_MEMBER)[-1].text
 
 
 async def test_those_away_are_skipped_and_a_private_absence_is_not_told(team, discord, tmp_path):
