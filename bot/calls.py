@@ -75,6 +75,8 @@ class Client(discord.Client):
             if (seconds := (max(ends) - now).total_seconds()) > _longest_sleep():
                 raise discord.RateLimited(seconds)
             await asyncio.sleep(seconds)
+        if self.is_closed():  # aiohttp would raise a RuntimeError, which counts as the message's own fault.
+            raise aiohttp.ClientConnectionError("the client was closed")
         timeout = aiohttp.ClientTimeout(total=CALL_SECONDS)
         call = asyncio.create_task(self._request(route, timeout=timeout, trace_request_ctx=key, **options))
         self._calls.add(call)

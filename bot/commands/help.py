@@ -12,7 +12,7 @@ from dawnpost.desk.panels import navigation, welcome
 TASKS = {
     "day": ("brief", "dashboard", "search"),
     "time": ("remind", "schedule"),
-    "work": ("ticket",),
+    "work": ("ticket", "report"),
     "news": ("source", "candidates"),
     "ask": ("ask", "new", "usage"),
     "memory": ("remember", "memory", "privacy", "forget-me"),

@@ -120,8 +120,9 @@ async def test_a_private_ticket_shows_through_no_link_thread_or_notice(desk):
             await attempt
     await entries.link(desk, THE_OWNER, 2, 1)
     await tickets.move(desk, A_MEMBER, 1, "close")
-    [notice] = await outbox.pending(desk.db.read)
-    assert (notice.audience, notice.channel) == (OWNER, None)
+    released, closed = await outbox.pending(desk.db.read)
+    assert (released.audience, released.channel) == (OWNER, None)
+    assert "Dentist" not in (await outbox.if_pending(desk.db.read, closed)).document.as_text()
 
 
 TEMPLATE = """[[ticket_templates]]

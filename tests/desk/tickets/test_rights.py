@@ -46,9 +46,8 @@ async def test_an_opener_makes_a_ticket_private_and_it_leaves_the_dashboard(star
     opened = await discord.slash("ticket open", title="Dentist", due="today", user=MEMBER)
     await service.tick()
     assert "Dentist" in discord.pins()[0].text
-    assert (
-        "stays shared" in (await discord.select(await discord.slash("ticket show", ticket=1), "Make it private")).text
-    )
+    assert "Make it private" not in (await discord.slash("ticket show", ticket=1)).options
+    assert "stays shared" in (await discord.click(discord.pins()[0], "dp1:ticket.private:1", forged=True)).text
     assert "🔒 #1 Dentist" in (await discord.select(opened, "Make it private", user=MEMBER)).text
     await service.tick()
     assert "Dentist" not in discord.pins()[0].text
