@@ -58,6 +58,7 @@ class Reader:
     def __init__(self, api: GitHub, name: str, request: SourceRequest) -> None:
         self._api, self._name, self._root = api, name, f"/repos/{name}"
         self._since, self._today = day_start(request.first_day, UTC), request.now.date().isoformat()
+        self._midnight = day_start(request.now.astimezone(UTC).date(), UTC)
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + LOOKING_SECONDS
         self._newest: dict[str, datetime] = {}
@@ -69,10 +70,12 @@ class Reader:
         opened = await listed({"state": "open"})
         before = [each for each in last.pulls if each.merged_at]
         closed = await listed({"state": "closed"}, self._read_until(last))
-        merged = {each.id: each for each in (*before, *closed) if each.merged_at and each.merged_at >= self._since}
+        merged = {
+            each.id: each for each in (*before, *closed) if each.merged_at and each.merged_at >= self._kept_from(last)
+        }
         looks = convert(last.memo.get("looks", {}), dict[str, _Look])
         looked = await self._look_at([each for each in opened if each.id not in merged], looks, problems)
-        memo = to_builtins({"looks": looks, "until": self._newest["pulls"]})
+        memo = to_builtins({"looks": looks, "until": self._newest["pulls"], "read_at": self._midnight})
         return Harvest(pulls=[*looked, *merged.values()], problems=self._named(problems), memo=memo)
 
     async def issues(self, last: Harvest, label: str) -> Harvest:
@@ -84,13 +87,17 @@ class Reader:
         changed = await listed({"state": "all"}, self._read_until(last))
         # One that was deleted or transferred is in no list, and must not stay assigned.
         before = [each for each in last.issues if each.closed_at or not each.assignees]
-        recent = [each for each in (*before, *changed) if each.updated_at >= self._since]
+        recent = [each for each in (*before, *changed) if each.updated_at >= self._kept_from(last)]
         latest = {each.id: each for each in sorted([*recent, *standing], key=lambda each: each.updated_at)}
-        memo = to_builtins({"until": self._newest["issues"]})
+        memo = to_builtins({"until": self._newest["issues"], "read_at": self._midnight})
         return Harvest(issues=list(latest.values()), problems=self._named(problems), memo=memo)
 
     def _read_until(self, last: Harvest) -> datetime:
         return convert(last.memo.get("until", self._since), datetime)
+
+    def _kept_from(self, last: Harvest) -> datetime:
+        """Further back than usual after a long stop, so that no merge or closing is missed."""
+        return min(self._since, convert(last.memo.get("read_at", self._since), datetime))
 
     def _named(self, problems: list[Phrase]) -> list[Phrase]:
         distinct = [each for place, each in enumerate(problems) if each not in problems[:place]]

@@ -50,7 +50,8 @@ def _listing(desk: Desk, states: list[Snapshot], name: str, found: list[work.Wor
 
     def shape(each: work.Work[Any]) -> shapes.Shape:
         members = {"author_id": id_text(each.author), "asked_ids": list(map(id_text, each.asked))}
-        return asdict(each.fact) | members | {"need": need(each), "source": shown_name(each.source)}
+        fields = {key: value for key, value in asdict(each.fact).items() if key != "body"}
+        return fields | members | {"need": need(each), "source": shown_name(each.source)}
 
     rows = [Row(desk.texts(f"github.line.{name}", it=each.fact, need=need(each))) for each in found]
     return _output(desk, states, name, list(map(shape, found)), rows)

@@ -179,3 +179,15 @@ async def test_every_new_issue_is_taken_but_not_the_backlog_and_privately_for_a_
     hub.issue(8, "New", "dana", clock(), ["dana"])
     ticket = (await follow(desk, viewer=MEMBER)).ticket
     assert (ticket.title, ticket.audience, ticket.assignee) == ("New", MEMBER, None)
+
+
+async def test_what_happened_during_a_long_stop_is_not_missed(start, follow, hub, clock):
+    desk = await start()
+    await tickets.open_ticket(desk, THE_OWNER, Draft(title="Login"))
+    hub.issue(7, "Audit", "dana", clock(), labels=["desk"])
+    await follow(desk)
+    merge(hub, clock, 5, "DP-1")
+    hub.close(7, clock())
+    clock.advance(days=30)
+    await follow(desk)
+    assert [each.status for each in await rows.in_view(desk.db.read, DESK, "all")] == ["done", "done"]
