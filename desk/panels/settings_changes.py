@@ -141,6 +141,7 @@ def _first_rows(desk: Desk, harvest: Harvest) -> list[Row]:
     timed += [(each.due, each.title) for each in harvest.deadlines]
     timed.sort(key=lambda each: (each[0].day(desk.zone) < today, each[0].start(desk.zone)))
     untimed = [each.title for group in (harvest.findings, harvest.tasks, harvest.tiles) for each in group]
+    untimed += [item.label for item in (*harvest.pulls, *harvest.issues) if not item.closed_at]
     every: list[tuple[When | None, str]] = [*timed, *((None, title) for title in untimed)]
     count = len(harvest.events) + len(harvest.deadlines) + len(untimed)
     return [
