@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 
 from markupsafe import Markup
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ _OF_A_TICKET = re.compile(r"#(\d+)\b")
 _KIND_OF_HIT = {
     "ticket": "tickets", "event": "events", "deadline": "due", "job": "jobs", "candidate": "candidates",
     "memory": "memories", "alert": "alerts", "tile": "status", "error": "status", "task": "github",
+    "standup": "standups",
 }  # fmt: skip
 _MOVES = {f"/ticket {verb}" for verb in ("cancel", "reopen", "start", "block", "note", "decide")}
 _MADE_WITH = {"tickets": "/ticket open", "memory": "/remember", "jobs": "/remind"}
@@ -101,8 +103,8 @@ async def _found(
     known = {each.id for part in parts for each in part.records if isinstance(each, Ticket)}
     head += (Row(t("evidence.no_ticket", id=number)) for number in named.tickets if number not in known)
     foot = _ages(desk, [state for state in states if state.name not in {gap.source for gap in gaps}])
-    # A part that is shown by its text may have found its things by words that the index does not know.
-    lost = asked.lost and not any(each.kind == "other" for each in entries)
+    # These may have been found by words that the index does not know.
+    lost = asked.lost and not any(each.kind in ("other", "standups") for each in entries)
     if lost and not (named.kinds or named.periods or named.people):
         head.append(Row(t("facts.nearest" if entries else "facts.no_match", words=named.words)))
     elif not (entries or named.tickets):
@@ -112,9 +114,17 @@ async def _found(
         foot.insert(0, Row(t("facts.passed_over", words=named.words), quiet=True))
     first = _leading_kind(asked)
     kinds = sorted((each.kind for each in entries), key=first.__ne__)
-    drawn = records.sections(desk, entries, first, partial=any(part.left_out for part in parts))
+    drawn = records.sections(
+        desk, entries, first, partial=any(part.left_out for part in parts), on=_one_day(desk, asked)
+    )
     ways = records.ways_on(desk, kinds) or [navigation.home(t)]
     return Document(None, [Section(None, head), *drawn, Section(None, foot), controls(ways)])
+
+
+def _one_day(desk: Desk, asked: Resolved) -> date | None:
+    """The day that is asked about, if it is a single one."""
+    days = {end for period in asked_days(desk, asked) for end in (period.first, period.last)}
+    return days.pop() if len(days) == 1 else None
 
 
 def _leading_kind(asked: Resolved) -> str:
@@ -133,8 +143,9 @@ def _entries(desk: Desk, asked: Resolved, parts: Sequence[Part]) -> list[Entry]:
     """Each part by its records' rows. One that has no records, or a record with no row, is shown by its text."""
     entries: list[Entry] = []
     texts: list[EvidenceItem] = []
+    on = _one_day(desk, asked)
     for part in parts:
-        own = [records.entry(desk, each) for each in part.records]
+        own = [records.entry(desk, each, on) for each in part.records]
         if not (own and all(own)):
             texts += (admit(desk, each, 0) for each in part.items if not _is_for_a_model(part, each))
             continue

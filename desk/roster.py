@@ -20,7 +20,9 @@ _WORD = re.compile(r"<@!?\d+>|[가-힣]+|[^\W_가-힣]+(?:['’]s\b)?")
 _AFTER_A_NAME = re.compile(
     "(?:님|씨|이|쌤|형|누나|언니|오빠|선배)?(?:[은는이가을를의와과도랑만아야네꺼거]|한테|에게|께서?|하고|으?로)?[는도서]?"
 )
-_ALSO_WORDS = frozenset(("will", "may", "mark", "bill", "june", "april", "the", "do", "so", "an", "on", "i", "a", "me"))
+_ALSO_WORDS = frozenset(
+    ("will", "may", "mark", "bill", "june", "april", "the", "do", "so", "an", "on", "i", "a", "me", "you")
+)
 """Names that are everyday words too. They count only with a capital inside a sentence, or with 's."""
 _SELF = ("me", "i", "myself", "mine", "나", "저", "내", "본인")
 _MOST_WORDS = 200

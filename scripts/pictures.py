@@ -71,6 +71,7 @@ async def tour(desk, visitor):
     yield "settings-change", visitor.panel
 
     await ask(visitor, "What is blocked?")
+    yield "answer", visitor.panel
     await visitor.press("assistant.why")
     yield "why", visitor.panel
 
@@ -81,7 +82,7 @@ async def ask(visitor, question):
     await visitor.page.locator('.command-option-input[data-option="question"]').fill(question)
     await visitor.page.locator("#send-message").click()
     await visitor.panel.get_by_role("button", name=visitor.label("assistant.why")).wait_for()
-    await visitor.page.wait_for_function("!window.simcordPreview.pendingAction")
+    await visitor.page.wait_for_function("() => !window.simcordPreview.pendingAction")
 
 
 async def take(language, folder, wanted):

@@ -1,8 +1,10 @@
 """Records of any kind as one panel: a section for each kind, in the rows and with the buttons of its own panel."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.core import markup
@@ -13,20 +15,22 @@ from dawnpost.core.candidates import Candidate
 from dawnpost.core.documents import Button, Choice, Menu, Row, Section
 from dawnpost.core.facts import Deadline, Task
 from dawnpost.core.memory.records import Memory
+from dawnpost.core.standups import Answer
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs.jobs import Standing
 from dawnpost.desk.panels import alerts, day, tickets
 from dawnpost.desk.roster import Member
 from dawnpost.desk.search.things import DeskCommand
+from dawnpost.desk.standups import summary
 from dawnpost.desk.today import duties
 from dawnpost.desk.today.free_time import FreeDay
 from dawnpost.desk.today.systems import ErrorGroup, ShownTile
 from dawnpost.state.snapshots import Snapshot, Sourced
 
 KINDS = (
-    "free", "alerts", "status", "due", "events", "tickets", "github", "jobs", "candidates", "memories", "people",
-    "sources", "commands", "other",
+    "free", "alerts", "status", "due", "events", "tickets", "standups", "github", "jobs", "candidates", "memories",
+    "people", "sources", "commands", "other",
 )  # fmt: skip
 """In the order of their sections."""
 _PANELS = {
@@ -60,8 +64,8 @@ class Entry(NamedTuple):
     """The higher it is, the sooner it is left out."""
 
 
-def entry(desk: Desk, record: object) -> Entry | None:
-    """A record's row. None for a kind that has no row of its own."""
+def entry(desk: Desk, record: object, on: date | None = None) -> Entry | None:
+    """A record's row; None for a kind that has none. An event of the day `on` does not repeat that day."""
     t = desk.texts
 
     def opens(action: str, *args: str | int) -> tuple[Button]:
@@ -74,11 +78,11 @@ def entry(desk: Desk, record: object) -> Entry | None:
             row = replace(row, controls=opens("ticket", record.id), note=t.series(filter(None, [row.note, reason])))
             return Entry("tickets", row, Choice(f"#{record.id} {record.title}", str(record.id)))
         case Sourced():
-            return _of_source(desk, record)
+            return _of_source(desk, record, on)
         case Alert():
             return Entry("alerts", alerts.row(t, record))
         case ShownTile():
-            return Entry("status", *day.tile_rows(t, [record]))
+            return Entry("status", day.tile_rows(t, [record])[0])
         case ErrorGroup():
             return Entry("status", replace(day.error_rows(t, [record], 160)[0], quiet=False))
         case Standing(job=job, last_run=run):
@@ -93,6 +97,10 @@ def entry(desk: Desk, record: object) -> Entry | None:
         case Memory():
             text, note = t("common.cut", text=record.text, room=200), t("search.kind.memory", it=record)
             return Entry("memories", Row(text, opens("memory.show", record.id), note=note))
+        case Answer(turn=turn):
+            said = summary.said_lines(t, turn.said) or summary.fact_lines(t, turn.facts)
+            lines = Markup("\n").join([t("facts.standup", answer=record), *said])
+            return Entry("standups", Row(lines))
         case FreeDay():
             return Entry("free", Row(t("facts.free", day=record)))
         case Member():
@@ -107,12 +115,13 @@ def entry(desk: Desk, record: object) -> Entry | None:
     return None
 
 
-def _of_source(desk: Desk, record: Sourced[Any]) -> Entry | None:
+def _of_source(desk: Desk, record: Sourced[Any], on: date | None) -> Entry | None:
     t, fact = desk.texts, record.fact
     match fact:
         case Appointment():
             over = (fact.end or fact.start).start(desk.zone) < desk.now() and not fact.start.all_day
-            return Entry("events", Row(t("facts.event", event=fact)), rank=2 if over else int(fact.start.all_day))
+            row = Row(t("facts.event", event=fact, dated=fact.start.day(desk.zone) != on))
+            return Entry("events", row, rank=2 if over else int(fact.start.all_day))
         case Deadline():
             duty = duties.of_deadline(desk, record)
             [row] = day.duty_rows(t, [replace(duty, overdue=duty.overdue and fact.is_open)])
@@ -123,7 +132,9 @@ def _of_source(desk: Desk, record: Sourced[Any]) -> Entry | None:
     return None
 
 
-def sections(desk: Desk, entries: Sequence[Entry], first: str = "", *, partial: bool = False) -> list[Section]:
+def sections(
+    desk: Desk, entries: Sequence[Entry], first: str = "", *, partial: bool = False, on: date | None = None
+) -> list[Section]:
     """A section for each kind, that of `first` leading. They share the room, and each counts what it leaves out.
 
     `partial` says that the entries are themselves only the first of more.
@@ -147,7 +158,7 @@ def sections(desk: Desk, entries: Sequence[Entry], first: str = "", *, partial: 
         if by_menu:
             action, label = _MENUS[kind]
             rows.append(Row(None, (Menu(t.plain(label), action, (), choices),)))
-        title = t(f"facts.kind.{kind}") if kind != "other" or len(shown) > 1 else None
+        title = t(f"facts.kind.{kind}", on=on) if kind != "other" or len(shown) > 1 else None
         drawn.append(Section(title, rows))
     return drawn
 

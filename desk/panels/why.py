@@ -103,7 +103,7 @@ def _evidence(t: Texts, turn: Turn, at: datetime, shown: slice, room: int | None
 
 def _after(t: Texts, turn: Turn) -> list[Section]:
     left_out = [Row(t("why.left_out_line", entry=each)) for each in (turn.pack.left_out if turn.pack else ())]
-    if turn.pack and turn.viewer == DESK:
+    if turn.pack and turn.channel and turn.viewer == DESK:
         left_out.append(Row(t("why.private")))
     done = [_of_tool(t, use) for use in turn.tools]
     done += [Row(t("why.changes", count=turn.changes))] if turn.pack else []

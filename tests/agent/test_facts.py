@@ -9,7 +9,7 @@ from dawnpost.agent.context.part import Part
 from dawnpost.agent.context.question import Attachment, Question
 from dawnpost.bot import layout
 from dawnpost.core.people import DESK
-from dawnpost.demo import sample_alerts
+from dawnpost.demo import sample_alerts, sample_standup
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
 from dawnpost.desk.panels import answer, why
@@ -20,10 +20,16 @@ from tests.support.desks import THE_OWNER
 
 VISITS = {
     "en": {
-        "what's on tomorrow?": ["11:00–12:00 Design review", "“lab” could not be read", "Read today"],
+        "what's on tomorrow?": [
+            "Calendar · tomorrow",
+            "11:00–12:00 Design review",
+            "“lab” could not be read",
+            "Read today",
+        ],
         "what needs my attention?": ["disk of db1", "Algorithms HW 3", "Renew the TLS", "14:30–15:15 Dentist"],
         "when am I free tomorrow?": ["08:00–11:00, 13:00–22:00"],
-        "what is blocked?": ["Move the docs site", "waiting for DNS"],
+        "what is blocked?": ["Move the docs site", "waiting for DNS", "No access to the staging server"],
+        "what can you do?": ["What is on tomorrow?"],
         "what happened yesterday?": ["Port 80 was closed"],
         "who is on call?": ["On call: @"],
         "what's on 5 May 2020?": ["has not been read for this day", "in what could be read"],
@@ -52,6 +58,7 @@ async def told(desk, text, *actor, **options):
 @pytest.mark.parametrize("language", VISITS)
 async def test_the_demo_answers_a_visitor_in_one_message(clock, language):
     async with demo_desk(language, clock) as desk:
+        await sample_standup.hold(desk)
         await sample_alerts.fire(desk)
         for question, parts in VISITS[language].items():
             shown = await told(desk, question, Scene.OWNER)

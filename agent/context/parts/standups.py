@@ -40,17 +40,15 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
             listed = list({(each.standup.job, each.turn.user): each for each in reversed(listed)}.values())[::-1]
         found += (each for each in listed if by_name or _adds_to_tickets(asked, each))
     found = list({each.turn.id: each for each in found}.values())
-    items = [_item(desk, each) for each in found[:_MOST]]
-    if by_name:
-        items = [*await _standing(desk, asked, spans[0]), *items]
+    standing = [Part(items=await _standing(desk, asked, spans[0]))] if by_name else []
     more = len(found) - _MOST
     part = Part(
         priority=Priority.ROUTED if by_name or asked.names("standup") or named.has("blocked") else Priority.RELATED,
-        items=items,
+        items=[_item(desk, each) for each in found[:_MOST]],
         records=found[:_MOST],
         left_out=[LeftOut(desk.texts.plain("standups.evidence.origin"), more, "limit")] if more > 0 else [],
     )
-    return [part] if items else []
+    return [*standing, part] if found else standing
 
 
 def _adds_to_tickets(asked: Resolved, answer: Answer) -> bool:
