@@ -3,7 +3,8 @@
 Every value put into a template is escaped, so outside text can never become a tag. The tags are `<b>`, `<i>`,
 `<s>`, `<code>`, `<pre>` or `<pre lang="…">`, `<a href="…">`, `<user>ID</user>`, `<role>ID</role>`,
 `<channel>ID</channel>`, `<time at="…">`, which Discord shows by each reader's clock, and `<lead>`, which holds the
-Markdown that starts a heading, a list item or a quotation. They do not nest, but a time breaks out of a style or of `<code>`.
+Markdown that starts a heading, a list item or a quotation.
+They do not nest, but a time breaks out of a style or of `<code>`.
 """
 
 import re

@@ -182,6 +182,8 @@ def _span_width(span: markup.Span) -> float:
 
 def _text_height(text: Markup | None, *, small: bool = False) -> int:
     columns, line = (_SMALL_COLUMNS, _SMALL_LINE) if small else (_COLUMNS, _LINE)
+    if text and text.startswith("<pre"):
+        return (text.count("\n") + 2) * _LINE
     spans = markup.spans(text) if text else ()
     return ceil(sum(map(_span_width, spans)) / columns) * line
 

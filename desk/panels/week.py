@@ -28,16 +28,13 @@ class _Room(Struct, frozen=True):
     """Rows of each list. With none, it is one line of their numbers."""
     named: int
     """Things in a line."""
+    paired: bool = False
+    """Whether each line of the chart stands for two."""
 
 
 _ROOMS = (
-    _Room(8, 3, 3),
-    _Room(8, 2, 3),
-    _Room(8, 1, 3),
-    _Room(6, 0, 3),
-    _Room(5, 0, 1),
-    _Room(3, 0, 1),
-    _Room(2, 0, 0),
+    *(_Room(8, rows, 3) for rows in (3, 2, 1, 0)),
+    *(_Room(people, 0, named, paired=True) for people, named in ((8, 3), (8, 1), (5, 1), (3, 0))),
 )
 
 
@@ -75,6 +72,12 @@ def _summary(desk: Desk, report: Report, room: _Room) -> Document:
             rows.append(line(title, [Markup("#{}").format(ticket.id) for ticket in group]))
     days = round((report.end.timestamp() - report.start.timestamp()) / timedelta(days=1).total_seconds())
     whole = Button(t.plain("report.whole"), "report.whole", (days, int(report.end.timestamp()), report.viewer))
+    if room.paired:
+        pairs = [report.bars[place : place + 2] for place in range(0, len(report.bars), 2)]
+        bars = [
+            Bar(two[0].first_day, sum(each.opened for each in two), sum(each.closed for each in two)) for two in pairs
+        ]
+        report = replace(report, bars=bars)
     return _document(desk, report, room.people, [Section(None, rows), *waiting], whole)
 
 
@@ -105,7 +108,7 @@ def _document(desk: Desk, report: Report, people: int, sections: list[Section], 
     cancelled = sum(ticket.status == "cancelled" for ticket in report.closed)
     legend = t("report.legend", opened=len(report.opened), closed=len(report.closed), cancelled=cancelled)
     chart = [Row(t("report.chart", lines=_chart(report.bars)), note=legend)] if report.opened or report.closed else []
-    shares = [Row(t("report.share", share=share)) for share in report.people] if desk.is_team else []
+    shares = [Row(t("report.share", share=share), quiet=True) for share in report.people] if desk.is_team else []
     notes = day.gap_rows(t, report.gaps, 1)
     if report.merged_since:
         notes.append(Row(t("report.merged_since", day=report.merged_since), quiet=True))
@@ -155,7 +158,7 @@ def _times(t: Texts, of: Report | Alert) -> Markup:
         for each in (of.time_to_acknowledge, of.time_to_resolve)
     )
     is_median = isinstance(of, Report) and len(of.alerts) > 1 and (acknowledge or resolve)
-    return t("report.times", acknowledge=acknowledge, resolve=resolve, median=is_median)
+    return t("report.medians" if is_median else "report.times", acknowledge=acknowledge, resolve=resolve)
 
 
 def _menu(t: Texts, report: Report) -> list[Menu]:

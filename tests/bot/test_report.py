@@ -43,12 +43,12 @@ async def test_the_report_covers_the_desk_and_leads_to_each_thing(start_bot, dis
     [posted] = [each for each in discord.messages(CHANNEL) if "📊" in each.text]
     assert posted.notification == "📊 3 closed · 4 opened · 1 merged · 3 alerts · 1 failed job · 1 stuck · 1 untouched"
     for words in (
-        f"<@{MEMBER}> · 1 done · 1 merged · 1 open\n<@{OWNER}> · 1 done\nUnassigned · 1 open",
+        f"<@{MEMBER}> · 1 done · 1 merged · 1 open\n-# <@{OWNER}> · 1 done\n-# Unassigned · 1 open",
         "3 closed (1 cancelled)",
         "[api#1]",
         "**Alerts: 3, 1 still open**\n-# Median: 5 days to acknowledge · 20 min to resolve",
         "backup ×2",
-        "Untouched for two weeks: 1",
+        "Untouched 2 weeks: 1",
     ):
         assert words in posted.text
     assert not posted.pings
