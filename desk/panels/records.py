@@ -14,6 +14,7 @@ from dawnpost.core.alerts import Alert
 from dawnpost.core.candidates import Candidate
 from dawnpost.core.documents import Button, Choice, Menu, Row, Section
 from dawnpost.core.facts import Deadline, Task
+from dawnpost.core.github import Issue, Pull
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.standups import Answer
 from dawnpost.core.tickets import Ticket
@@ -129,6 +130,10 @@ def _of_source(desk: Desk, record: Sourced[Any], on: date | None) -> Entry | Non
         case Task():
             note = t("search.kind.task", it=fact, source=record.source)
             return Entry("github", Row(t("facts.task", task=fact), note=note))
+        case Pull():
+            return Entry("github", Row(t("github.line.pulls", it=fact, need=fact.need(desk.now()))))
+        case Issue():
+            return Entry("github", Row(t("github.line.issues", it=fact)))
     return None
 
 

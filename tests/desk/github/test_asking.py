@@ -65,5 +65,7 @@ async def test_the_commands(cli, hub, clock, tmp_path):
     assert listed["sources"][0]["status"] == "ok" and "CI fails · review: mina" in (await run("pulls")).stdout
     assert [each["name"] for each in (await run("merged", "--mine", "--json")).json["pulls"]] == ["api#4"]
     assert "api#7" in (await run("issues")).stdout and "Nothing" in (await run("issues", "--mine")).stdout
+    reply = (await asyncio.to_thread(cli, "ask", "any open PRs?", "--json", "--at", clock().isoformat())).json["reply"]
+    assert "api#2 Invoice totals" in reply and "CI fails" in reply and "api#7" in reply
     assert "#1 Audit log" in (await run("sync")).stdout
     assert (await run("sync", "--json")).json["tickets"] == []
