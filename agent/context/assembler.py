@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.agent.context import rules, skills, wording
-from dawnpost.agent.context.part import Part, Priority, Record, admit
+from dawnpost.agent.context.part import Part, Priority, admit
 from dawnpost.agent.context.parts import (
     alerts,
     candidates,
@@ -95,11 +95,6 @@ class Gathered(Struct, frozen=True):
     asked: Resolved
     parts: list[Part]
     skills: Sequence[Skill]
-
-    @property
-    def records(self) -> list[Record]:
-        """The records that the question names or asks for, without the guesses and what is always there."""
-        return [record for part in self.parts if part.priority <= Priority.ROUTED for record in part.records]
 
 
 async def build_pack(desk: Desk, question: Question) -> ContextPack:

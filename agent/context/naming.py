@@ -29,6 +29,8 @@ _LENGTH = re.compile(rf"(?:\d|\ban){_SPAN}(?! (?:before|ago))|(?<![시\d])(?<!�
 _LEADS_ON = re.compile(
     r"(?:(?:ok|okay|so|thanks)\W+)?(?:and|also|then|(?:what|how) about|same)\b|그럼|그러면|그리고|그렇다면"
 )
+_WHOLE_QUESTION = re.compile("뭐 ?[했있해]|what happened")
+"""With a day, this is short and yet leaves nothing unsaid."""
 _AGREES = re.compile(r"(?:y|ye[sap]h?|sure|ok|okay|please|응|웅|네|넵|예|그래|좋아)\b")
 _HISTORY_NOTE = re.compile(r"^(?:\([^()]*:\) )+")
 _CREATES = re.compile(
@@ -92,7 +94,8 @@ def _in_turn(text: str, before: Named, answer: str, today: date, roster: Sequenc
     if answer.rstrip().endswith("?") and not own.kinds and (before.creating or _AGREES.match(folded)):
         return replace(before, people=own.people or before.people)  # It answers "When?" or "Shall I?"
     bare = not (own.words or own.kinds or own.tickets)
-    fragment = bare and (len(folded.split()) <= 3 or not (own.periods or own.people))
+    short = len(folded.split()) <= 3 and not _WHOLE_QUESTION.search(folded)
+    fragment = bare and (short or not (own.periods or own.people))
     if own.small_talk or not (fragment or _LEADS_ON.match(folded) or (own.has("back") and len(own.words) <= 2)):
         return own
     return _following(own, before, answer)

@@ -126,3 +126,14 @@ async def test_evidence_of_an_unknown_kind_is_shown_by_its_text_and_an_attachmen
 
     assert "The <b>ferns</b> are dry · greenhouse" in shown
     assert "attachment was not read" in shown and "Attached words" not in shown
+
+
+async def test_a_follow_up_inherits_but_a_short_whole_question_does_not(desk, clock):
+    await open_ticket(desk, "Paint the fence", due="tomorrow")
+    await tickets.note(desk, THE_OWNER, 1, "Bought brushes")
+    await ask(desk, "오늘 마감 알려줘")
+
+    assert "Paint the fence" in (await ask(desk, "내일은?")).turn.facts.as_text()
+    clock.advance(days=1)
+    await ask(desk, "오늘 마감 알려줘")
+    assert "Bought brushes" in (await ask(desk, "어제 뭐 했지?")).turn.facts.as_text()

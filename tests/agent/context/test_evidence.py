@@ -32,7 +32,8 @@ async def test_a_decision_is_found_without_its_tickets_number_and_by_the_tool(de
     for text in ("how long is the lease?", "what have we decided?", "#1"):
         assert (await told(desk, text)).count("The lease runs two years") == 1
     assert "The lease runs two years" in (await (await toolbox(desk)).run("tickets", {"id": 1})).text
-    assert [each.id for each in (await gather(desk, question("how long is the lease?"))).records] == [1]
+    gathered = await gather(desk, question("how long is the lease?"))
+    assert [each.id for part in gathered.parts for each in part.records] == [1]
 
 
 async def test_a_term_of_the_settings_adds_to_the_route_and_hides_no_failed_job(make_desk):
