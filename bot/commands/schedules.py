@@ -18,7 +18,7 @@ from dawnpost.desk.jobs.schedules import Kind, Wish
 from dawnpost.desk.panels import jobs as panels
 from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels import reminders as reminder_panels
-from dawnpost.templates.texts import LANGUAGES
+from dawnpost.templates.texts import LANGUAGES, Texts
 
 routes = Routes("schedules")
 
@@ -135,9 +135,14 @@ async def snooze(call: Call) -> Document:
     return _promise(call, "schedules.snoozed", job, again)
 
 
+def _texts(call: Call, job: Job) -> Texts:
+    """For what takes a reminder's place, which in a channel others read too."""
+    return call.desk.reading_as(call.desk.language, call.desk.zone, shared=not job.user).texts
+
+
 def _promise(call: Call, key: str, job: Job, again: Run) -> Document:
     done = Button(call.t.plain("schedules.do.done"), "reminder.done", (job.name, again.id))
-    return Document.saying(call.t(key, text=job.options.text, at=again.slot), done)
+    return Document.saying(_texts(call, job)(key, text=job.options.text, at=again.slot), done)
 
 
 @routes.action("reminder.done")
@@ -147,7 +152,7 @@ async def finish(call: Call) -> Document:
     if promised:
         return _promise(call, "jobs.snoozed_elsewhere", job, promised)
     upcoming = next(iter(await jobs.coming(call.desk, job, 1)), None) if job.cron else None
-    return Document.saying(call.t("schedules.done", text=job.options.text, next=upcoming), tone="good")
+    return Document.saying(_texts(call, job)("schedules.done", text=job.options.text, next=upcoming), tone="good")
 
 
 async def _suggest_zone(call: Call, typed: str) -> list[tuple[str, str | int]]:
