@@ -105,7 +105,9 @@ def _input(key: str, kind: inspect.Type) -> Input | None:
 
 
 def could_reach_the_host(text: str) -> bool:
-    """Whether a text could be taken for a path, a program's option or a shell's line. Nobody knows a plugin's use."""
+    """Whether a text could be taken for a path, a program's option, a shell's line or a machine nearby."""
     if re.fullmatch(r"(?i)https?://[\w.:@~%/?=&+,#!*()\[\]-]+", text):
         return bool(re.search(r"\.\./|[()]|&\W", text))
+    if re.match(r"(?i)localhost\b|\d+(?:\.\d+){3}\b|\[?[0-9a-f]*::", text):
+        return True
     return bool(re.search(r"(?i)^[/~.-]|^[a-z]:|^file:|://|\.\.|[\\;|&$`<>\n]", text))

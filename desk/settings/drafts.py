@@ -4,22 +4,20 @@ import asyncio
 import os
 import re
 from collections.abc import Collection
-from itertools import count
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
+from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Edit, Table, entries_in, name_of, unescaped
-from dawnpost.core.settings.entries import NAME_LIMIT
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.settings import changes, entries, forms, wording
-from dawnpost.desk.sources import sources
+from dawnpost.desk.sources import source_edits, sources
 from dawnpost.state.settings_changes import Change
 
 KEPT = 200
@@ -146,11 +144,6 @@ def missing(desk: Desk, actor: Actor, draft: Draft) -> list[Spec]:
     return [each for each in specs(desk, actor, draft) if each.required and each.key not in held]
 
 
-def free_name(stem: str, taken: Collection[str]) -> str:
-    stem = " ".join("".join(" " if each in ":%|$" else each for each in stem).split())[: NAME_LIMIT - 4].strip()
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem} {number}") not in taken)
-
-
 async def names_taken(desk: Desk, actor: Actor, family: str) -> set[str]:
     """The names that a new entry cannot have. A member's may be that of a source which they cannot see."""
     taken = {each.label for each in sources.visible(desk, actor.id)} if family == "sources" else set()
@@ -175,7 +168,8 @@ async def edits_of(desk: Desk, actor: Actor, draft: Draft) -> list[Edit]:
         return [Edit("jobs", "", None, draft.table, stored=True)]
     taken, name = await names_taken(desk, actor, draft.family), name_of(draft.table)
     _require_free(draft.family, name, taken)
-    name = name or free_name(_stem(draft), taken)
+    typed_url = [{"url": url} for variable, url in draft.secrets.items() if variable in draft.table.get("url", "")]
+    name = name or source_edits.free_name(source_edits.stem_of(draft.table | next(iter(typed_url), {})), taken)
     table = {key: value for key, value in draft.table.items() if key != "name"}
     if draft.family == forms.WATCH:
         return _watch(actor, name, table)
@@ -189,13 +183,6 @@ def _require_free(family: str, name: str, taken: Collection[str]) -> None:
         raise Refused("configure.has_names" if family == "people" else "configure.name_taken", name=unescaped(name))
 
 
-def _stem(draft: Draft) -> str:
-    url = str(draft.table.get("url", ""))
-    url = next((value for name, value in draft.secrets.items() if name in url), url)
-    site = (urlsplit(url).hostname or "").removeprefix("www.") if "://" in url else ""
-    return site or draft.table.get("repo") or next(iter(draft.table.get("releases", ())), "") or draft.kind or "watch"
-
-
 def _watch(actor: Actor, name: str, table: Table) -> list[Edit]:
     schedule = {key: value for key, value in table.items() if key in (*forms.SCHEDULE, "timezone")}
     check = {"name": name, "kind": "http"} | {key: value for key, value in table.items() if key not in schedule}
@@ -205,7 +192,9 @@ def _watch(actor: Actor, name: str, table: Table) -> list[Edit]:
 
 async def check(desk: Desk, actor: Actor, draft: Draft) -> tuple[list[Edit], Desk]:
     """The draft's edits, and the desk as it would be with them. An error names a field by its label."""
-    edits = await edits_of(desk, actor, draft)
+    edits, settings = await edits_of(desk, actor, draft), desk.common.settings
+    if typed := {Secret(each) for each in draft.secrets.values()}.difference(settings.secrets):
+        desk.reconfigure(replace(settings, secrets=(*settings.secrets, *typed)))  # Trying it may write to the log.
     try:
         return edits, await changes.check(desk, actor, edits, draft.secrets)
     except BadInput as bad:

@@ -5,8 +5,6 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +22,8 @@ from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.settings import changes, drafts, forms, job_times, wording
 from dawnpost.desk.settings.drafts import Draft
-from dawnpost.plugins import addresses
-from dawnpost.plugins.web import is_web_address, same_site
+from dawnpost.desk.sources.source_edits import address
+from dawnpost.plugins.web import same_site
 
 TEXT_LIMIT = 4000
 
@@ -180,7 +178,7 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     items = [address(each) if spec.address and re.search("ur[li]s?$", spec.key) else each for each in items]
     is_secret = any(changes.is_secret(spec, draft.kind, each) for each in items)
     is_guarded = forms.is_plugin(reader, draft.family, draft.kind) and (spec.address or not spec.secret)
-    if is_guarded and any(_is_of_the_host(reader, spec, each) for each in items):
+    if is_guarded and any(could_reach_the_host(each) or _names_a_file(reader, each) for each in items):
         raise BadInput("configure.looks_like_host", label=label)
     if is_secret and any("\n" in each for each in items):
         raise BadInput("configure.one_line", label=label)
@@ -192,19 +190,8 @@ def _with(reader: Desk, actor: Actor, draft: Draft, spec: Spec, text: str, varia
     return _set(draft, spec.key, values if spec.input == "lines" else values[0])
 
 
-def _is_of_the_host(desk: Desk, spec: Spec, text: str) -> bool:
-    if could_reach_the_host(text) or _is_nearby(text, spec):
-        return True
+def _names_a_file(desk: Desk, text: str) -> bool:
     return any(os.path.lexists(folder / text) for folder in (desk.settings.path.parent, Path.cwd()))
-
-
-def _is_nearby(text: str, spec: Spec) -> bool:
-    """Whether a text names this machine or its network. A plugin may connect by itself, past `public_only`."""
-    host = wording.host_of(text if "://" in text else f"//{text}").rstrip(".") or text
-    with suppress(ValueError):
-        return not addresses.is_public(str(ip_address(host)))
-    is_local = re.search(r"(?:^|\.)localhost$|\.(?:local|internal|lan|home\.arpa)$", host)
-    return bool(is_local or ((spec.address or "://" in text) and not re.search(r"\.(?!0x)[^\W\d][\w-]*$", host)))
 
 
 def as_written(draft: Draft, spec: Spec, text: str, is_secret: bool) -> tuple[str, str]:
@@ -244,14 +231,6 @@ def _lines(draft: Draft, spec: Spec, text: str) -> list[str]:
     has_commas = any("," in str(each) for each in _items(draft.table.get(spec.key)))
     parts = text.split("\n") if has_commas or spec.address or spec.key in _SENTENCES else re.split("[\n,]", text)
     return [each for part in parts if (each := part.strip())]
-
-
-def address(text: str) -> str:
-    url = re.sub("(?i)^webcals?://", "https://", text.strip("<>"))
-    url = url if "://" in url else f"https://{url}"
-    if not is_web_address(url) or len(url.split()) > 1:
-        raise BadInput("sources.bad_address", limit=TEXT_LIMIT // 2)
-    return url
 
 
 async def _settled_job(desk: Desk, actor: Actor, draft: Draft, reader: Desk, changed: Mapping[str, Spec]) -> Draft:

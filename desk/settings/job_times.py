@@ -35,7 +35,8 @@ def with_time(desk: Desk, table: Table, words: str) -> Table:
         return table | {"cron": " ".join([*daily.cron.split()[:2], *cron[2:]])}
     once = table.get("kind") == "reminder" or "at" in table
     when = parse_once_or_schedule(words, *reading) if once else parse_schedule(words, *reading)
-    return _scheduled(table, {"at": when.isoformat()} if isinstance(when, datetime) else when.table())
+    schedule = {"at": when.astimezone(desk.zone).isoformat()} if isinstance(when, datetime) else when.table()
+    return _scheduled(table, schedule)
 
 
 def _scheduled(table: Table, schedule: Table) -> Table:

@@ -53,7 +53,7 @@ async def plan(desk: Desk, actor: Actor, data: bytes, *, private: bool) -> Impor
     edits, known, unusable = [], 0, []
     for title, given in feeds:
         try:
-            url = filling.address(re.sub(r"(?i)^feed:(?://)?", "", given))
+            url = source_edits.address(re.sub(r"(?i)^feed:(?://)?", "", given))
         except BadInput:
             unusable.append(title or "?")
             continue
@@ -61,7 +61,7 @@ async def plan(desk: Desk, actor: Actor, data: bytes, *, private: bool) -> Impor
             known += 1
             continue
         seen.add(_identity(url))
-        name = drafts.free_name(title if re.search(r"\w", title) else urlsplit(url).hostname or "feed", taken)
+        name = source_edits.free_name(title if re.search(r"\w", title) else urlsplit(url).hostname or "feed", taken)
         taken.add(name)
         written, variable = filling.as_written(empty, spec, url, holds_key(url))
         secrets |= {variable: url} if variable else {}

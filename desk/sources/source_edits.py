@@ -1,6 +1,7 @@
 """Adding and removing sources with no file to edit."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Mapping
 from copy import copy
 from itertools import count
 from typing import Any, Literal
@@ -47,7 +48,8 @@ async def plan(desk: Desk, actor: Actor, draft: Draft) -> AddedSource:
     """The source that a draft would add, without reading it. Raises when that is not allowed."""
     keys = _keys(actor, draft)
     rows = await added_sources.every(desk.db.read)
-    source = read(desk, " ".join(draft.name.split()) or _free_name(keys, _names_seen(desk, actor.id, rows)), keys)
+    name = " ".join(draft.name.split()) or free_name(stem_of(keys), _names_seen(desk, actor.id, rows))
+    source = read(desk, name, keys)
     check_room(desk, source, rows)
     return source
 
@@ -96,28 +98,40 @@ async def remove(desk: Desk, actor: Actor, name: str) -> Source:
 
 
 def _keys(actor: Actor, draft: Draft) -> dict[str, Any]:
-    address = draft.address.strip().strip("<>")
+    typed = draft.address.strip().strip("<>")
     keys: dict[str, Any] = {"added_by": actor.id, "owner": actor.id}
     if draft.kind == "calendar" if draft.private is None else draft.private:
         keys["private_to"] = actor.id
-    if len(address) > ADDRESS_LIMIT:
+    if len(typed) > ADDRESS_LIMIT:
         raise BadInput("sources.bad_address", limit=ADDRESS_LIMIT)
     if draft.kind == "repository":
         try:
-            path = address.split("://")[-1].removeprefix("www.").removeprefix("github.com/")
+            path = typed.split("://")[-1].removeprefix("www.").removeprefix("github.com/")
             return keys | {"kind": "github", "releases": [repository_name(path)]}
         except BadInput:  # Its phrase would repeat what was pasted, which may be a secret address.
             raise BadInput("sources.bad_repository") from None
-    scheme, mark, rest = address.partition("://")
-    url = f"https://{address}" if not mark else f"https://{rest}" if scheme.lower().startswith("webcal") else address
+    return keys | {"kind": draft.kind, "url": address(typed)}
+
+
+def address(typed: str) -> str:
+    """A web address as people paste it: in angle brackets, with no scheme, or as `webcal://`."""
+    url = re.sub("(?i)^webcals?://", "https://", typed.strip("<>"))
+    url = url if "://" in url else f"https://{url}"
     if not is_web_address(url) or len(url.split()) > 1:
         raise BadInput("sources.bad_address", limit=ADDRESS_LIMIT)
-    return keys | {"kind": draft.kind, "url": url}
+    return url
 
 
-def _free_name(keys: dict[str, Any], taken: Iterable[str]) -> str:
-    site = keys["releases"][0] if "releases" in keys else (urlsplit(keys["url"]).hostname or "").removeprefix("www.")
-    stem = "".join(letter for letter in site if letter not in ":%|")[: NAME_LIMIT - 4] or keys["kind"]
+def stem_of(table: Mapping[str, Any]) -> str:
+    """What to call an entry that was given no name: its site, its repository or its kind."""
+    url = str(table.get("url", ""))
+    site = (urlsplit(url).hostname or "").removeprefix("www.") if "://" in url else ""
+    repositories = (*table.get("releases", ()), *table.get("repositories", ()))
+    return site or table.get("repo") or next(iter(repositories), "") or table.get("kind", "watch")
+
+
+def free_name(stem: str, taken: Collection[str]) -> str:
+    stem = " ".join("".join(" " if each in ":%|$" else each for each in stem).split())[: NAME_LIMIT - 4].strip()
     return next(name for number in count(1) if (name := stem if number == 1 else f"{stem} {number}") not in taken)
 
 

@@ -6,7 +6,7 @@ from dawnpost.core.secrets import redact
 from dawnpost.core.settings.edits import GENERAL
 from dawnpost.demo.desk import demo_desk
 from dawnpost.demo.scene import Scene
-from dawnpost.desk.settings import changes, drafts, entries, filling, forms, opml
+from dawnpost.desk.settings import changes, drafts, entries, filling, forms, job_times, opml
 from dawnpost.desk.transfer import forgetting
 from dawnpost.state import export
 from tests.support.desks import A_MEMBER, THE_OWNER, entry
@@ -42,6 +42,12 @@ async def test_a_time_in_words(make_desk, words, schedule):
         desk, THE_OWNER, await drafts.of(desk, THE_OWNER, "jobs", "morning"), 0, {"when": words}
     )
     assert {key: draft.table[key] for key in forms.SCHEDULE if key in draft.table} == schedule
+
+
+async def test_a_single_time_is_written_as_the_desks_clock_shows_it(make_desk):
+    desk = await make_desk(entry("jobs", "call", "reminder", at="2026-03-12T09:00:00", text="Call"))
+    edit, _ = await job_times.plan(desk, THE_OWNER, "call", words="friday 10am")
+    assert edit.after["at"] == "2026-03-13T10:00:00+09:00"
 
 
 async def test_nobody_sees_or_takes_over_anothers_source(make_desk):
