@@ -9,10 +9,9 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-import discord
 import simcord
 from simcord.backend import serializers
-from simcord.backend.models import Message
+from simcord.backend.models.message import EPHEMERAL_FLAG, Message
 from simcord.components import walk_components
 from simcord.preview import Preview, _queries
 
@@ -90,7 +89,7 @@ def show_dms(preview: Preview, sender: str) -> None:
                         deepcopy(message),
                         channel_id=CHANNEL,
                         author_name=sender,
-                        flags=message.flags | discord.MessageFlags.ephemeral.flag,
+                        flags=message.flags | EPHEMERAL_FLAG,
                         interaction_metadata=asked_by,
                     )
         publish(page, **how)

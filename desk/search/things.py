@@ -77,7 +77,7 @@ async def _jobs(desk: Desk, viewer: int) -> list[Thing]:
         output = run.text[:_OUTPUT] if run and job.kind not in RETELLING else ""
         error = desk.texts.plain_phrase(run.error) if run and run.error else ""
         subject = schedules.subject_of(job)
-        title = subject if subject and "#" in job.name else desk.texts.plain("jobs.label", job=job)
+        title = subject if subject and "#" in job.name else desk.texts.plain("jobs.called", name=job.name)
         return Thing("job", title, "\n".join([job.name, job.kind, subject, output, error]), standing)
 
     return [thing(each) for each in await jobs.standings(desk, viewer)]
