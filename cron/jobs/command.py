@@ -32,9 +32,9 @@ async def run(options: CommandOptions, request: JobRequest) -> Outcome | None:
         if not output:
             return None
         await request.stop_if_unchanged(output)
-    cut = [Row(t("report.command.cut", count=SHOWN), quiet=True)] if len(output) > SHOWN else []
+    cut = [Row(t("report.output.cut", count=SHOWN), quiet=True)] if len(output) > SHOWN else []
     rows = [*cut, Row(t("jobs.output", text=output[-SHOWN:]))] if output else []
-    return Outcome(Document(t("report.command.title", name=request.job.name), [Section(None, rows)]), error=error)
+    return Outcome(Document(t("report.output.title", name=request.job.name), [Section(None, rows)]), error=error)
 
 
 plugin = JobKind("command", CommandOptions, run, attempts=1)
