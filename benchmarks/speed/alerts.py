@@ -15,6 +15,8 @@ from tests.support.desks import entry
 
 STORM, TEAMS = 1000, 20
 """The storm's alerts, and the webhooks that they come through, each of which pings another person."""
+SENDERS = 4
+"""With one, a busy machine would stretch the storm past its minute."""
 
 
 def body(name):
@@ -63,9 +65,13 @@ async def storm(bot):
     """Each alert is a request of its own. Messages are counted until everyone has been pinged."""
     async with await listening(bot) as http:
         before, started = len(bot.discord.requests("send")), perf_counter()
-        for number in range(STORM):
-            await asyncio.sleep(started + number * 55 / STORM - perf_counter())
-            await send(http, f"Storm{number}", number % TEAMS)
+
+        async def sender(first):
+            for number in range(first, STORM, SENDERS):
+                await asyncio.sleep(started + number * 55 / STORM - perf_counter())
+                await send(http, f"Storm{number}", number % TEAMS)
+
+        await asyncio.gather(*map(sender, range(SENDERS)))
         seconds = perf_counter() - started
 
     def has_pinged_all():

@@ -46,7 +46,9 @@ def _addressed(t: Texts, called: Called) -> list[Row]:
     rows = [Row(t("alerts.escalated"))] if called.escalated else []
     if called.users or called.roles:
         why = t("alerts.stand_in", why=called.why) if called.why else None
-        rows.append(Row(t("alerts.called", called=called), note=why))
+        # An escalation names people only when it could not be a DM.
+        note = t("discord.dm_closed") if called.escalated else why
+        rows.append(Row(t("alerts.called", called=called), note=note))
     return rows
 
 

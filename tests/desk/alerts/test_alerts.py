@@ -288,7 +288,7 @@ async def test_the_next_in_line_whose_dms_are_closed_is_called_in_the_channel_ea
     for title in ("Disk full", "Replica lag"):
         await monitor.send(title)
         await monitor.wait(15)
-        assert monitor.messages[-1].notified == {OWNER}
+        assert monitor.messages[-1].notified == {OWNER} and "Allow DMs" in monitor.messages[-1].text
         assert f"Not acknowledged: 🔴 {title}" in monitor.messages[-1].notification
     assert len(monitor.messages) == 4
 
