@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from dawnpost.bot.commands import alerts, jobs, tickets
 from dawnpost.bot.routes import Call, Option, Routes
-from dawnpost.core.documents import Document
+from dawnpost.core.documents import Document, Form
 from dawnpost.core.people import DESK
 from dawnpost.desk.panels import week
 from dawnpost.desk.today import reports
@@ -22,7 +22,7 @@ async def show(call: Call) -> Document:
 
 
 @routes.action("report.open")
-async def open_one(call: Call) -> Document:
+async def open_one(call: Call) -> Document | Form | None:
     kind, _, name = call.text(0).partition(":")
     picked = replace(call, args=(kind,)).word(0, list(_OPENS))
     return await _OPENS[picked](replace(call, args=(name,)))

@@ -18,7 +18,7 @@ def about(desk: Desk, batch: Batch) -> list[Section]:
     groups: dict[tuple[str, str], list[int | None]] = {}
     for job in batch.copies:
         zone, at = job.zone(desk.settings.zone), reminders.next_time(desk, job) or job.at or desk.now()
-        theirs, yours = desk.reading_as(t.language, zone).texts.exact(at), t.exact(at)
+        theirs, yours = desk.reading_as(desk.language, zone).texts.exact(at), t.exact(at)
         groups.setdefault((theirs, "" if yours == theirs else yours), []).append(job.user)
     times = [
         Row(t("reminders.time", users=users, at=theirs), note=t("reminders.your_time", at=yours) if yours else None)

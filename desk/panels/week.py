@@ -20,6 +20,8 @@ BAR_WIDTH = 5
 """With the date and both counts, a line stays within the 25 characters of a phone's code block."""
 CHOICES = 25
 DETAILED = 15
+WRAPPING = 40
+"""Points kept free, since lines break at words and the estimate does not."""
 
 
 class _Room(Struct, frozen=True):
@@ -42,7 +44,7 @@ def draw(desk: Desk, report: Report) -> Document:
     """As much as fits a phone's screen. The menu and Details reach the rest."""
     for room in _ROOMS:
         document = _summary(desk, report, room)
-        if briefing.height(document) <= briefing.HEIGHT:
+        if briefing.height(document) <= briefing.HEIGHT - WRAPPING:
             break
     return document
 
