@@ -39,10 +39,8 @@ class Batch(Struct, frozen=True):
 
 async def draft(desk: Desk, actor: Actor, text: str, when: str, to: int, *, is_role: bool) -> Batch:
     """Reads `when` by each recipient's clock, and keeps the result while the sender looks at its preview."""
-    language, options = (
-        (await people.desk_for(desk, actor.id)).language,
-        schedules.options(desk, actor.id, "reminder", text),
-    )
+    language = (await people.desk_for(desk, actor.id)).language
+    options = schedules.options(desk, actor.id, "reminder", text)
     tables, role = [], to if is_role else None
     for user in await _holders(desk, to) if is_role else [to]:
         theirs = (await people.desk_for(desk, user)).zone
