@@ -36,16 +36,21 @@ THREAD_WAIT = timedelta(seconds=30)
 
 
 def _lane(run: TicketRun) -> str:
-    """Runs in one lane take turns: those of a repository, or of a runner that has none."""
+    """Runs in one lane take turns: those of a repository, or of a runner that has none.
+
+    Publish and the outside checks have a second lane, so that they do not wait an hour for another ticket's agent.
+    """
     name = os.path.realpath(run.repository) if run.repository else run.runner
-    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    finishing = run.step == "confirm" or (run.approved and run.step in ("check", "push"))
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16] + ("-finishing" if finishing else "")
 
 
 async def advance(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> None:
-    """Takes a run's steps until it ends or has to wait. It does nothing while another process has its lane."""
-    lock = desk.settings.data_dir / "locks" / f"runner-{_lane(run)}"
+    """Takes a run's steps until it ends, has to wait or changes lanes, unless another process has its lane."""
+    lane = _lane(await ticket_runs.get(desk.db.read, run.id) or run)
+    lock = desk.settings.data_dir / "locks" / f"runner-{lane}"
     with suppress(Busy), locked(lock, lambda: Busy("runners.moved_on")):
-        while (now := await ticket_runs.get(desk.db.read, run.id)) and not now.ending:
+        while (now := await ticket_runs.get(desk.db.read, run.id)) and not now.ending and _lane(now) == lane:
             with suppress(runs.Overtaken):
                 if await _is_moot(desk, now):
                     await _end_with_ticket(desk, now)
@@ -137,9 +142,9 @@ async def sweep(desk: Desk) -> None:
 async def see_through(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> TicketRun:
     """Does a run in this process, and returns it when it has ended or needs a click."""
     while not (run.ending or run.needs_click):
-        await advance(desk, run, serve_tools)
+        await advance(desk, before := run, serve_tools)
         run, _ = await runs.find(desk, Actor(run.actor), run.id)
-        if not (run.ending or run.needs_click):
+        if run == before:
             await asyncio.sleep(POLL_SECONDS)
     await sweep(desk)
     return run

@@ -20,8 +20,7 @@ from dawnpost.plugins.processes.commands import Finished, run_command
 
 TIMEOUT = 600
 OUTPUT_LIMIT = 8 << 20
-_NOT_FOUND = 127
-_CARRIED = re.compile(r"user\.(name|email)$|(credential|http|url|ssh)\.|core\.(sshcommand|askpass)$")
+_CARRIED = re.compile(r"user\.(name|email)$|(credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass)$")
 _IDENTITY = {"user.name": "dawnpost", "user.email": "dawnpost@localhost"}
 _OWN = {"core.hooksPath": "/dev/null", "core.fsmonitor": "false", "gc.auto": "0", "maintenance.auto": "false"}
 
@@ -35,10 +34,12 @@ async def _git(
     variables = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", "GIT_CONFIG_COUNT": str(len(config)), **(env or {})}
     for number, (key, value) in enumerate(config):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    command = ("git", *map(str, args))
-    done = await run_command(command, cwd=cwd, env=variables, stdin=stdin.encode(), timeout=TIMEOUT, limit=OUTPUT_LIMIT)
-    if done.status == _NOT_FOUND and not shutil.which("git"):
-        raise Refused("subprocess.cannot_start", program="git", reason=_complaint(done))
+    return await _writing(("git", *map(str, args)), cwd, variables, stdin)
+
+
+async def _writing(command: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str = "") -> Finished:
+    """Runs a program that may find the disk full."""
+    done = await run_command(command, cwd=cwd, env=env, stdin=stdin.encode(), timeout=TIMEOUT, limit=OUTPUT_LIMIT)
     if done.status and re.search(rb"(?m)^(?!remote:).*(No space left on device|quota exceeded)", done.stderr):
         raise Refused("runners.disk_full")
     return done
@@ -130,6 +131,17 @@ async def remove(folder: Path) -> None:
     await asyncio.to_thread(delete)
 
 
+async def copy_ignored(runner: Runner, folder: Path) -> None:
+    """Gives a fresh folder its own copy of what a build needs and git does not bring, such as `node_modules`."""
+    assert runner.repository
+    for name in runner.copy_ignored:
+        source, target = runner.repository / name, folder / name
+        if source.exists() and not (target.exists() or target.is_symlink()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if (done := await _writing(("cp", "-RHp", str(source), str(target)), folder, {"LC_ALL": "C"})).status:
+                raise Refused("runners.not_copied", name=name, said=_complaint(done))
+
+
 @dataclass(frozen=True)
 class Store:
     """The desk's bare repository for one run. Each method can be called again after a kill."""
@@ -138,7 +150,7 @@ class Store:
     remote: Remote
 
     async def _try(self, *args: str | Path, tree: Path | None = None, stdin: str = "") -> Finished:
-        env = {"GIT_DIR": str(self.path), "GIT_LITERAL_PATHSPECS": "1"} | ({"GIT_WORK_TREE": str(tree)} if tree else {})
+        env = {"GIT_DIR": str(self.path)} | ({"GIT_WORK_TREE": str(tree)} if tree else {})
         return await _git(*args, cwd=tree or self.path, config=self.remote.config, env=env, stdin=stdin)
 
     async def _run(self, *args: str | Path, tree: Path | None = None, stdin: str = "") -> str:
@@ -159,9 +171,13 @@ class Store:
         if done.status:
             raise Refused("runners.unreachable", said=_complaint(done))
         await self._run("config", "--remove-section", "remote.origin")
-        if not (await self._try("grep", "--quiet", "filter=lfs", "HEAD", "--", ".gitattributes")).status:
-            raise Refused("runners.lfs")
-        return await self._run("rev-parse", "HEAD")
+        return await self._without_lfs(await self._run("rev-parse", "HEAD"))
+
+    async def _without_lfs(self, commit: str) -> str:
+        """Refuses a commit that uses Git LFS: only the pointers to its files would be pushed."""
+        if (await self._try("grep", "--quiet", "^[^#]*filter=lfs", commit, "--", "*.gitattributes")).status:
+            return commit
+        raise Refused("runners.lfs")
 
     async def fetch(self, branch: str) -> str:
         """Gives the commit that a branch of the remote has now."""
@@ -188,12 +204,17 @@ class Store:
             config = [*config, ("remote.origin.url", re.sub(r"(?<=://)[^/@:]*:[^/@]*@", "", self.remote.url))]
             _succeeded(await _git("submodule", "--quiet", "update", "--init", "--recursive", cwd=folder, config=config))
 
-    async def commit(self, worktree: Path, base: str, message: str) -> str:
-        """Makes one commit on `base` of the files in the worktree, but for those that git ignores."""
+    async def commit(self, worktree: Path, base: str, message: str, copied: Sequence[str]) -> str:
+        """Makes one commit on `base` of the files in the worktree, but for those that git ignores or were `copied`."""
+        if not await asyncio.to_thread(worktree.is_dir):
+            raise Uncommittable("runners.fault.unchanged")
+        (self.path / "info").mkdir(exist_ok=True)
+        (self.path / "info/exclude").write_text("".join(f"/{Path(name)}\n" for name in copied), encoding="utf-8")
         await self._run("read-tree", base, tree=worktree)
         if (done := await self._try("add", "--all", tree=worktree)).status:
             raise Uncommittable("runners.fault.uncommittable", said=_complaint(done))
-        return await self._run("commit-tree", await self._run("write-tree"), "-p", base, stdin=message)
+        tree = await self._without_lfs(await self._run("write-tree"))
+        return await self._run("commit-tree", tree, "-p", base, stdin=message)
 
     async def ignored(self, worktree: Path) -> list[str]:
         """What the last `commit` left out."""

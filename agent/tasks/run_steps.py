@@ -116,10 +116,8 @@ class Steps:
             if await self.held():  # Asked after the task was made, so that nothing slips in between.
                 return None
             command, env = self._invocation(tools)
-            try:
+            async with run_outputs.logging(desk, run, self.ticket, lambda: agent.log):
                 ended = await agent.run(command, env, task)
-            finally:
-                await asyncio.shield(self._keep_log(agent.log))
         if isinstance(ended, Phrase):
             await self._keep_drafts()
             return await self._send_back([ended])
@@ -132,6 +130,7 @@ class Steps:
         run, mark = self.run, self._worktree.with_name("base")
         if not (mark.exists() and mark.read_text() == run.base and self._worktree.is_dir()):
             await (await self._store()).check_out(self._worktree, run.commit_hash or run.base, run.branch)
+            await worktrees.copy_ignored(self.runner, self._worktree)
             mark.write_text(run.base)
 
     def _invocation(self, tools: dict[str, str]) -> tuple[list[str], dict[str, str]]:
@@ -149,12 +148,6 @@ class Steps:
         command = place.command(runner.command, self.desk.settings.path.parent, keep_untracked=True)
         own = {"DAWNPOST_TICKET": str(self.ticket.id), **{f"DAWNPOST_{name.upper()}": tools[name] for name in tools}}
         return list(map(filled, command)), own | {name: filled(value.reveal()) for name, value in runner.env.items()}
-
-    async def _keep_log(self, log: str) -> None:
-        masked = await asyncio.to_thread(run_outputs.masked, self.desk, log)
-        with suppress(Refused):  # The ticket may be erased, or the disk full.
-            async with self.desk.db.transaction() as sql:
-                await run_outputs.add_to_log(self.desk, sql, self.run, await self._ticket_now(sql), masked)
 
     async def _keep_drafts(self) -> tuple[int, list[str]]:
         """Stores what is in a scratch folder. Gives how many files that was, and the names of those left out."""
@@ -189,6 +182,7 @@ class Steps:
                 faults = [problem.phrase]
             if faults:  # Its checks might run what it must not have touched.
                 return await self._send_back(exit_fault + faults)
+            await worktrees.copy_ignored(self.runner, self._copy)
             faults = [] if self.run.changes else [Phrase.of("runners.fault.unchanged")]
         else:
             count, left = await self._keep_drafts()
@@ -196,11 +190,12 @@ class Steps:
             written = (await ledger.of(desk.db.read, ticket)).events("note", "artifact")
             spoke = any(event.agent == self.run.agent and event.at >= self.run.started_at for event in written)
             faults = [] if count or left or spoke or ticket.checks else [Phrase.of("runners.fault.unchanged")]
+        ignored = await self._ignored()
         results = await self._local_checks()
         faults += [_fault_of(result) for result in results if not result.passed]
         faults += [Phrase.of("runners.fault.unfit", why=why) for why in checks.lacking(desk, self._outside_checks)]
         if faults or (exit_fault and not results):
-            return await self._send_back(exit_fault + faults + await self._ignored())
+            return await self._send_back(exit_fault + faults + ignored)
         return await self._pass(replace(self.run, faults=tuple(notes), checked_with=terms(ticket)))
 
     @property
@@ -210,7 +205,8 @@ class Steps:
     async def _commit(self) -> list[Phrase]:
         """Commits what the agent left, makes the clean copy of it, and gives what forbids it."""
         desk, run, store = self.desk, self.run, await self._store()
-        commit = run.commit_hash or await store.commit(self._worktree, run.base, self._message)
+        copied = self.runner.copy_ignored
+        commit = run.commit_hash or await store.commit(self._worktree, run.base, self._message, copied)
         changes = await store.changes(run.base, commit)
         diff = await store.diff(run.base, commit) or desk.texts.plain("runners.long_diff", folder=str(self._copy))
         masked = await asyncio.to_thread(run_outputs.masked, desk, diff)
@@ -224,7 +220,9 @@ class Steps:
         return faults + await run_faults.of_content(desk.settings, run, store)
 
     async def _ignored(self) -> list[Phrase]:
+        """Names what the agent left and the clean copy lacks."""
         paths = await (await self._store()).ignored(self._worktree) if self.run.repository else []
+        paths = [each for each in paths if not (self._copy / each).exists()]
         return [Phrase.of("runners.fault.ignored", paths=paths[: run_faults.NAMED])] if paths else []
 
     async def _local_checks(self) -> list[CheckResult]:
@@ -243,7 +241,7 @@ class Steps:
                 return
             if not run.repository:
                 await self._go_on_to_confirm(sql, run, ticket)
-            elif run.approved or (self.runner.publish == "auto" and ticket.checks):
+            elif run.approved or (self.runner.publish == "auto" and ticket.checks and ticket.status != "blocked"):
                 await runs.save(desk, sql, replace(run, step="push"))
             else:
                 await runs.ask_for_review(desk, sql, run, ticket)

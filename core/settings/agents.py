@@ -116,6 +116,7 @@ class Runner(Options, kw_only=True):
     base: str = ""
     branch: str = ""
     publish: Literal["ask", "auto"] = "ask"
+    copy_ignored: tuple[str, ...] = ("node_modules",)
     env: dict[str, Secret] = {}
     attempts: Annotated[int, Meta(ge=1, le=10)] = 3
     timeout_minutes: Minutes = 60
@@ -130,6 +131,9 @@ class Runner(Options, kw_only=True):
                 raise BadInput("peers.needs_key", name=key, needed="repository")
             if name and not re.fullmatch(PARAMETERS["branch"], name):
                 raise BadInput("runners.bad_branch", name=key)
+        for path in map(Path, self.copy_ignored):
+            if path.is_absolute() or not path.parts or {"..", ".git"} & set(path.parts):
+                raise BadInput("runners.bad_copy", name=str(path))
 
     def secrets(self, variables: Collection[str]) -> list[Secret]:
         """The values of `env` that are named like a credential, or are a variable's. A site's name is none."""

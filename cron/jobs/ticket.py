@@ -52,10 +52,15 @@ async def run(options: TicketOptions, request: JobRequest) -> Commit:
     return partial(_open, options, request, actor)
 
 
+async def last_opened(sql: Sql, job: str) -> int:
+    """The number of the ticket that a job opened last, or 0."""
+    return await key_values.get(sql, f"ticket:{job}", int) or 0
+
+
 async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: Sql) -> Outcome | None:
-    desk, key = request.desk, f"ticket:{request.job.name}"
+    desk, name = request.desk, request.job.name
     audience = actor.id if request.owner else DESK
-    last = await ticket_rows.get(sql, audience or request.viewer, await key_values.get(sql, key, int) or 0)
+    last = await ticket_rows.get(sql, audience or request.viewer, await last_opened(sql, name))
     if last and last.active and not options.pile_up:
         still_open = Document.saying(desk.texts("report.ticket.still_open", ticket=last), open_button(desk, last))
         return None if request.job.only_changes else Outcome(still_open)
@@ -70,7 +75,7 @@ async def _open(options: TicketOptions, request: JobRequest, actor: Actor, sql: 
         due=UNSET if options.due_days is None else (day + timedelta(days=options.due_days)).isoformat(),
     )
     ticket = await tickets.open_within(desk, sql, actor, draft, audience)
-    await key_values.put(sql, key, ticket.id)
+    await key_values.put(sql, f"ticket:{name}", ticket.id)
     if options.runner:
         run = await runs.start_within(desk, sql, actor if audience else people.operator(desk), ticket, options.runner)
         if run.held:

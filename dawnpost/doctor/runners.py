@@ -10,7 +10,7 @@ from dawnpost.core.settings.agents import Runner
 from dawnpost.desk.desk import Desk
 from dawnpost.doctor.setup import Result, Setup
 from dawnpost.plugins import extras
-from dawnpost.plugins.processes.agents import find_program
+from dawnpost.plugins.processes.commands import find_program
 from dawnpost.plugins.worktrees import Remote
 
 SERVICE_PATH = (

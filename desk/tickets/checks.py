@@ -109,7 +109,7 @@ async def run_check(
         entry = named(desk, attached.name)
         scope = desk.plugins.checks[entry.kind].scope
         if place and scope == "local":
-            entry = replace(entry, options=place.options(entry.options, desk.settings.path.parent))
+            entry = replace(entry, options=place.options(entry.options, desk.settings.path.parent, attached.values))
         verdict = await _run(desk, entry, attached, commit, not_before)
     except Problem as problem:
         verdict = Verdict("failed", problem.phrase)

@@ -1,22 +1,26 @@
 """A run's artifacts: its masked log, its diff, and the files that it left in a scratch folder."""
 
+import asyncio
 import hashlib
 import os
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from dawnpost.core import markup
 from dawnpost.core.documents import File
+from dawnpost.core.errors import Refused
 from dawnpost.core.secrets import redact
 from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.tickets import COPY_LIMIT, LINE_LIMIT, Artifact, Ticket
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
-from dawnpost.state import ledger
+from dawnpost.state import ledger, ticket_runs
 from dawnpost.state.sql import Sql
 
 MOST_DRAFTS = 20
 LOG_LIMIT = 2 << 20
+LOG_SECONDS = 30
 
 
 def log_name(run: TicketRun) -> str:
@@ -53,11 +57,35 @@ async def keep(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket, file: File)
     await ledger.add_artifact(sql, artifact, file.content)
 
 
-async def add_to_log(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket, masked: str) -> None:
-    earlier = await read(sql, run, ticket, log_name(run))
-    part = f"{desk.texts.plain('runners.log_heading', run=run, at=desk.now())}\n{masked.rstrip()}\n\n"
-    content = ((earlier.content if earlier else b"") + part.encode(errors="replace"))[-LOG_LIMIT:]
-    await keep(desk, sql, run, ticket, File(log_name(run), content))
+@asynccontextmanager
+async def logging(desk: Desk, run: TicketRun, ticket: Ticket, printed: Callable[[], str]) -> AsyncIterator[None]:
+    """Adds an attempt to the run's log: at its end, and now and then before, so that a kill loses little."""
+    earlier = await read(desk.db.read, run, ticket, log_name(run))
+    heading = desk.texts.plain("runners.log_heading", run=run, at=desk.now())
+
+    async def store(text: str) -> None:
+        part = f"{heading}\n{(await asyncio.to_thread(masked, desk, text)).rstrip()}\n\n".encode(errors="replace")
+        content = ((earlier.content if earlier else b"") + part)[-LOG_LIMIT:]
+        with suppress(Refused):  # The disk may be full.
+            async with desk.db.transaction() as sql:
+                if now := await ticket_runs.ticket_of(sql, run):
+                    await keep(desk, sql, run, now, File(log_name(run), content))
+
+    async def follow() -> None:
+        stored, pause = "", 1
+        while not (await asyncio.wait([over], timeout=pause))[0]:
+            if (lines := printed().rpartition("\n")[0]) != stored:  # Half a secret would not be recognised.
+                await store(stored := lines)
+                pause = min(2 * pause, LOG_SECONDS)
+        await store(printed())
+
+    over: asyncio.Future[None] = asyncio.Future()
+    following = asyncio.create_task(follow())
+    try:
+        yield
+    finally:
+        over.set_result(None)
+        await asyncio.shield(following)
 
 
 def masked(desk: Desk, text: str) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,15 +9,11 @@ from pathlib import Path
 
 from dawnpost.core.errors import Phrase, Refused, SourceError
 from dawnpost.core.settings.agents import Runner
-from dawnpost.plugins.processes.commands import run_command
+from dawnpost.plugins.processes.commands import find_program, run_command
 
 LOG_LIMIT = 1 << 20
 _GRACE_SECONDS = 2
 """To end what it started in other process groups, as agents do with their tools."""
-
-
-def find_program(program: str, folder: Path, path: str | None) -> str | None:
-    return shutil.which(str(folder / program) if "/" in program else program, path=path)
 
 
 def _last_change(folder: Path) -> float:
@@ -62,7 +57,7 @@ class Agent:
     async def run(self, command: Sequence[str], env: Mapping[str, str], task: str) -> int | Phrase:
         """Gives its exit status, or why it was ended."""
         runner = self._runner
-        if not find_program(command[0], self._folder, env.get("PATH")):
+        if not find_program(command[0], self._folder, env.get("PATH", os.environ.get("PATH"))):
             raise Refused("runners.no_program", program=runner.command[0], runner=runner.name)
         running = asyncio.create_task(
             run_command(
@@ -74,6 +69,7 @@ class Agent:
                 merged=True,
                 heard=self._hear,
                 grace=_GRACE_SECONDS,
+                with_strays=True,
             )
         )
         silence = asyncio.create_task(self._falls_silent())

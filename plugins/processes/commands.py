@@ -1,13 +1,16 @@
 """Runs a command from the settings: no shell, a time limit, capped output, and none of our secrets."""
 
 import asyncio
+import errno
 import os
+import shutil
 import signal
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
 from dawnpost.core.errors import SourceError
 
@@ -16,8 +19,11 @@ OUTPUT_LIMIT = 64 << 10
 _KEPT_VARIABLES = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "SSH_AUTH_SOCK")
 _DRAIN_SECONDS = 1.0
 """A process that left the group can hold the pipes open for ever."""
-_GUARD = 'read -r _ || kill -s KILL -- "-$0"'
-_GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@"', "dawnpost")
+_GUARD = """read -r _ || kill -s KILL -- "-$0"
+[ -z "$1" ] || for each in $(grep -lsF "$1" /proc/[0-9]*/environ); do each=${each%/*}; kill -s KILL "${each##*/}"; done
+"""
+_GATE = 'read -r _ && exec "$@"'
+"""Holds a command back until it is guarded, so that not even a kill in mid-start leaves it running."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,12 @@ class _Watcher(asyncio.SubprocessProtocol):
         self.drained.set()
 
 
+def find_program(program: str, folder: Path, path: str | None) -> str | None:
+    """The file that would be started from that folder, with that `PATH`."""
+    places = os.pathsep.join(str(folder / each) for each in (path or os.defpath).split(os.pathsep))
+    return shutil.which(str(folder / program) if "/" in program else program, path=places)
+
+
 async def run_command(
     command: Sequence[str],
     *,
@@ -69,6 +81,7 @@ async def run_command(
     merged: bool = False,
     heard: Callable[[bytes], None] | None = None,
     grace: float = 0,
+    with_strays: bool = False,
 ) -> Finished:
     """Runs a command.
 
@@ -76,30 +89,33 @@ async def run_command(
     `SourceError` when it cannot start, runs out of time or, with `whole`, prints more than `limit`. Its process group
     is ended however it finishes, also when this task is cancelled or this process is killed.
 
-    A command that is given `stdin` starts only once it is guarded, so not even a kill in mid-start leaves it running;
-    if its program is missing, its status is 127.
-
     None in `env` takes a variable away. `heard` gets the output as it comes. With `grace`, a command that is still
-    running is first sent SIGTERM, and has that many seconds to exit.
+    running is first sent SIGTERM, and has that many seconds to exit. With `with_strays`, the processes that left its
+    group are ended too, on Linux: they are known by a variable that they inherit.
     """
     program, watcher = Path(command[0]).name, _Watcher(limit, whole, heard)
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | dict(env or {})
     if cwd and not await asyncio.to_thread(cwd.is_dir):
         raise SourceError("subprocess.no_folder", folder=cwd.name)
+    if not find_program(command[0], cwd or Path(), environment.get("PATH")):
+        cause = errno.EACCES if "/" in command[0] and ((cwd or Path()) / command[0]).exists() else errno.ENOENT
+        raise SourceError("subprocess.cannot_start", program=program, reason=os.strerror(cause))
+    mark = uuid4().hex if with_strays else ""
+    environment["DAWNPOST_PROCESS"] = mark or None
     async with AsyncExitStack() as exits:
 
         async def start() -> asyncio.SubprocessTransport:
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: watcher,
-                *(command if stdin is None else (*_GATE, *command)),
-                stdin=DEVNULL if stdin is None else PIPE,
+                *("/bin/sh", "-c", _GATE + (" </dev/null" if stdin is None else ""), "dawnpost", *command),
+                stdin=PIPE,
                 stderr=STDOUT if merged else PIPE,
                 cwd=cwd,
                 env={name: value for name, value in environment.items() if value is not None},
                 start_new_session=True,
             )
             exits.push_async_callback(_end, transport, watcher)
-            exits.push_async_callback(_dismiss, await _start_guard(transport.get_pid()))
+            exits.push_async_callback(_dismiss, await _start_guard(transport.get_pid(), mark))
             if grace:
                 exits.push_async_callback(_ask_to_end, transport, watcher, grace)
             if isinstance(pipe := transport.get_pipe_transport(0), asyncio.WriteTransport):
@@ -128,10 +144,14 @@ async def run_command(
     return Finished(-signal.SIGKILL if status is None else status, *map(bytes, watcher.streams.values()))
 
 
-async def _start_guard(group: int) -> asyncio.subprocess.Process:
-    """Starts a process that kills the group if we die, which it sees as its input closing without a line."""
+async def _start_guard(group: int, mark: str) -> asyncio.subprocess.Process:
+    """Starts a process that kills the group if we die, which it sees as its input closing without a line.
+
+    Either way, it then kills the processes whose environment holds the mark.
+    """
+    command = ("/bin/sh", "-c", _GUARD, str(group), mark)
     return await asyncio.create_subprocess_exec(
-        "/bin/sh", "-c", _GUARD, str(group), stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, start_new_session=True
+        *command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, start_new_session=True
     )
 
 

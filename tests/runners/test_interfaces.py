@@ -18,7 +18,19 @@ from tests.standins.discord import MEMBER, OWNER
 from tests.standins.model import KEY, Calls
 from tests.support.desks import A_MEMBER, THE_OWNER, entry, load_settings, write_settings
 from tests.support.processes import Processes
-from tests.support.runners import CHECKS, HANGS, LIES, NEEDS_THE_FAILURE, WRITES, is_alive, open_post, run_post, until
+from tests.support.runners import (
+    CHECKS,
+    HANGS,
+    LIES,
+    NEEDS_THE_FAILURE,
+    WRITES,
+    copies,
+    is_alive,
+    ledger_of,
+    open_post,
+    run_post,
+    until,
+)
 from tests.support.talking import behave, say
 
 
@@ -92,18 +104,36 @@ async def test_the_assistant_only_proposes_it(make_desk, shop, model):
     assert (await runs.of_ticket(desk, THE_OWNER, 1)).state == "queued"
 
 
-async def test_the_command_does_the_run_and_its_agent_dies_with_it(tmp_path, discord, shop):
+async def test_the_command_does_the_run_and_its_agent_dies_with_it(tmp_path, discord, shop, make_desk):
     async with Processes(tmp_path, discord) as desk:
         desk.configure(shop.tables(HANGS))
         await desk.finish("ticket", "open", "Day 3", *(f"--check={each}" for each in CHECKS))
         process = await desk.start("ticket", "run", "1", "--runner", "coder")
         pids = await shop.pids()
+        while "run-1.log" not in (await desk.finish("ticket", "show", "1"))[1]:
+            assert process.returncode is None
         await desk.kill(process)
         await until(lambda: not any(map(is_alive, pids)))
         shop.script(WRITES)
         status, output = await desk.finish("ticket", "run", "1", "--runner", "coder", "--json")
     assert (status, json.loads(output)["status"]) == (0, "done")
     assert "interrupted" in shop.tasks[1] and shop.on_remote("half.txt") == "half"
+    after = await make_desk(shop.tables(WRITES))
+    kept = await ledger_of(after, await runs.of_ticket(after, THE_OWNER, 1))
+    assert "thinking" in (await copies(after, kept))["run-1.log"]
+
+
+def test_with_no_bot_a_ticket_job_does_its_run(cli, tmp_path):
+    (tmp_path / "agent.sh").write_text("echo Findings > report.md")
+    tables = entry("checks", "written", "file", path="report.md") + entry(
+        "checks", "never", "command", command=["false"]
+    )
+    for check in ("written", "never"):
+        tables += entry("jobs", check, "ticket", cron="0 6 * * 1", title="Report", checks=[check], runner="coder")
+    write_settings(tmp_path, tables + '[[runners]]\nname = "coder"\ncommand = ["sh", "agent.sh"]\nattempts = 1\n')
+    done, blocked = cli("jobs", "run", "written", "--json"), cli("jobs", "run", "never")
+    assert (done.exit_code, done.json["status"], cli("ticket", "show", 1, "--json").json["status"]) == (0, "ok", "done")
+    assert blocked.exit_code == 1 and "Opened #2" in blocked.output and "never did not pass" in blocked.output
 
 
 def test_the_command_shows_another_persons_words_first(cli, tmp_path):

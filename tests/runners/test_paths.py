@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from dawnpost.core.ticket_runs import patterns, touches
 from dawnpost.plugins.checks.command import CommandOptions
+from dawnpost.plugins.checks.file import FileOptions
 from dawnpost.plugins.relocation import Relocation
 
 
@@ -51,6 +52,7 @@ def test_a_path_and_each_folder_above_it_forbid_it(parts, data):
         ("", None, "tool --site={0}/blog/src {0}/blog2", "copy", "tool --site={0}/copy/src {0}/blog2"),
         ("", "blog", ".venv/tool draft.md", "copy", "{0}/blog/.venv/tool {0}/copy/draft.md"),
         ("blog", None, "./build.sh all", "copy", "{0}/copy/build.sh all"),
+        ("", ".", "make -C blog", "copy", "make -C {0}/copy"),
         ("", "other", "make -C ../blog", "other", "make -C {0}/copy"),
     ],
 )
@@ -59,5 +61,35 @@ def test_a_command_check_looks_at_the_copy(tmp_path, settings_in, cwd, command, 
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     options = CommandOptions(command=tuple(command.format(tmp_path).split()), cwd=cwd and tmp_path / cwd)
-    moved = Relocation(tmp_path / "blog", tmp_path / "copy").options(options, tmp_path / settings_in)
+    moved = Relocation(tmp_path / "blog", tmp_path / "copy").options(options, tmp_path / settings_in, {})
     assert (moved.cwd, " ".join(moved.command)) == (tmp_path / runs_in, becomes.format(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("line", "becomes"),
+    [
+        ("cd blog && make", "cd '{0}' && make"),
+        ("git -C ./blog diff; cat ~/blog/a", "git -C '{0}' diff; cat '{0}'/a"),
+        ('test -f "blog/a" -a -f "$HOME/blog/b"', 'test -f "{0}/a" -a -f "{0}/b"'),
+        ("grep blog src/blog/a blog.md ~/blog.git", "grep blog src/blog/a blog.md ~/blog.git"),
+    ],
+)
+def test_a_line_for_the_shell_leads_to_the_copy_however_it_names_the_checkout(tmp_path, monkeypatch, line, becomes):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    place = Relocation(tmp_path / "blog", tmp_path / "my data/copy")
+    assert place.command(["sh", "-ec", line], tmp_path) == ("sh", "-ec", becomes.format(place.copy))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "becomes"),
+    [
+        ("blog/{path}", "a", "copy/{path}"),
+        ("{path}", "blog/a", "copy/a"),
+        ("posts/a", "", "copy/posts/a"),
+        ("other/a", "", "other/a"),
+    ],
+)
+def test_a_file_check_looks_at_the_copy(tmp_path, path, value, becomes):
+    (tmp_path / "other").mkdir()
+    place = Relocation(tmp_path / "blog", tmp_path / "copy")
+    assert place.options(FileOptions(path=tmp_path / path), tmp_path, {"path": value}).path == tmp_path / becomes

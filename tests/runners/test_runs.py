@@ -52,6 +52,7 @@ async def test_a_failure_goes_back_as_evidence_and_proof_closes_it(make_desk, sh
     assert [change.path for change in run.changes] == [POST]  # Not what the build wrote.
     assert shop.remote("log", "-1", "--format=%an %s") == "dawnpost Write Day 3"
     assert all("Write Day 3" in task and "Open with a question." in task for task in shop.tasks)
+    assert str(blog.checkout) not in "".join(shop.tasks) and f"/work/{POST}" in shop.tasks[0]
     assert "ticket close" not in shop.tasks[0] and "--commit" not in shop.tasks[0]
     assert files_in(blog.checkout) == before and not run.folder(desk.settings.data_dir).exists()
     [report] = await outbox.pending(desk.db.read)
@@ -77,6 +78,45 @@ async def test_one_that_hangs_is_ended_with_its_children(make_desk, shop, limit,
     assert said in kept.ticket.blocked_reason and (run.worktree(desk.settings.data_dir) / "half.txt").exists()
     pids = await shop.pids()
     await until(lambda: not any(map(is_alive, pids)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs /proc")
+async def test_what_it_started_in_another_session_ends_with_it(make_desk, shop):
+    script = """setsid sh -c 'echo $$ > "$0/pids"; exec sleep 600' "$DESK" &
+        until [ -s "$DESK/pids" ]; do sleep 0.05; done"""
+    await run_post(await make_desk(shop.tables(script, attempts=1)))
+    [pid] = await shop.pids()
+    await until(lambda: not is_alive(pid))
+
+
+async def test_a_build_has_a_copy_of_the_checkouts_node_modules_which_is_never_pushed(make_desk, shop, blog):
+    (blog.checkout / "node_modules").mkdir()
+    (blog.checkout / "node_modules/build").write_text(f"echo cache > node_modules/cache; test -f {POST}")
+    before = files_in(blog.checkout)
+    build = entry("checks", "npm", "command", command=["sh", "-c", "cd blog && sh node_modules/build"])
+    script = f"test -f node_modules/build && {{ {WRITES}; }}; echo 'exit 1' > node_modules/build"
+    run, _ = await run_post(await make_desk(shop.tables(script, attempts=1) + build), checks=["npm"])
+    assert (run.state, [change.path for change in run.changes]) == ("closed", [POST])
+    assert files_in(blog.checkout) == before
+
+
+async def test_publish_does_not_wait_for_another_tickets_agent(make_desk, shop):
+    desk = await make_desk(shop.tables(WRITES, publish="ask"))
+    run, _ = await run_post(desk)
+    shop.script(HANGS)
+    other = asyncio.create_task(run_post(desk))
+    await shop.pids()
+    async with asyncio.timeout(60):
+        run = await finish(desk, await runs.publish(desk, THE_OWNER, 1, run.commit_hash))
+    await runs.stop(desk, THE_OWNER, 2)
+    assert (run.state, (await other)[0].state) == ("closed", "stopped")
+
+
+async def test_a_ticket_that_someone_blocked_meanwhile_is_not_pushed_unasked(make_desk, shop):
+    desk = await make_desk(shop.tables(WRITES))
+    run = await runs.start(desk, THE_OWNER, (await open_post(desk)).id, "coder")
+    await tickets.move(desk, THE_OWNER, 1, "block", "Not before the launch")
+    assert (await finish(desk, run)).state == "review" and len(shop.commits()) == 1
 
 
 @pytest.mark.parametrize("how", ["stop", "cancel"])
@@ -106,6 +146,8 @@ async def test_another_process_stops_it(make_desk, shop, how):
         ('ln -s "$DESK/dawnpost.toml" notes', "lead out of the repository: notes"),
         ('echo "$API_KEY" > key.txt', "secrets: key.txt"),
         ("echo posts > .gitignore; git add -f posts; git commit -qm forced", "did not see them: posts/"),
+        ("echo '*.html filter=lfs' > posts/.gitattributes", "Git LFS"),
+        ('rm -rf "$DESK/data/runs/1/work"', "changed no file"),
         ("git init -q inner", "could not commit"),
         ("git clone -q . inner", "would not be pushed: inner"),
     ],

@@ -4,15 +4,18 @@ import click
 
 from dawnpost.cli import shapes
 from dawnpost.cli.running import Output, on_desk
+from dawnpost.cli.ticket.runs import carry_on
 from dawnpost.core import standups
 from dawnpost.core.documents import Document, Row, Section
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor, id_text
 from dawnpost.cron import runner
+from dawnpost.cron.jobs import ticket as ticket_job
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, schedules
 from dawnpost.desk.settings import job_times, wording
 from dawnpost.desk.standups import team
+from dawnpost.state import ticket_runs
 from dawnpost.templates.texts import Texts
 
 
@@ -83,10 +86,16 @@ async def show_next(desk: Desk, actor: Actor, name: str, count: int) -> Output:
 @click.argument("name")
 @on_desk
 async def run(desk: Desk, actor: Actor, name: str) -> Output:
-    """Run a job now. Its message waits in the outbox for the bot."""
+    """Run a job now. Its message waits in the outbox for the bot. With no bot, it also sees a runner's run through."""
+    under_way = {each.id for each in await ticket_runs.unfinished(desk.db.read)}
     done = await runner.run_now(desk, actor, name)
-    text = desk.texts("jobs.result", run=done)
-    return Output(shapes.run(desk.texts, done), lambda: Document.saying(text), int(done.status == "failed"))
+    shown, status = Document.saying(desk.texts("jobs.result", run=done)), int(done.status == "failed")
+    for handed in await ticket_runs.unfinished(desk.db.read):
+        if handed.id not in under_way and handed.ticket == await ticket_job.last_opened(desk.db.read, done.job):
+            outcome = await carry_on(desk, actor, handed)
+            shown.sections.extend(outcome.document().sections)
+            status = outcome.status
+    return Output(shapes.run(desk.texts, done), lambda: shown, status)
 
 
 @command.command()

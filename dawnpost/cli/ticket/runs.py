@@ -21,7 +21,7 @@ from dawnpost.state.disk import bot_is_running
 group = click.Group()
 
 
-async def _carry_on(desk: Desk, actor: Actor, run: TicketRun) -> Output:
+async def carry_on(desk: Desk, actor: Actor, run: TicketRun) -> Output:
     """Leaves the run to a running bot, or else does it here."""
     from dawnpost.cron.ticket_runs import see_through
     from dawnpost.servers import run_tools
@@ -74,7 +74,7 @@ async def run_ticket(desk: Desk, actor: Actor, ticket: int, runner: str, seen: i
     run = await ticket_runs.latest(desk.db.read, await tickets.get(desk, actor, ticket))
     if run is None or run.ending or run.held or runner not in ("", run.runner):
         run = await runs.start(desk, actor, ticket, runner, seen)
-    return await _carry_on(desk, actor, run)
+    return await carry_on(desk, actor, run)
 
 
 @group.command()
@@ -83,7 +83,7 @@ async def run_ticket(desk: Desk, actor: Actor, ticket: int, runner: str, seen: i
 async def publish(desk: Desk, actor: Actor, ticket: int) -> Output:
     """Push the commit that a ticket's run has ready."""
     run = await runs.of_ticket(desk, actor, ticket)
-    return await _carry_on(desk, actor, await runs.publish(desk, actor, run.id, run.commit_hash))
+    return await carry_on(desk, actor, await runs.publish(desk, actor, run.id, run.commit_hash))
 
 
 @group.command()
@@ -93,7 +93,7 @@ async def publish(desk: Desk, actor: Actor, ticket: int) -> Output:
 async def revise(desk: Desk, actor: Actor, ticket: int, text: str) -> Output:
     """Ask a ticket's runner for changes to what it has ready."""
     run = await runs.of_ticket(desk, actor, ticket)
-    return await _carry_on(desk, actor, await runs.revise(desk, actor, run.id, run.commit_hash, text))
+    return await carry_on(desk, actor, await runs.revise(desk, actor, run.id, run.commit_hash, text))
 
 
 @group.command()
@@ -101,7 +101,7 @@ async def revise(desk: Desk, actor: Actor, ticket: int, text: str) -> Output:
 @on_desk
 async def retry(desk: Desk, actor: Actor, ticket: int) -> Output:
     """Take a failed run up again at the step that failed."""
-    return await _carry_on(desk, actor, await runs.retry(desk, actor, (await runs.of_ticket(desk, actor, ticket)).id))
+    return await carry_on(desk, actor, await runs.retry(desk, actor, (await runs.of_ticket(desk, actor, ticket)).id))
 
 
 @group.command()

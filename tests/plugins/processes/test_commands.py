@@ -8,6 +8,7 @@ import pytest
 
 from dawnpost.core.errors import SourceError
 from dawnpost.plugins.processes.commands import run_command
+from tests.support.runners import is_alive, until
 
 WITH_A_CHILD = ["sh", "-c", "sleep 60 > pipe & wait"]
 """The child holds the pipe open for as long as it lives."""
@@ -73,31 +74,43 @@ async def test_cancelling_ends_its_children(tmp_path, child_ends):
     assert await ended()
 
 
-async def test_cancelling_in_mid_start_ends_its_children(tmp_path, child_ends):
-    running = asyncio.create_task(run_command(WITH_A_CHILD, timeout=60, cwd=tmp_path))
+async def test_cancelling_in_mid_start_ends_its_children(tmp_path):
+    running = asyncio.create_task(run_command(["sh", "-c", "sleep 60 & wait"], timeout=60, cwd=tmp_path))
     loop = asyncio.get_running_loop()
     connect, may_go_on = loop.connect_read_pipe, asyncio.Event()
 
-    async def slow_connect(*args):
+    started = asyncio.Future()
+
+    async def slow_connect(factory, pipe):
+        if not started.done():
+            started.set_result(factory().proc.get_pid())
         await may_go_on.wait()
-        return await connect(*args)
+        return await connect(factory, pipe)
 
     loop.connect_read_pipe = slow_connect
-    ended = await child_ends()
+    pid = await started
     running.cancel()
     may_go_on.set()
     await asyncio.wait([running], timeout=30)
-    assert running.cancelled() and await ended()
+    assert running.cancelled() and not is_alive(pid)
 
 
 async def test_our_own_death_ends_its_children(tmp_path, child_ends):
     script = "import asyncio, dawnpost.plugins.processes.commands as c; asyncio.run(c.run_command({!r}, timeout=60))"
-    command = ["sh", "-c", "sleep 0.5; " + WITH_A_CHILD[2]]
-    parent = await asyncio.create_subprocess_exec(sys.executable, "-c", script.format(command), cwd=tmp_path)
+    parent = await asyncio.create_subprocess_exec(sys.executable, "-c", script.format(WITH_A_CHILD), cwd=tmp_path)
     ended = await child_ends()
     parent.kill()
     await parent.wait()
     assert await ended()
+
+
+async def test_a_command_that_we_did_not_live_to_guard_never_starts(tmp_path):
+    script = """import asyncio, os, dawnpost.plugins.processes.commands as c
+c._start_guard = lambda group, _: print(group, flush=True) or os._exit(0)
+asyncio.run(c.run_command(["touch", "started"], timeout=60))"""
+    group = int((await run_command([sys.executable, "-c", script], cwd=tmp_path, timeout=60)).stdout)
+    await until(lambda: not is_alive(group))
+    assert not (tmp_path / "started").exists()
 
 
 async def test_a_child_left_behind_does_not_hold_up_the_answer():
