@@ -8,12 +8,13 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.agent.changes.jobs import manageable
 from dawnpost.agent.changes.kind import Asker, ChangeKind, Done, Plan
-from dawnpost.core.errors import Phrase, Refused
+from dawnpost.core.errors import BadInput, Phrase, Refused
 from dawnpost.core.settings import Job, Language
-from dawnpost.desk import people, preferences
+from dawnpost.desk import people, preferences, roster
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import schedules
+from dawnpost.desk.jobs import reminders, schedules
 from dawnpost.desk.jobs.schedules import Kind, Table, Wish
+from dawnpost.desk.panels import reminders as reminder_panels
 from dawnpost.desk.panels.jobs import about
 from dawnpost.desk.settings import changes, job_times, wording
 from dawnpost.desk.sources import sources
@@ -26,6 +27,7 @@ class Add(Arguments):
     text: str = ""
     shared: bool = False
     only_changes: bool = False
+    who: str = ""
 
 
 class Edit(Arguments):
@@ -54,21 +56,58 @@ async def _described(asker: Asker, key: str, job: Job) -> Markup:
 async def _table(asker: Asker, add: Add) -> Table:
     if add.kind == "digest":  # Those who read the proposal must not learn of the asker's private sources.
         sources.chosen(asker.desk, asker.viewer, schedules.source_names(add.text))
-    wish = Wish(**asdict(add), channel=asker.channel if add.shared else None)
+    fields = {name: value for name, value in asdict(add).items() if name != "who"}
+    wish = Wish(**fields, channel=asker.channel if add.shared else None)
     return await schedules.understand(asker.desk, asker.actor, wish)
+
+
+def _pinned(desk: Desk, job: Job, table: Table) -> str:
+    """Words for the job's time that name the zone and the days in full, and so mean the same at a later click."""
+    repeat = job.repeat and replace(job.repeat, timezone=table.get("timezone") or "")
+    return desk.texts.schedule(repeat) if repeat else str(table["at"])
+
+
+async def _recipient(asker: Asker, add: Add) -> int | None:
+    """The other member whom a reminder is for."""
+    if not add.who.strip() or (user := (await roster.find(asker.desk, asker.actor, add.who)).id) == asker.actor.id:
+        return None
+    if add.kind != "reminder" or add.shared:
+        raise BadInput("schedules.change.only_reminders")
+    return user
+
+
+def _described_batch(asker: Asker, key: str, batch: reminders.Batch) -> Markup:
+    rows = [row for section in reminder_panels.about(asker.desk, batch) for row in section.rows]
+    lines = (line for row in rows for line in (row.text, row.note) if line)
+    return Markup("\n").join([asker.desk.texts(key, job=batch.copies[0]), *lines])
+
+
+async def _plan_for_another(asker: Asker, add: Add, user: int) -> Plan[Add]:
+    try:
+        batch, [table] = await reminders.understand(asker.desk, asker.actor, add.text, add.when, user, is_role=False)
+    except Refused:
+        if asker.viewer == asker.actor.id:
+            raise
+        raise Refused("schedules.change.not_for_them") from None  # Whom a member has muted is not for others to read.
+    pinned = replace(add, when=_pinned(asker.desk, batch.copies[0], table), who=str(user))
+    return Plan(pinned, _described_batch(asker, "schedules.change.add", batch), batch.copies[0].timezone or "")
 
 
 async def _plan_add(asker: Asker, add: Add) -> Plan[Add]:
     """Plan a new job. It always waits for a click, so that its next runs are seen first."""
+    if user := await _recipient(asker, add):
+        return await _plan_for_another(asker, add, user)
     table = await _table(asker, add)
     job = await schedules.checked(asker.desk, asker.actor, table)
-    # The words name the zone and the days in full, so they mean the same at a later click.
-    repeat = job.repeat and replace(job.repeat, timezone=table.get("timezone") or "")
-    pinned = replace(add, when=asker.desk.texts.schedule(repeat) if repeat else table["at"])
+    pinned = replace(add, when=_pinned(asker.desk, job, table))
     return Plan(pinned, await _described(asker, "schedules.change.add", job), job.timezone or "")
 
 
 async def _add(asker: Asker, add: Add) -> Done:
+    if user := await _recipient(asker, add):
+        batch = await reminders.draft(asker.desk, asker.actor, add.text, add.when, user, is_role=False)
+        batch = await reminders.send(asker.desk, asker.actor, batch.id)
+        return Done(_described_batch(asker, "schedules.change.added", batch), {"batch": batch.id})
     draft = await schedules.draft(asker.desk, asker.actor, await _table(asker, add))
     job = await schedules.save(asker.desk, asker.actor, draft.id)
     return Done(await _described(asker, "schedules.change.added", job), {"name": job.name})
@@ -110,6 +149,9 @@ async def _delete(asker: Asker, delete: Delete) -> Done:
 
 
 async def _undo_add(asker: Asker, undo: Mapping[str, Any]) -> Markup:
+    if "batch" in undo:
+        await reminders.withdraw(asker.desk, asker.actor, undo["batch"])
+        return asker.desk.texts("schedules.change.withdrawn")
     return (await _delete(asker, Delete(name=undo["name"]))).receipt
 
 

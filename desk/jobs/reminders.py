@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.people import Actor
@@ -38,7 +39,16 @@ class Batch(Struct, frozen=True):
 
 
 async def draft(desk: Desk, actor: Actor, text: str, when: str, to: int, *, is_role: bool) -> Batch:
-    """Reads `when` by each recipient's clock, and keeps the result while the sender looks at its preview."""
+    """Keeps a reminder while the sender looks at its preview."""
+    batch, tables = await understand(desk, actor, text, when, to, is_role=is_role)
+    entry = {"kind": "reminder", "user": actor.id, "role": batch.role, "copies": tables}
+    return replace(batch, id=(await schedules.draft(desk, actor, entry)).id)
+
+
+async def understand(
+    desk: Desk, actor: Actor, text: str, when: str, to: int, *, is_role: bool
+) -> tuple[Batch, list[Table]]:
+    """What would be sent, with `when` read by each recipient's clock, and each copy's table. Stores nothing."""
     language = (await people.desk_for(desk, actor.id)).language
     options = schedules.options(desk, actor.id, "reminder", text)
     tables, role = [], to if is_role else None
@@ -47,9 +57,7 @@ async def draft(desk: Desk, actor: Actor, text: str, when: str, to: int, *, is_r
         timing = schedules.timing(desk.reading_as(language, theirs), "reminder", when)
         tables.append({"kind": "reminder", "author": actor.id, "user": user} | timing | options)
     tables, left_out = await _allowed(desk, actor, tables)
-    entry = {"kind": "reminder", "user": actor.id, "role": role, "copies": tables}
-    copies = [await _read(desk, "reminder", table) for table in tables]
-    return Batch((await schedules.draft(desk, actor, entry)).id, role, copies, left_out)
+    return Batch(0, role, [await _read(desk, "reminder", table) for table in tables], left_out), tables
 
 
 async def _holders(desk: Desk, role: int) -> list[int]:

@@ -5,9 +5,11 @@ from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, TurnOptions, run_turn
 from dawnpost.core import markup
 from dawnpost.desk.jobs import jobs
+from dawnpost.desk.jobs.reminders import set_muted
+from dawnpost.desk.preferences import Typed, change
 from dawnpost.state import preferences
 from tests.standins.model import KEY, Calls
-from tests.support.desks import A_MEMBER
+from tests.support.desks import A_MEMBER, THE_OWNER
 
 
 @pytest.fixture
@@ -37,6 +39,28 @@ async def test_a_proposed_reminder_keeps_the_time_that_was_shown(desk, model, cl
 
     await proposals.undo(desk, A_MEMBER, trace)
     assert await reminders(desk) == []
+
+
+@pytest.mark.parametrize("when", ["tomorrow 9am", "weekdays 9am"])
+async def test_another_member_is_reminded_by_their_clock_at_a_click_unless_they_refuse(desk, model, when):
+    await change(desk, THE_OWNER, Typed(timezone="Europe/Berlin"))
+    call = Calls("job_add", kind="reminder", when=when, text="Renew the cert", who=str(THE_OWNER.id))
+    trace, [proposal] = await ask(desk, model, "Remind them", call, viewer=0)
+
+    async def theirs():
+        return [job for job in await jobs.listed(desk, THE_OWNER.id) if job.kind == "reminder"]
+
+    assert "March 09:00" in markup.plain(proposal.description) and await theirs() == []
+    await proposals.confirm(desk, A_MEMBER, trace)
+    [job] = await theirs()
+    assert (job.sender, f"{jobs.next_runs(desk, job, 1)[0].astimezone(desk.zone):%H:%M}") == (A_MEMBER.id, "17:00")
+    await proposals.undo(desk, A_MEMBER, trace)
+    assert await theirs() == []
+
+    await set_muted(desk, THE_OWNER, A_MEMBER.id, True)
+    for viewer, told in ((0, "/remind tells you why"), (A_MEMBER.id, "takes no reminders")):
+        assert (await ask(desk, model, "Remind them", call, viewer=viewer))[1] == []
+        assert told in str(model.requests[-1].body["messages"][-1])
 
 
 async def test_a_private_job_is_not_shown_for_deletion_in_the_open(desk, model):
