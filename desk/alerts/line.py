@@ -32,21 +32,21 @@ async def of(desk: Desk, route: Route, audience: int) -> Line:
     first += [each for each in wish.notify if each in roles or await on_call.can_take_a_turn(desk, each)]
     first = list(dict.fromkeys(first or (owners if audience == DESK else (audience,))))
     backups = [user for turn in duty.turns[1:] for user in turn]
-    called = Called(
-        users=tuple(each for each in first if each not in roles),
-        roles=tuple(each for each in first if each in roles),
-        on_call=duty.turns[0] if duty.turns else (),
-        why=duty.doubt,
-    )
-    if audience != DESK:
-        return Line(called, {audience: (audience,)})
     order = {}
     for entry in (*first, *backups, *owners):
         users = [entry]
         if entry in roles:
             users = [each.id for each in known if entry in each.roles and await people.is_member(desk, each.id)]
         order[entry] = tuple([user for user in users if await on_call.can_take_a_turn(desk, user)])
-    return Line(called, order)
+    # A new role in Discord cannot be mentioned, and its mention then pings nobody. So its holders are named too.
+    named = (user for each in first for user in (order[each] if each in roles else (each,)))
+    called = Called(
+        users=tuple(dict.fromkeys(named)),
+        roles=tuple(each for each in first if each in roles),
+        on_call=duty.turns[0] if duty.turns else (),
+        why=duty.doubt,
+    )
+    return Line(called, order if audience == DESK else {audience: (audience,)})
 
 
 async def awake(desk: Desk, called: Called, reader: int) -> Called | datetime:

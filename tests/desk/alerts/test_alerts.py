@@ -7,7 +7,7 @@ from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.tickets import tickets
 from dawnpost.state import alerts as alert_rows
-from dawnpost.state import erasure
+from dawnpost.state import erasure, people
 from dawnpost.state import tickets as ticket_rows
 from tests.standins.discord import MEMBER, OWNER, RESTRICTED_CHANNEL, ROLE
 from tests.support.alerting import TOKEN
@@ -336,3 +336,11 @@ async def test_a_slow_storm_shares_a_message_too(monitor, clock):
         await monitor.send(f"Host {number}")
         clock.advance(seconds=20)
     assert len(monitor.messages) == 16 and "5 alerts" in monitor.messages[-1].text
+
+
+async def test_a_roles_holders_are_pinged_by_name_as_the_role_may_not_be_mentionable(monitor):
+    await monitor.start(notify=[ROLE])
+    async with monitor.desk.db.transaction() as sql:
+        await people.save(sql, people.Person(MEMBER, "Mina", (ROLE,)))
+    await monitor.send()
+    assert monitor.messages[0].notified == {MEMBER, ROLE}
