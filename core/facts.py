@@ -1,6 +1,6 @@
 """What a source can report. All text in these records is outside text, and is plain, not HTML or Markdown."""
 
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -37,6 +37,10 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The names of the first few."""
     description: str = ""
     """Its beginning, as one line."""
+
+    def ends_at(self, zone: tzinfo) -> datetime:
+        """The first moment after it."""
+        return self.end.start(zone) if self.end else self.start.end(zone)
 
 
 class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):

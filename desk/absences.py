@@ -32,7 +32,7 @@ async def _in_calendars(desk: Desk, user: int, day: date) -> Absence | None:
     found = []
     for each in await snapshots.events(desk.db.read, user, list(calendars), start, end) if calendars else ():
         event, source = each.fact, calendars[each.source]
-        until = event.end.start(desk.zone) if event.end else event.start.end(desk.zone)
+        until = event.ends_at(desk.zone)
         owner = source.private_to or source.owner or desk.settings.discord.sole_user
         # Some calendars end a whole day at 23:59.
         is_all_day = event.start.start(desk.zone) <= start and until + timedelta(minutes=1) >= end

@@ -1,7 +1,6 @@
 """Reads who is on call from the shared calendars, where a turn is an event such as "On-call: Priya"."""
 
 import re
-from datetime import datetime
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -60,13 +59,15 @@ async def read(desk: Desk) -> OnCall:
     stale = [each.name for each in await sources.states(desk, shared) if sources.is_stale(desk, each)]
     events = await snapshots.events(desk.db.read, DESK, [each.name for each in shared], now, now)
     current = [
-        each for each in events if _is_turn(each.fact) and _start(desk, each.fact) <= now < _end(desk, each.fact)
+        each
+        for each in events
+        if _is_turn(each.fact) and each.fact.start.start(desk.zone) <= now < each.fact.ends_at(desk.zone)
     ]
     turns: list[tuple[int, ...]] = []
     doubt = None
     # Of two turns at once the shorter comes first, since it is someone covering for the other.
     shares = [
-        ((is_backup, _end(desk, each.fact) - _start(desk, each.fact)), each, named)
+        ((is_backup, each.fact.ends_at(desk.zone) - each.fact.start.start(desk.zone)), each, named)
         for each in current
         for is_backup, named in _shares(members, each.fact.title).items()
     ]
@@ -114,11 +115,3 @@ async def can_take_a_turn(desk: Desk, user: int) -> bool:
 
 def _is_turn(event: Event) -> bool:
     return bool(_TURN.search(event.title)) and not (event.private or _ABOUT_IT.search(event.title))
-
-
-def _start(desk: Desk, event: Event) -> datetime:
-    return event.start.start(desk.zone)
-
-
-def _end(desk: Desk, event: Event) -> datetime:
-    return event.end.start(desk.zone) if event.end else event.start.end(desk.zone)

@@ -41,7 +41,7 @@ def overlapping(events: Iterable[Sourced[EventT]], first: date, last: date, zone
     def overlaps(event: Event) -> bool:
         if (begins := event.start.start(zone)) >= start:
             return begins < end
-        return (event.end.start(zone) if event.end else event.start.end(zone)) > start
+        return event.ends_at(zone) > start
 
     found = [each for each in events if overlaps(each.fact)]
     return sorted(found, key=lambda each: (each.fact.start.start(zone), not each.fact.start.all_day, each.fact.title))

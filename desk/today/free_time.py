@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from msgspec import Struct
 
 from dawnpost.core.facts import Event
+from dawnpost.core.time import day_end, day_start
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.roster import Member
 from dawnpost.desk.sources import sources
@@ -42,7 +43,7 @@ async def gaps(desk: Desk, viewer: int, members: Sequence[Member], days: Sequenc
     found = []
     for day in days:
         own = [each.fact for each in agenda.overlapping(events, day, day, zone)]
-        start, end = (datetime.combine(day + timedelta(step), time.min, zone).astimezone(UTC) for step in (0, 1))
+        start, end = day_start(day, zone), day_end(day, zone)
         closed = [*_busy(desk, own), *(night for member in members for night in _nights(member, day))]
         known = all(state.covers(day) and not sources.is_stale(desk, state) for state in states)
         free = between((max(start, desk.now()), end), closed)
