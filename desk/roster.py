@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dawnpost.core.errors import BadInput
 from dawnpost.core.people import Actor
-from dawnpost.core.search.sounds import sounds_alike
+from dawnpost.core.search.sounds import letters_of, sounds_alike
 from dawnpost.core.search.words import words
 from dawnpost.core.zones import read_zone
 from dawnpost.desk import people
@@ -117,6 +117,6 @@ def _bare(word: str) -> list[str]:
 def _heard(word: str, names: set[str]) -> bool:
     """Whether the word is one of the names in the other script."""
     # One syllable with no final consonant is too often a word of its own: 나, 내, 이, 그.
-    forms = [each for each in _bare(word) if len(each) > 1 or ("가" <= each <= "힣" and (ord(each) - 0xAC00) % 28)]
+    forms = [each for each in _bare(word) if len(each) > 1 or ("가" <= each <= "힣" and letters_of(each)[2])]
     pairs = ((form, name) for form in forms for name in names if form.isascii() != name.isascii())
     return any(sounds_alike(name, form) if form.isascii() else sounds_alike(form, name) for form, name in pairs)

@@ -200,14 +200,9 @@ def _pairs(word: str) -> list[str]:
     return [word[at : at + 2] for at in range(len(word) - 1)]
 
 
-def _letters(syllable: str) -> tuple[int, int, int]:
-    code = ord(syllable) - 0xAC00
-    return code // 588, code // 28 % 21, code % 28
-
-
 def _said_alike(word: str) -> Iterator[str]:
     for at, syllable in enumerate(word):
-        vowel = _letters(syllable)[1]
+        vowel = sounds.letters_of(syllable)[1]
         for group in _SAME_SOUND if "가" <= syllable <= "힣" else ():
             for other in group - {vowel} if vowel in group else ():
                 yield word[:at] + chr(ord(syllable) + 28 * (other - vowel)) + word[at + 1 :]
@@ -218,8 +213,8 @@ def _one_letter_off(word: str, known: Collection[str]) -> Iterator[str]:
     for term in known if len(word) > 2 else ():
         for at in range(1, len(word)) if len(term) == 2 else ():
             if term[0] == word[at - 1]:
-                differing = sum(a != b for a, b in zip(_letters(term[1]), _letters(word[at]), strict=True))
-                if differing == 1:
+                pairs = zip(sounds.letters_of(term[1]), sounds.letters_of(word[at]), strict=True)
+                if sum(a != b for a, b in pairs) == 1:
                     yield word[:at] + term[1] + word[at + 1 :]
 
 

@@ -24,6 +24,12 @@ _SILENT, _L, _R, _I, _A, _E = 11, 8, 5, 20, 0, 5
 _SURNAMES = {"이": "lee|yi|rhee", "박": "park|pak|bak", "최": "choi|choe"}
 
 
+def letters_of(syllable: str) -> tuple[int, int, int]:
+    """A Hangul syllable's onset, vowel and coda, each by its place in Unicode. No coda is 0."""
+    code = ord(syllable) - ord("가")
+    return code // 588, code // 28 % 21, code % 28
+
+
 def sounds_alike(hangul: str, latin: str) -> bool:
     """Whether `latin` is a usual spelling of what `hangul` says. Both are single words, with no particle."""
     if not (latin.isascii() and re.fullmatch(f"[가-힣]{{1,{_MOST_SYLLABLES}}}", hangul)):
@@ -35,14 +41,14 @@ def initials(hangul: str) -> set[str]:
     """The letters with which a word's Latin spellings may begin. None for a word that is not all Hangul."""
     if not re.fullmatch(f"[가-힣]{{1,{_MOST_SYLLABLES}}}", hangul):
         return set()
-    onset = (ord(hangul[0]) - 0xAC00) // 588
+    onset = letters_of(hangul[0])[0]
     return set("aeijouwy") if onset == _SILENT else {each[0] for each in _ONSETS[onset].split("|")}
 
 
 @lru_cache(maxsize=1024)
 def spellings(hangul: str) -> re.Pattern[str]:
     """A pattern for the lower-case Latin spellings of a word of whole Hangul syllables."""
-    letters = [(code // 588, code // 28 % 21, code % 28) for code in (ord(each) - 0xAC00 for each in hangul)]
+    letters = list(map(letters_of, hangul))
     pattern = ""
     for at, (onset, vowel, coda) in enumerate(letters):
         before, after = letters[at - 1] if at else None, letters[at + 1] if at + 1 < len(letters) else None

@@ -8,6 +8,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from dawnpost.core.search.sounds import letters_of
+
 _ENGLISH = {
     "I": "i we",
     "MY": "my our",
@@ -173,7 +175,7 @@ def _korean(text: str) -> Iterator[str]:
 
 
 def _tense(word: str) -> str:
-    finals = [(ord(each) - ord("가")) % 28 for each in _SYLLABLES.findall(re.sub("[있겠]", "이", word))] or [0]
+    finals = [letters_of(each)[2] for each in _SYLLABLES.findall(re.sub("[있겠]", "이", word))] or [0]
     if _PAST in finals:
         return "PAST"
     if word.endswith(("기", "것")):
