@@ -13,7 +13,7 @@ from dawnpost.bot.admission import Admission
 from dawnpost.bot.markdown import clip
 from dawnpost.bot.reply import Reply
 from dawnpost.bot.routes import Call, Command, Drafts, Routes
-from dawnpost.core.documents import SECRET_FIELD, Button, Document, Form, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, SECRET_FIELD, Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
@@ -112,9 +112,7 @@ class Interactions:
             found = await suggest(call, str(focused.get("value", "")).strip()) if suggest else []
         except Problem:
             return []
-        return [
-            discord.app_commands.Choice(name=clip(name, 100), value=each) for name, each in found[: layout.CHOICE_LIMIT]
-        ]
+        return [discord.app_commands.Choice(name=clip(name, 100), value=each) for name, each in found[:MOST_CHOICES]]
 
     def _refusal(self, t: Texts, interaction: discord.Interaction, data: Mapping[str, Any], why: Phrase) -> Document:
         """The answer to a refusal. A refused form or command comes back with what was typed into it."""

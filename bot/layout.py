@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from dawnpost.bot import markdown
 from dawnpost.bot.markdown import clip, length
 from dawnpost.core import markup
-from dawnpost.core.documents import Button, Control, Document, Field, File, Form, Menu, Row, Section
+from dawnpost.core.documents import MOST_CHOICES, Button, Control, Document, Field, File, Form, Menu, Row, Section
 
 # A control's `custom_id`: `dp1:ACTION:ARG:ARG`. It holds all that a click needs, so it outlives restarts.
 
@@ -51,7 +51,6 @@ BYTE_LIMIT = 9000
 """Discord answers 500 to about 10,000 bytes of text, which 3,400 Korean syllables are."""
 ANSWER_PARTS = 4
 """The most messages for a model's answer. The list of its changes may follow in a fifth."""
-CHOICE_LIMIT = 25
 BUTTONS_IN_A_LINE = 5
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _WRITABLE = [discord.ChannelType[each] for each in ("text", "news", "public_thread", "private_thread")]
@@ -257,7 +256,7 @@ def _control(control: Control, custom_id: str) -> ui.Item[View]:
         return ui.UserSelect(custom_id=custom_id, placeholder=placeholder, min_values=0, required=False)
     options = [
         discord.SelectOption(label=clip(choice.label, 100) or "…", value=choice.value, default=choice.selected)
-        for choice in control.choices[:CHOICE_LIMIT]
+        for choice in control.choices[:MOST_CHOICES]
     ]
     return ui.Select(custom_id=custom_id, placeholder=placeholder, options=options)
 

@@ -12,6 +12,9 @@ from dawnpost.core import markup
 Tone = Literal["plain", "good", "warning", "bad"]
 Style = Literal["plain", "primary", "good", "danger"]
 
+MOST_CHOICES = 25
+"""In a menu, or in a list of suggestions."""
+
 
 class Button(Struct, frozen=True, tag=True, omit_defaults=True):
     """A button. `action` and `args` are all that a click brings back, so it works after any restart."""

@@ -12,7 +12,7 @@ from babel.core import Locale, get_global
 
 from dawnpost.core.errors import BadInput
 
-_AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
+AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 _OFFSET = re.compile(r"\(?(?:utc|gmt)?\s*([+-])\s*(\d\d?)(?::?(\d\d))?\)?", re.IGNORECASE)
 _FILLER = re.compile(r"(?: (?:standard|daylight|summer))? time(?: ?zone)?$| ?(?:표준시|시간대?|특별시|광역시)$")
 _RULES_YEAR = 2026
@@ -69,7 +69,7 @@ def read_zone(name: str) -> ZoneInfo:
 def zones_named(name: str) -> list[str]:
     """The zones that a name can mean, one for each way of keeping time."""
     name = unicodedata.normalize("NFKC", name).replace("−", "-").strip()
-    if name.startswith(_AREAS) and _is_zone(name):
+    if name.startswith(AREAS) and _is_zone(name):
         return [name]
     word = _fold(_FILLER.sub("", name.lower()))
     if other := _other_names().get(word):
@@ -88,7 +88,7 @@ def suggest_zones(typed: str) -> list[str]:
     """Zones for a name that is still being typed, those that it already means first."""
     word = _fold(typed)
     begun = (key for place, keys in _places().items() if place.startswith(word) for key in keys)
-    within = (key for key in _database().values() if key.startswith(_AREAS) and word in _fold(key))
+    within = (key for key in _database().values() if key.startswith(AREAS) and word in _fold(key))
     return list(dict.fromkeys([*zones_named(typed), *begun, *within])) if word else []
 
 
@@ -104,7 +104,7 @@ def _misspelt(name: str) -> str:
 def _is_in(key: str, area: str) -> bool:
     """Whether a zone fits the area or country before a slash. `America/Paris` and `Canada/London` are not in Europe."""
     stated = area.partition("/")[0].title() + "/"
-    if stated in _AREAS:
+    if stated in AREAS:
         return key.startswith(stated)
     country = _places().get(_fold(stated))
     return not country or _offsets(key) in map(_offsets, country)
@@ -147,7 +147,7 @@ def _other_names() -> dict[str, list[str]]:
 def _country_zones(country: str = "") -> list[str]:
     """The zones of one country, or of all; the best known first."""
     zones = [key for key, where in get_global("zone_territories").items() if country in ("", where)]
-    known = [key for key in zones if key.startswith(_AREAS) and key.lower() in _database()]
+    known = [key for key in zones if key.startswith(AREAS) and key.lower() in _database()]
     return sorted(known, key=lambda key: key not in _OTHER_NAMES)
 
 
@@ -163,6 +163,6 @@ def _places() -> dict[str, list[str]]:
             if "city" in names and key.lower() in _database():
                 places[_fold(names["city"])] = [key]
     for key in sorted(_database().values(), key=len, reverse=True):
-        if key.startswith(_AREAS) and not key.endswith(("/North", "/South", "/West", "/Center")):
+        if key.startswith(AREAS) and not key.endswith(("/North", "/South", "/West", "/Center")):
             places[_fold(key.rpartition("/")[2])] = [key]
     return places | dict.fromkeys(("us", "usa"), places["unitedstates"]) | _other_names()

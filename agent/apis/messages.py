@@ -11,8 +11,8 @@ from anthropic.types import Message
 from dawnpost.agent.apis import exchange
 from dawnpost.agent.apis.exchange import Request
 from dawnpost.core.assistant.traces import token_count
+from dawnpost.core.settings.models import ANTHROPIC
 
-ANTHROPIC = "https://api.anthropic.com"
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 _COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 

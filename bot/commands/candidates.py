@@ -3,7 +3,7 @@
 from dawnpost.bot.commands.tickets import receipt
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.candidates import STATUSES, Status
-from dawnpost.core.documents import Button, Document, Form
+from dawnpost.core.documents import MOST_CHOICES, Button, Document, Form
 from dawnpost.desk.panels import candidates as panels
 from dawnpost.desk.panels.news import sorting
 from dawnpost.desk.sources import candidates, news
@@ -15,7 +15,8 @@ routes = Routes("candidates")
 
 async def _suggest(call: Call, typed: str) -> list[tuple[str, str | int]]:
     return [
-        (each.title, each.id) for each in await candidate_rows.matching(call.desk.db.read, call.actor.id, typed, 25)
+        (each.title, each.id)
+        for each in await candidate_rows.matching(call.desk.db.read, call.actor.id, typed, MOST_CHOICES)
     ]
 
 

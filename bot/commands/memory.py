@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.assistant.sessions import SessionEvent
 from dawnpost.core.credentials import MASK
-from dawnpost.core.documents import Button, Document, Form, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, Button, Document, Form, Row, Section, controls
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory import statements
 from dawnpost.core.memory.records import Provenance, Status
@@ -25,7 +25,7 @@ routes = Routes("memory")
 
 def _picker(status: Status) -> Option:
     async def suggest(call: Call, typed: str) -> list[tuple[str, str | int]]:
-        found = await memory_rows.matching(call.desk.db.read, call.actor.id, status, typed, 25)
+        found = await memory_rows.matching(call.desk.db.read, call.actor.id, status, typed, MOST_CHOICES)
         return [(each.text, each.id) for each in found]
 
     return Option("memory", "integer", True, suggest=suggest)

@@ -19,7 +19,8 @@ from dawnpost.core.tickets import Priority
 from dawnpost.core.time import usable
 from dawnpost.core.zones import read_zone
 
-Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+LARGEST_ID = 2**63 - 1
+Id = Annotated[int, Meta(ge=1, le=LARGEST_ID)]
 Language = Literal["en", "ko"]
 UsedBy = Literal["owners", "members"]
 NAME_LIMIT = 40

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct, inspect
 
 from dawnpost.core.secrets import Secret
+from dawnpost.core.settings.entries import LARGEST_ID
 
 FileOnly = Meta(extra={"file_only": True})
 """Marks an option that only the settings file may give: `Annotated[str, FileOnly]`."""
@@ -24,7 +25,6 @@ _OF_THE_HOST = re.compile(
 )
 _ADDRESS = re.compile(r"(?:url|uri|address|endpoint|host|hostname|server|domain|site|webhook)s?$")
 _SECRET = re.compile(r"(?:token|secret|password|passwd|apikey|(?:^|_)key)$")
-_LARGEST_ID = 2**63 - 1
 
 
 class Spec(Struct, frozen=True):
@@ -88,7 +88,7 @@ def _input(key: str, kind: inspect.Type) -> Input | None:
             return "switch"
         case inspect.LiteralType():
             return "choice"
-        case inspect.IntType() if kind.le == _LARGEST_ID:
+        case inspect.IntType() if kind.le == LARGEST_ID:
             return "channel" if key.endswith("channel") else "user"
         case inspect.IntType() | inspect.FloatType():
             return "number"

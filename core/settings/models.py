@@ -14,6 +14,8 @@ Dollars = Annotated[float, Meta(ge=0)]
 Price = tuple[Dollars, Dollars]
 """USD for a million tokens in, and out."""
 
+ANTHROPIC = "https://api.anthropic.com"
+
 _PRICES: dict[str, Price] = {
     "claude-sonnet-5-6": (2, 10),
     "claude-opus-5-6": (4, 20),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from dawnpost.core.agenda import Appointment, Shift
-from dawnpost.core.documents import Choice, Menu, Row
+from dawnpost.core.documents import MOST_CHOICES, Choice, Menu, Row
 from dawnpost.core.markup import plain
 from dawnpost.core.settings.entries import shown_name
 from dawnpost.desk.today.duties import Duty
@@ -48,7 +48,7 @@ def needs_rows(t: Texts, duties: Sequence[Duty], limit: int, total: int | None =
 
 
 def duty_menu(t: Texts, duties: Sequence[Duty]) -> list[Row]:
-    choices = {duty.key: Choice(plain(t("today.duty_name", duty=duty)), duty.key) for duty in duties[:25]}
+    choices = {duty.key: Choice(plain(t("today.duty_name", duty=duty)), duty.key) for duty in duties[:MOST_CHOICES]}
     return [Row(None, (Menu(t.plain("today.pick_duty"), "duty", (), tuple(choices.values())),))] if choices else []
 
 

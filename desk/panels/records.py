@@ -12,7 +12,7 @@ from dawnpost.core.absences import Absence
 from dawnpost.core.agenda import Appointment
 from dawnpost.core.alerts import Alert
 from dawnpost.core.candidates import Candidate
-from dawnpost.core.documents import Button, Choice, Menu, Row, Section
+from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Menu, Row, Section
 from dawnpost.core.facts import Deadline, Task
 from dawnpost.core.github import Issue, Pull
 from dawnpost.core.memory.records import Memory
@@ -152,7 +152,7 @@ def sections(
     crowded = sum(bool(each.row.controls) for own in shown.values() for each in own) > _BUTTONS
     drawn, buttons = [], 0
     for kind, own in shown.items():
-        choices = tuple(each.choice for each in by_kind[kind] if each.choice)[:25]
+        choices = tuple(each.choice for each in by_kind[kind] if each.choice)[:MOST_CHOICES]
         by_menu = choices and (kind == "due" or (crowded and len(own) > 1))
         rows = []
         for each in own:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Document, Menu, Row, Section, controls
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation, news, tickets
 from dawnpost.desk.today.digests import Digest
@@ -42,7 +42,7 @@ def draw_digest(t: Texts, digest: Digest, sources: str, limit: int) -> Document:
     rest = t.series(news.counts(t, digest.news, shown))
     changed = [news.change_row(t, each) for each in sorted(digest.news.changed, key=lambda each: not each.is_wanted)]
     errors, tiles = day.error_rows(t, digest.errors, room=120), day.tile_rows(t, digest.tiles)
-    choices = tuple(Choice(each.title, str(each.id)) for each in shown[:25])
+    choices = tuple(Choice(each.title, str(each.id)) for each in shown[:MOST_CHOICES])
     nothing = [] if new or changed or errors or tiles or digest.gaps else [Row(t("report.digest.nothing"))]
     sections = [
         Section(t("briefing.new"), new + ([Row(rest, quiet=True)] if rest else [])),

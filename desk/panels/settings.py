@@ -8,6 +8,7 @@ from dawnpost.core import markup
 from dawnpost.core.documents import Button, Choice, Control, Document, Menu, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table, entries_in, name_of
+from dawnpost.core.settings.models import ANTHROPIC
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import navigation
@@ -153,7 +154,7 @@ async def host(desk: Desk, actor: Actor) -> Document:
         **{family: named(tables, family) for family in ("mcp_servers", "specialists", "runners")},
         "workspaces": named(tables.get("assistant", {}), "workspaces"),
         "listener": [f"{settings.listener.host}:{settings.listener.port}"] if settings.listener else [],
-        "model": [wording.host_of(each.base_url or "https://api.anthropic.com") for each in models if each],
+        "model": [wording.host_of(each.base_url or ANTHROPIC) for each in models if each],
         "data_dir": [str(settings.data_dir)],
     }
     rows = [

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from dawnpost.core import tickets as rules
-from dawnpost.core.documents import Button, Choice, Document, File, Menu, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Document, File, Menu, Row, Section, controls
 from dawnpost.core.people import DESK
 from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.core.tickets import Artifact, Ledger, Ticket
@@ -192,7 +192,7 @@ def triage(desk: Desk, ticket: Ticket) -> Document:
 
 def artifacts(desk: Desk, ledger: Ledger) -> Document:
     t, ticket = desk.texts, ledger.ticket
-    newest = ledger.artifacts[::-1][:25]
+    newest = ledger.artifacts[::-1][:MOST_CHOICES]
     choices = tuple(Choice(t.plain("ledger.artifact", artifact=each, room=60), str(each.id)) for each in newest)
     add = Button(t.plain("ledger.do.add_link"), "ticket.link", (ticket.id,))
     sections = [

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dawnpost.core.alerts import Alert
-from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import briefing, day, tickets
@@ -18,7 +18,6 @@ from dawnpost.templates.texts import Texts
 
 BAR_WIDTH = 5
 """With the date and both counts, a line stays within the 25 characters of a phone's code block."""
-CHOICES = 25
 DETAILED = 15
 WRAPPING = 40
 """Points kept free, since lines break at words and the estimate does not."""
@@ -170,10 +169,10 @@ def _menu(t: Texts, report: Report) -> list[Menu]:
             [Choice(f"#{each.id} {each.title}", f"ticket:{each.id}") for each in group]
             for group in _waiting(report).values()
         ),
-        [Choice(t.plain("alerts.row", alert=each), f"alert:{each.id}") for each in _worst_first(report)[:CHOICES]],
+        [Choice(t.plain("alerts.row", alert=each), f"alert:{each.id}") for each in _worst_first(report)[:MOST_CHOICES]],
         [Choice(t.plain("jobs.heading", job=job), f"job:{job.name}") for job, _ in report.failed_jobs],
     ]
-    offered = list(dict.fromkeys(filter(None, chain(*zip_longest(*groups)))))[:CHOICES]
+    offered = list(dict.fromkeys(filter(None, chain(*zip_longest(*groups)))))[:MOST_CHOICES]
     choices = tuple(each for each in dict.fromkeys(chain(*groups)) if each in offered)
     return [Menu(t.plain("report.pick"), "report.open", (), choices)] if choices else []
 

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dawnpost.core import markup
-from dawnpost.core.documents import SECRET_FIELD, Choice, Field, Form
+from dawnpost.core.documents import MOST_CHOICES, SECRET_FIELD, Choice, Field, Form
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.edits import GENERAL, Table, expand, literal, unescaped, variables_in
@@ -106,9 +106,9 @@ def _field(reader: Desk, draft: Draft, spec: Spec, value: str) -> Field:
         choices = [Choice(wording.choice(t, draft.family, spec.key, each), str(each)) for each in offered]
         if spec.default is None and not spec.required and spec.input != "audience":
             choices.insert(0, Choice(markup.plain(wording.value(reader, draft.family, {}, spec)), _UNSET))
-        return replace(field, choices=tuple(choices[: forms.MOST_CHOICES]))
-    if spec.input in PICKED and value.count(",") < forms.MOST_CHOICES:
-        most = 1 if spec.input in ("user", "channel") else forms.MOST_CHOICES
+        return replace(field, choices=tuple(choices[:MOST_CHOICES]))
+    if spec.input in PICKED and value.count(",") < MOST_CHOICES:
+        most = 1 if spec.input in ("user", "channel") else MOST_CHOICES
         roles = tuple(each for each in reader.kept(wording.RoleNames) if str(each) in value.split(","))
         picks = "people" if spec.input == "people" else "channels" if spec.input[0] == "c" else "users"
         return replace(field, picks=picks, limit=most, roles=roles)

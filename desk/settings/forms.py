@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.documents import MOST_CHOICES
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Check, Job, Person, Source, Tables
 from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table
@@ -37,7 +38,6 @@ GROUPS = {
 SCHEDULE = ("cron", "interval", "starts", "until", "at")
 AUDIENCE = {"jobs": "user", "sources": "private_to"}
 FIELDS_IN_A_FORM = 5
-MOST_CHOICES = 25
 
 _TOP = (Spec("timezone", "text", required=True), Spec("language", "choice", default="en", choices=("en", "ko")))
 _NEVER_ASKED = ("kind", "options", "author", "public_only", *SCHEDULE, *AUDIENCE.values())

@@ -4,13 +4,14 @@ import click
 
 from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor, id_text
+from dawnpost.core.settings.entries import LARGEST_ID
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import reminders
 from dawnpost.desk.panels import reminders as panels
 
 
 @click.command("remind")
-@click.argument("who", type=click.IntRange(1, 2**63 - 1))
+@click.argument("who", type=click.IntRange(1, LARGEST_ID))
 @click.argument("what")
 @click.argument("when")
 @click.option("--role", is_flag=True, help="WHO is the id of a role, not of a member.")

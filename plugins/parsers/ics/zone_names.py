@@ -7,11 +7,10 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from tzlocal.windows_tz import win_tz
 
-from dawnpost.core.zones import zones_named
+from dawnpost.core.zones import AREAS, zones_named
 from dawnpost.plugins.parsers.ics.values import read_offset
 
 _LABEL = re.compile(r"\(?(?:(?:utc|gmt)\b|(?=[+-]))\s*([+-]\s*\d\d?(?:[:.]?\d\d)?)?\s*\)?\s*(.*)")
-_AREAS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 _SEASON = re.compile(r" (?:standard |daylight |summer )?time\b")
 # What Windows shows, in English or translated, that is neither a Windows id nor known to `core.zones`.
 _ALIASES = {
@@ -58,7 +57,7 @@ def _offsets(zone: tzinfo, year: int) -> list[timedelta]:
 def database_zone(name: str) -> ZoneInfo | None:
     """The IANA zone with exactly this `Area/City` name."""
     try:
-        return ZoneInfo(name) if name.startswith(_AREAS) else None
+        return ZoneInfo(name) if name.startswith(AREAS) else None
     except (LookupError, ValueError, OSError):
         return None
 
