@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, OPERATOR, Actor
+from dawnpost.core.settings.listener import Webhook
 from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Desk, TeamZones
 from dawnpost.state import people, preferences
@@ -41,6 +42,11 @@ def operator(desk: Desk) -> Actor:
     They can read the settings and the database, so they are an owner.
     """
     return Actor(next(iter(desk.settings.discord.owners), OPERATOR), is_owner=True)
+
+
+def audience_of(desk: Desk, webhook: Webhook) -> int:
+    """Who sees what a webhook delivers: the desk or, for a private one, its user or else the first owner."""
+    return (webhook.user or operator(desk).id) if webhook.private else DESK
 
 
 def require_owner(actor: Actor) -> None:

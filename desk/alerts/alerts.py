@@ -31,7 +31,7 @@ Target = int | Post
 
 
 def origin_of(desk: Desk, webhook: Webhook) -> Origin:
-    audience = (webhook.user or people.operator(desk).id) if webhook.private else DESK
+    audience = people.audience_of(desk, webhook)
     route = Route(
         notify=webhook.notify, on_call=webhook.on_call, escalate_minutes=webhook.escalate_minutes, reader=audience
     )

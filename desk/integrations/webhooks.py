@@ -14,6 +14,7 @@ from dawnpost.core.github import Issue, Pull
 from dawnpost.core.people import DESK, Actor
 from dawnpost.core.settings.listener import Webhook
 from dawnpost.core.tickets import Ticket
+from dawnpost.desk import people
 from dawnpost.desk.alerts import alerts
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
@@ -94,7 +95,7 @@ async def _follow(
     desk: Desk, sql: Sql, webhook: Webhook, actor: Actor, delivery: Delivery, item: Issue | Pull
 ) -> Receipt:
     """Does at once what the next read of the repository would."""
-    audience, known = actor.id if webhook.private else DESK, await logins.listed(desk)
+    audience, known = people.audience_of(desk, webhook), await logins.listed(desk)
     if isinstance(item, Pull):
         author = known.member(item.author)
         # A source may know an author whom `[[people]]` does not, by its token.

@@ -39,8 +39,7 @@ async def hidden_from(desk: Desk, viewer: int, family: str) -> list[str]:
     elif family == "sources":
         audiences = {each.name: each.audience for each in settings.sources}
     elif family == WEBHOOKS and settings.listener:
-        private = (each for each in settings.listener.webhooks if each.private)
-        audiences = {each.name: each.user or people.operator(desk).id for each in private}
+        audiences = {each.name: people.audience_of(desk, each) for each in settings.listener.webhooks}
     return [name for name, audience in audiences.items() if audience not in (DESK, viewer)]
 
 
