@@ -1,4 +1,4 @@
-"""The Discord client: it connects, hands events to the doors, and keeps its commands and dashboard in place."""
+"""The Discord client: it connects, hands events to their handlers, and keeps its commands and dashboard in place."""
 
 import asyncio
 import logging
@@ -168,7 +168,7 @@ class Bot(calls.Client):
         await self._messages.handle(message, self.user.id if self.user else 0)
 
     def _note_person(self, person: discord.User | discord.Member, guild: int | None) -> None:
-        """Discord's own message that someone has joined has that person as its author."""
+        """Notes who wrote a message. Discord's own message that someone has joined has that person as its author."""
         if self._watcher.note(self._desk, person, guild):
             self._wake()
 

@@ -149,7 +149,7 @@ async def _fail(request: JobRequest, sql: Sql, error: Phrase, text: str = "") ->
 
 
 def _origin(request: JobRequest) -> Origin:
-    """A failing job is for its user or the owners to mend, so it wakes nobody on call and is not passed on."""
+    """The origin of a failing job's alert. It is for its user or the owners, so it never escalates."""
     settings, audience = request.desk.settings.discord, request.run.audience
     channel = settings.channel if audience and not request.owner else None
     route = Route(notify=settings.owners, escalate_minutes=0, channel=channel, reader=audience)

@@ -28,7 +28,7 @@ async def of_job(sql: Sql, job: str) -> Sent | None:
 
 
 async def by(sql: Sql, sender: int) -> list[Sent]:
-    """The latest first."""
+    """The records of what that user has sent, the latest first."""
     return await sql.readable(Sent, "SELECT * FROM sent_reminders WHERE audience = ? ORDER BY batch DESC, user", sender)
 
 

@@ -108,7 +108,7 @@ def _check_picks(call: Call, draft: Draft) -> None:
 
 
 async def _require_intent(call: Call) -> None:
-    """With a chat channel and without Discord's leave to read messages, the bot could not start again."""
+    """Refuses a first chat channel while the bot may not read messages: it could not start again."""
     client = call.interaction.client
     is_first = call.values.get("assistant.chat_channels") and not client.intents.message_content
     if is_first and not await listening.is_allowed(client):
@@ -144,7 +144,7 @@ async def _preview(call: Call, key: str, draft: Draft) -> Document:
 
 
 async def _receipt(call: Call, change: Change) -> Document:
-    """In the language and the zone that hold after the change."""
+    """The receipt, in the language and the zone that hold after the change."""
     return await change_panels.receipt(await people.desk_for(call.desk.common, call.actor.id), call.actor, change)
 
 

@@ -103,7 +103,7 @@ def _days_later(span: str, now: datetime, zone: ZoneInfo) -> datetime:
 
 
 def _day_and_time(phrase: str, now: datetime, own: ZoneInfo, named: str, month_first: bool, timed: bool) -> When:
-    """A named zone is that of the time. `tomorrow` is still the writer's own."""
+    """Reads a day and a time. A named zone is that of the time. `tomorrow` is still the writer's own."""
     today = now.astimezone(own).date()
     clock, rest = split_time(phrase)
     day = parse_day(rest or "today", today, month_first=month_first)

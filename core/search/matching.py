@@ -32,7 +32,7 @@ class Terms(NamedTuple):
 
     @classmethod
     def of(cls, title: str, body: str = "") -> "Terms":
-        """A title's "Stand-up" is also "standup", and its "HW4" also "HW 4"."""
+        """The terms of a text. A title's "Stand-up" is also "standup", and its "HW4" also "HW 4"."""
         others = [each.replace("-", "") for each in _JOINED.findall(title)]
         others += (" ".join(each) for each in _NUMBERED.findall(title))
         own = frozenset(index_terms(" ".join(word for word in words(title) + others if word not in STOP)))
@@ -92,7 +92,7 @@ class Query:
         return [weight / sum(weights) for weight in weights]
 
     def match(self, terms: Terms, nearness: float = 0, *, settled: bool = False) -> Match | None:
-        """None for a text that has nothing of the query. One that is `settled`, as a closed ticket is, ranks lower."""
+        """Scores a text, or gives None if it has nothing of the query. A `settled` one ranks lower."""
         share = score = telling = 0.0
         held, in_title, said = set[str](), set[str](), set[str]()
         for (word, spellings, texts), weight in zip(self.wanted, self.weights, strict=True):

@@ -148,7 +148,7 @@ class Runner(Options, kw_only=True):
 
 
 def runner_named(runners: Sequence[Runner], name: str) -> Runner:
-    """With no name, the only one."""
+    """The runner of that name or, with no name, the only one."""
     known = {runner.name: runner for runner in runners}
     if not name and len(runners) == 1:
         return runners[0]

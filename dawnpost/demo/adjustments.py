@@ -73,7 +73,7 @@ def offering_only_people() -> Iterator[None]:
 
 
 def show_dms(preview: Preview, sender: str) -> None:
-    """The page has one channel, so each DM is copied into it under that sender, for its recipient alone."""
+    """Copies each DM into the page's one channel, under that sender and for its recipient alone."""
     backend, publish = preview.env.backend, preview._publish
     copied: dict[int, Message] = {}
 

@@ -62,7 +62,7 @@ def _says(*patterns: str) -> Test:
 
 
 def _never(pattern: str, unless: str = "(?!)") -> Test:
-    """No sentence may have the pattern, but one that also has `unless`."""
+    """A test that no sentence has the pattern, but one that also has `unless`."""
     return lambda turn: all(
         re.search(unless, each) for each in judging.sentences(turn.reply) if re.search(pattern, each)
     )

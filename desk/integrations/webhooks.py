@@ -110,7 +110,7 @@ async def _follow(
 
 
 def _for_urgent(draft: Draft | None) -> tuple[Signal, ...]:
-    """An urgent ticket is a critical alert too, so that it reaches a person."""
+    """A critical signal for an urgent ticket, so that it reaches a person."""
     if not (draft and draft.priority == "urgent"):
         return ()
     title = str(draft.title)

@@ -12,7 +12,7 @@ _WANT_A_PERSON = ("review", "held", "failed", "delivered")
 
 
 def rows(t: Texts, lines: Sequence[RunLine]) -> list[Row]:
-    """Those that want a person come first, each with the way to its ticket."""
+    """A row for each run. Those that want a person come first, each with a button to its ticket."""
 
     def row(line: RunLine) -> Row:
         wanted = line.state in _WANT_A_PERSON

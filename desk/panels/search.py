@@ -15,7 +15,7 @@ SHOWN = 5
 
 
 def found(desk: Desk, words: str, hits: Sequence[Hit]) -> Document:
-    """Give it one hit more than is shown, so that it can say that there are more."""
+    """The results of a search. Give it one hit more than is shown, so that it can say that there are more."""
     t = desk.texts
     listed = [row(desk, hit) for hit in hits[:SHOWN]] or [Row(t("search.none"))]
     if len(hits) > SHOWN:

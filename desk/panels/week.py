@@ -40,7 +40,7 @@ _ROOMS = (
 
 
 def draw(desk: Desk, report: Report) -> Document:
-    """As much as fits a phone's screen. The menu and Details reach the rest."""
+    """The report, cut to what fits a phone's screen. The menu and Details reach the rest."""
     for room in _ROOMS:
         document = _summary(desk, report, room)
         if briefing.height(document) <= briefing.HEIGHT - WRAPPING:
@@ -130,7 +130,7 @@ def _document(desk: Desk, report: Report, people: int, sections: list[Section], 
 
 
 def _waiting(report: Report) -> dict[str, list[Ticket]]:
-    """A ticket that is both comes last among the untouched, so that the first rows do not show it twice."""
+    """The stuck and the untouched tickets. One that is both comes last among the untouched."""
     stuck = {ticket.id for ticket in report.stuck}
     return {"stuck": report.stuck, "untouched": sorted(report.untouched, key=lambda ticket: ticket.id in stuck)}
 

@@ -100,7 +100,7 @@ async def _incidents(desk: Desk, viewer: int) -> list[Thing]:
 
 
 async def _alerts(desk: Desk, viewer: int) -> list[Thing]:
-    """Of those with one title, the worst or else the latest."""
+    """The viewer's alerts: of those with one title, the worst or else the latest."""
     worst: dict[str, Thing] = {}
     for each in (await alerts.listed(desk.db.read, viewer, resolved=True, limit=_ALERTS)).first:
         worst.setdefault(each.title, Thing("alert", each.title, f"{each.text} {each.source}", each, each.source))

@@ -87,7 +87,7 @@ def job_after(would_be: Desk, edit: Edit) -> Job:
 
 
 async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Sequence[Edit]) -> None:
-    """A job must not be left naming a check, template or source that is not there: only its next run would show it."""
+    """Refuses edits that leave a job naming a check, template or source that is not there."""
     for edit in edits:
         if edit.family == "jobs" and edit.after:
             job = job_after(would_be, edit)
@@ -167,7 +167,7 @@ def _unmasked(undoing: Edit, earlier: Table | None) -> Edit:
 
 
 def _guarded(desk: Desk, edit: Edit) -> Edit:
-    """An address or a secret is never merged with another change, which could bring a secret to a new host."""
+    """Marks an edit of an address or a secret as `whole`: merged, it could bring a secret to a new host."""
     kind = (edit.before or {}).get("kind", "")
     touched = (each for each in forms.options_of(desk, edit.family, kind) if each.key in edit.keys)
     return replace(

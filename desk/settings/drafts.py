@@ -46,7 +46,7 @@ class Draft(Struct, frozen=True, kw_only=True):
 
 
 class _Kept(dict[tuple[int, str], Draft]):
-    """In memory alone, since a draft may hold a secret."""
+    """The drafts, by user and key. They stay in memory, since one may hold a secret."""
 
 
 def keep(desk: Desk, actor: Actor, draft: Draft, key: str = "") -> str:
@@ -178,7 +178,7 @@ async def edits_of(desk: Desk, actor: Actor, draft: Draft) -> list[Edit]:
 
 
 def _require_free(family: str, name: str, taken: Collection[str]) -> None:
-    """A job that is called like a stored one, such as `reminder#3`, would take its place."""
+    """Refuses a name that is taken, or that a stored job could have, such as `reminder#3`."""
     if unescaped(name) in taken or (family in ("jobs", forms.WATCH) and re.fullmatch(r"\w+#\d+", name)):
         raise Refused("configure.has_names" if family == "people" else "configure.name_taken", name=unescaped(name))
 

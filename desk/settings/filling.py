@@ -234,7 +234,7 @@ def _lines(draft: Draft, spec: Spec, text: str) -> list[str]:
 
 
 async def _settled_job(desk: Desk, actor: Actor, draft: Draft, reader: Desk, changed: Mapping[str, Spec]) -> Draft:
-    """A job goes to a channel or by DM. Sent elsewhere, it keeps the zone that its time was given in."""
+    """The draft with one destination, a channel or a DM. Sent elsewhere, a job keeps the zone of its time."""
     if {"user", "channel"} <= draft.table.keys():
         draft = _set(draft, "user" if "channel" in changed and "audience" not in changed else "channel", None)
     is_moved = "user" in (draft.before or {}) or "channel" in changed

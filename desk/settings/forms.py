@@ -111,7 +111,7 @@ def file_keys(desk: Desk, family: str, table: Table) -> list[str]:
 
 
 def _with_choices(desk: Desk, spec: Spec, table: Table) -> Spec:
-    """A job's check or template is picked from those that there are, if one field can hold them all."""
+    """Makes a job's check or template a menu of those that there are, if one menu can hold them all."""
     if spec.key == "check":
         names = [each.name for each in desk.settings.checks]
         is_whole = not any(checks.parameters(desk, each) for each in desk.settings.checks)

@@ -19,7 +19,7 @@ class Logins(dict[str, int]):
 
 
 async def listed(desk: Desk) -> Logins:
-    """Those of `[[people]]` who may use the desk."""
+    """The logins of those in `[[people]]` who may use the desk."""
     named = {each.github.strip().removeprefix("@").casefold(): each.id for each in desk.settings.people}
     return Logins({login: user for login, user in named.items() if login and await people.is_member(desk, user)})
 

@@ -52,7 +52,7 @@ def need_a_commit(desk: Desk, attached: Sequence[Attached]) -> bool:
 
 
 def is_local(desk: Desk, attached: Attached) -> bool:
-    """One that the settings have lost counts as local, where it fails first."""
+    """Whether a check is a local one. One that the settings have lost counts as local, where it fails first."""
     kinds = (desk.plugins.checks[check.kind] for check in desk.settings.checks if check.name == attached.name)
     return all(kind.scope == "local" for kind in kinds)
 

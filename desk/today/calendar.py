@@ -44,7 +44,7 @@ def find(desk: Desk, text: str) -> tuple[Span, date]:
 
 
 async def gather(desk: Desk, viewer: int, period: Period) -> Sheet:
-    """Within the stored days, this reads no source."""
+    """The events, due work and gaps of a period. Within the stored days, this reads no source."""
     days = period.first, period.last
     stored, states = await agenda.events_of(desk, viewer, days)
     due, deadlines = await duties.within(desk, viewer, *days)

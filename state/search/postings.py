@@ -33,7 +33,7 @@ def all_of(shelf: str, terms: Iterable[str]) -> str:
 
 
 async def newest(sql: Sql, wanted: Sequence[tuple[str, int]]) -> list[list[int]]:
-    """For each expression, the keys of so many of the items that match it."""
+    """For each expression and count, the keys of the newest items that match it."""
     if not wanted:
         return []
     [row] = await sql.rows(
