@@ -85,9 +85,9 @@ async def eval_command(desk: Desk, actor: Actor) -> Output:
     It spends from today's budget. Exit status 1 means that an answer missed something.
 
     """
-    from dawnpost.demo import evaluation
+    from dawnpost.demo import eval_cases, evaluation
 
-    t, total, scores = desk.texts, len(evaluation.CASES), []
+    t, total, scores = desk.texts, len(eval_cases.CASES), []
     with click.progressbar(length=total, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         async for score in evaluation.scores(desk, actor):
             scores.append(score)
