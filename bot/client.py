@@ -168,7 +168,7 @@ class Bot(calls.Client):
         await self._messages.handle(message, self.user.id if self.user else 0)
 
     def _note_person(self, person: discord.User | discord.Member, guild: int | None) -> None:
-        """Notes who wrote a message. Discord's own message that someone has joined has that person as its author."""
+        """Shows the channel watcher someone who was seen, also as the author of the notice that they joined."""
         if self._watcher.note(self._desk, person, guild):
             self._wake()
 
