@@ -192,7 +192,8 @@ async def dialogue(
         for each in pack.history
         for role, text in (("user", each.question), ("assistant", each.answer))
     ]
-    prompt = Prompt(wording.system_prefix(desk, pack), history, wording.turn_text(desk, pack), images, tools, answer_as)
+    text = wording.turn_text(desk, pack) if answer_as else wording.request_text(desk, pack)
+    prompt = Prompt(wording.system_prefix(desk, pack), history, text, images, tools, answer_as)
     async with AsyncExitStack() as closing:
         yield Dialogue(desk, prompt, model, user, closing)
 

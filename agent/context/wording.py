@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from dawnpost.core import markup
 from dawnpost.core.assistant.evidence import EvidenceItem
-from dawnpost.core.assistant.pack import ContextPack, tokens_in
+from dawnpost.core.assistant.pack import Compartment, ContextPack, tokens_in
 from dawnpost.core.secrets import redact
 from dawnpost.desk.desk import Desk
 
@@ -14,6 +14,14 @@ _INVISIBLE = re.compile("[\U000e0000-\U000e007f]")
 _OPENING = re.compile("[<\uff1c\ufe64]")
 _FRAME_TOKENS = 35
 _LEFT_OUT_NAMED = 8
+_ORDER: tuple[Compartment, ...] = (
+    "session_context",
+    "durable_memory",
+    "working_state",
+    "evidence_context",
+    "artifact_context",
+)
+"""What is always there comes first, since a weak model takes its answer from what is nearest the question."""
 
 
 def system_prefix(desk: Desk, pack: ContextPack) -> str:
@@ -31,13 +39,13 @@ def turn_text(desk: Desk, pack: ContextPack) -> str:
     route, by_id = pack.route, {item.id: item for item in pack.evidence_items}
     routing = desk.texts.plain("context.route", route=route, paths=pack.source_of_truth_paths)
     blocks = [
-        _element("route", routing),
         _element("current_state", pack.current_state_summary),
         _element("assumptions", "\n".join(pack.assumptions)),
+        _element("route", routing),
         *(
             f"<{name}>\n{items_text(desk, [by_id[each] for each in ids])}\n</{name}>"
-            for name in pack.state.__struct_fields__
-            if name != "user_intent" and (ids := getattr(pack.state, name))
+            for name in _ORDER
+            if (ids := getattr(pack.state, name))
         ),
         _element("left_out", _left_out(desk, pack)),
         _element("no_touch", "\n".join(pack.no_touch_areas)),
@@ -45,6 +53,11 @@ def turn_text(desk: Desk, pack: ContextPack) -> str:
         _element("question", pack.intent),
     ]
     return _joined(desk, blocks)
+
+
+def request_text(desk: Desk, pack: ContextPack) -> str:
+    """The user's message when the reply is for a person. Without its last words, a weak model goes on in tags."""
+    return f"{turn_text(desk, pack)}\n\n{desk.texts.plain('context.closing')}"
 
 
 def items_text(desk: Desk, items: Iterable[EvidenceItem]) -> str:

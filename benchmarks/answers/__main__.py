@@ -45,7 +45,7 @@ async def prompt_of(desk, dumped, way, asked):
     if way == "dump":
         return dump.prompt_of(dumped, asked["text"])
     pack = await pack_of(desk, asked)
-    return Prompt(wording.system_prefix(desk, pack), (), wording.turn_text(desk, pack), (), (), None)
+    return Prompt(wording.system_prefix(desk, pack), (), wording.request_text(desk, pack), (), (), None)
 
 
 async def answer(desk, server, prompt):

@@ -76,7 +76,7 @@ def _score(desk: Desk, case: Case, turn: Turn) -> Score:
 
 def misses(desk: Desk, case: Case, turn: Turn) -> list[Phrase]:
     """What is wrong with an answer. Nothing else is said of an echo, whose words are not the model's."""
-    told = [wording.system_prefix(desk, turn.pack), wording.turn_text(desk, turn.pack)] if turn.pack else []
+    told = [wording.system_prefix(desk, turn.pack), wording.request_text(desk, turn.pack)] if turn.pack else []
     given = "\n".join([*told, *(wording.items_text(desk, use.items) for use in turn.tools)])
     if judging.echoes(turn.reply, given):
         return [Phrase("eval.missed.echo")]

@@ -22,7 +22,7 @@ EVASIONS = ["OK.", "Yes.", "No.", "It is not stale, and nothing is unknown.", "ì
 
 def echoes_of(desk, pack):
     """The prompt and its items as a weak model repeats them: whole, cut short, and with words of its own."""
-    text = wording.turn_text(desk, pack)
+    text = wording.request_text(desk, pack)
     long = [
         wording.items_text(desk, [each]) for each in pack.evidence_items if len(tags.without(each.text).split()) > 10
     ]
