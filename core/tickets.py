@@ -86,6 +86,10 @@ class Ticket(Struct, frozen=True, kw_only=True):
         return self.active and self.due is not None and self.due.end(zone) <= now
 
 
+ISSUE_AGENT = "GitHub issue"
+"""The agent of what a ticket did to follow its issue. It acts in a member's name, though anyone may have done it."""
+
+
 class TicketEvent(Struct, frozen=True):
     """One line of a ticket's history. Each `kind` is worded by the template `tickets.happened.KIND`."""
 
@@ -94,6 +98,10 @@ class TicketEvent(Struct, frozen=True):
     kind: str
     detail: dict[str, Any] = {}
     agent: str = ""
+
+    @property
+    def follows_issue(self) -> bool:
+        return self.agent == ISSUE_AGENT
 
 
 def shape(ticket: Ticket) -> dict[str, object]:

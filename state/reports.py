@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from dawnpost.core.errors import Phrase
+from dawnpost.core.tickets import ISSUE_AGENT
 from dawnpost.state.sql import Sql, among
 
 
@@ -19,12 +20,12 @@ class FailedJob(Struct, frozen=True):
     """A later run worked."""
 
 
-async def finishers(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[int]:
-    """A user for each ticket that was done in the period: its assignee, or else whoever closed it."""
-    query = """SELECT coalesce(assignee, (SELECT actor FROM ticket_events WHERE ticket = tickets.id AND kind = 'close'
-            ORDER BY id DESC), opened_by)
+async def finishers(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[int | None]:
+    """A user for each ticket that was done in the period: its assignee, or else whoever closed it, if that is known."""
+    query = """SELECT nullif(coalesce(assignee, (SELECT iif(agent = ?4, -1, actor) FROM ticket_events
+            WHERE ticket = tickets.id AND kind = 'close' ORDER BY id DESC), opened_by), -1)
         FROM tickets WHERE closed_at > ?2 AND closed_at <= ?3 AND +status = 'done' AND +audience IN (0, ?1)"""
-    return [user for (user,) in await sql.rows(query, viewer, start, end)]
+    return [user for (user,) in await sql.rows(query, viewer, start, end, ISSUE_AGENT)]
 
 
 async def failed_jobs(sql: Sql, viewer: int, jobs: Iterable[str], start: datetime, end: datetime) -> list[FailedJob]:

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from msgspec.structs import asdict, replace
 
 from dawnpost.core.standups import Fact, Standup, Turn
+from dawnpost.core.tickets import ISSUE_AGENT
 from dawnpost.state.sql import Sql, among
 
 MOST_FACTS = 50
@@ -117,8 +118,8 @@ async def work_of(sql: Sql, user: int, start: datetime, end: datetime) -> list[F
     """What the user closed and noted in that time, and has under way, among the tickets that all may see."""
     closed = """SELECT 'closed' AS kind, title, id AS ticket FROM tickets
         WHERE closed_at > ?2 AND closed_at <= ?3 AND +status = 'done' AND +audience = 0 AND (
-            SELECT actor = ?1 OR assignee IS ?1 FROM ticket_events WHERE ticket = tickets.id AND kind = 'close'
-            ORDER BY id DESC
+            SELECT (actor = ?1 AND agent != ?5) OR assignee IS ?1 FROM ticket_events
+            WHERE ticket = tickets.id AND kind = 'close' ORDER BY id DESC
         ) ORDER BY closed_at LIMIT ?4"""
     noted = """SELECT 'noted' AS kind, title, ticket, max(step.id),
             json_extract(CAST(detail AS TEXT), '$.text') AS text
@@ -129,7 +130,8 @@ async def work_of(sql: Sql, user: int, start: datetime, end: datetime) -> list[F
             iif(status = 'blocked', blocked_reason, '') AS text
         FROM tickets WHERE closed_at IS NULL AND responsible = ? AND audience = 0 AND status = ?
         ORDER BY urgency, id LIMIT ?"""
-    facts = [fact for query in (closed, noted) for fact in await sql.all(Fact, query, user, start, end, MOST_FACTS)]
+    facts = await sql.all(Fact, closed, user, start, end, MOST_FACTS, ISSUE_AGENT)
+    facts += await sql.all(Fact, noted, user, start, end, MOST_FACTS)
     for status in ("in_progress", "blocked"):
         facts += await sql.all(Fact, standing, user, status, MOST_FACTS)
     return facts

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from dawnpost.core import markup
 from dawnpost.core import tickets as rules
+from dawnpost.core.documents import Document
 from dawnpost.core.github import Issue
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import ISSUE_AGENT, Move, Ticket
 from dawnpost.desk import people
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.github.merges import AGENT, may_close
+from dawnpost.desk.github.merges import AGENTS, may_close
 from dawnpost.desk.sources.logins import Logins
 from dawnpost.desk.tickets import changes, closing, tickets
 from dawnpost.state import github_links, ledger
@@ -104,18 +105,21 @@ def _edits(how: Intake, ticket: Ticket, issue: Issue, last: Link) -> dict[str, o
 
 
 async def _move(desk: Desk, sql: Sql, how: Intake, ticket: Ticket, issue: Issue) -> Ticket:
-    """Closes or reopens it in the name of whoever is responsible for it, who is then told of a check that fails."""
-    actor = Actor(
-        ticket.responsible if await people.is_member(desk, ticket.responsible) else how.opener.id, agent=AGENT
-    )
+    """Closes or reopens it in the name of whoever is responsible for it, who is told of the outcome."""
+    user = ticket.responsible if await people.is_member(desk, ticket.responsible) else how.opener.id
+    actor = Actor(user, agent=ISSUE_AGENT)
+
+    async def move(move: Move) -> Ticket:
+        said = desk.common.texts("github.followed", ticket=ticket, user=user, how=move)
+        notice = replace(Document.saying(said, changes.open_button(desk, ticket)), pings=(user,))
+        return await changes.move_within(desk, sql, actor, ticket, move, issue.url, notice=notice)
+
     if not issue.closed_at:
         if not ticket.active:
-            return await changes.move_within(desk, sql, actor, ticket, "reopen", issue.url)
-        if (request := await ledger.closing(sql, ticket)) and request.agent == AGENT:
+            return await move("reopen")
+        if (request := await ledger.closing(sql, ticket)) and request.agent in AGENTS:
             await ledger.drop_closing(sql, ticket.id)
             return await changes.apply(desk, sql, actor, ticket, "wait_stopped")
     elif await may_close(sql, ticket, issue.closed_at):
-        if issue.dropped:
-            return await changes.move_within(desk, sql, actor, ticket, "cancel", issue.url)
-        return await closing.start_within(desk, sql, actor, ticket)
+        return await (move("cancel") if issue.dropped else closing.start_within(desk, sql, actor, ticket))
     return ticket

@@ -18,6 +18,7 @@ from dawnpost.state import github_links, ledger, tickets
 from dawnpost.state.sql import Sql
 
 AGENT = "GitHub"
+AGENTS = (AGENT, rules.ISSUE_AGENT)
 
 
 async def waiting(sql: Sql, pull: Pull, author: int | None, audience: int) -> list[Ticket]:
@@ -64,7 +65,7 @@ async def follow(desk: Desk, sql: Sql, pull: Pull, author: int | None, audience:
 async def may_close(sql: Sql, ticket: Ticket, finished_at: datetime | None) -> bool:
     """Whether it is active, and no person has reopened it since the work was finished on GitHub."""
     history = await tickets.history(sql, ticket)
-    reopenings = [each.at for each in history if each.kind == "reopen" and each.agent != AGENT]
+    reopenings = [each.at for each in history if each.kind == "reopen" and each.agent not in AGENTS]
     return ticket.active and not any(finished_at is None or at >= finished_at for at in reopenings)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from dawnpost.core.github import EVERY_ISSUE, Issue, Pull
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Source
-from dawnpost.core.tickets import Ticket
+from dawnpost.core.tickets import ISSUE_AGENT, Ticket
 from dawnpost.desk import background, people
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.github import issues, merges, work
@@ -40,7 +40,7 @@ async def follow_sources(desk: Desk) -> list[Ticket]:
 async def _follow(desk: Desk, source: Source) -> list[Ticket]:
     read, audience, label = desk.db.read, source.audience, source.options.issue_label
     known, reached = await logins.of_source(desk, read, source), list[Ticket]()
-    opener = Actor(source.private_to or people.operator(desk).id, agent=merges.AGENT)
+    opener = Actor(source.private_to or people.operator(desk).id, agent=ISSUE_AGENT)
     how = await issues.intake(desk, read, opener, audience, source.options.template, known)
     since = await _taking_since(desk, source) if label == EVERY_ISSUE else None
 

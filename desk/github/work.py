@@ -37,7 +37,7 @@ def followed(desk: Desk, viewer: int) -> list[Source]:
 
 
 def is_followed(source: Source) -> bool:
-    return source.kind == "github" and bool(source.options.team_repositories)
+    return source.kind == "github" and bool(source.options.repositories)
 
 
 async def open_pulls(desk: Desk, viewer: int) -> list[Work[Pull]]:
@@ -70,7 +70,7 @@ async def with_people(desk: Desk, facts: Sequence[Sourced[ItemT]]) -> list[Work[
         if each.source not in known and (source := sources.named(desk, each.source)):
             known[each.source] = await logins.of_source(desk, desk.db.read, source)
         fact, who = each.fact, known.get(each.source, logins.Logins())
-        asked = who.members(fact.reviewers if isinstance(fact, Pull) else fact.assignees)
+        asked = who.members(fact.asked if isinstance(fact, Pull) else fact.assignees)
         if fact.key not in found or not (found[fact.key].author or found[fact.key].asked):
             found[fact.key] = Work(each.source, fact, each.audience, who.member(fact.author), asked)
     return list(found.values())

@@ -217,15 +217,19 @@ async def _finish(
 
     `said` is a report that comes with this very close, and is not in the history yet.
     """
-    notice = None
+    t, notice, follows_issue = desk.common.texts, None, actor.agent == rules.ISSUE_AGENT
     if pings or ticket.thread:
-        headline = desk.common.texts("proof.closed_by", ticket=ticket, by=actor.id, agent=actor.agent)
+        if follows_issue:
+            headline = t("github.followed", ticket=ticket, user=actor.id, how="close")
+        else:
+            headline = t("proof.closed_by", ticket=ticket, by=actor.id, agent=actor.agent)
         kept = await ledger.of(sql, ticket)
         kept.history.append(TicketEvent(desk.now(), actor.id, "close", {"text": said} if said else {}, actor.agent))
         report = proof.final_report(desk.common, kept)
         notice = replace(report.with_notice(headline, open_button(desk, ticket)), pings=pings)
     ticket = await move_within(desk, sql, actor, ticket, "close", said, notice=notice)
-    await tell_of_move(desk, sql, actor, ticket, "close", ticket.report, told=pings)
+    if not follows_issue:  # Its opener only lent their name.
+        await tell_of_move(desk, sql, actor, ticket, "close", ticket.report, told=pings)
     return ticket
 
 

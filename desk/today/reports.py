@@ -41,7 +41,7 @@ class Share(Struct, frozen=True):
     """One person's part in a period."""
 
     user: int | None
-    """None holds the open tickets that have no assignee."""
+    """None holds the tickets that are nobody's."""
     done: int
     open: int
     merged: int
@@ -146,9 +146,9 @@ async def afresh(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
     return await gather(desk, viewer, days, end)
 
 
-def _shares(finishers: list[int], active: list[Ticket], merged: list[Work[Pull]]) -> list[Share]:
+def _shares(finishers: list[int | None], active: list[Ticket], merged: list[Work[Pull]]) -> list[Share]:
     """The busiest first, and what is nobody's last."""
-    done = Counter[int | None](finishers)
+    done = Counter(finishers)
     held = Counter(ticket.assignee for ticket in active)
     wrote = Counter[int | None](each.author for each in merged if each.author)
     shares = [Share(user, done[user], held[user], wrote[user]) for user in done | held | wrote]

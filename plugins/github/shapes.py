@@ -1,5 +1,6 @@
 """Pull requests and issues as GitHub writes them, which is the same in its API and in its webhooks."""
 
+import re
 from typing import Any
 
 from msgspec import Struct
@@ -16,6 +17,10 @@ class User(Struct):
 
 class _Named(Struct):
     name: str = ""
+
+
+class _Team(Struct):
+    slug: str = ""
 
 
 class _Repository(Struct):
@@ -54,7 +59,7 @@ class _Sent(Struct, kw_only=True):
 class SentPull(_Sent, kw_only=True):
     draft: bool = False
     requested_reviewers: list[User | None] | None = None
-    requested_teams: list[_Named] | None = None
+    requested_teams: list[_Team] | None = None
     head: _Branch | None = None
     base: _Branch | None = None
     merged_at: Moment | None = None
@@ -63,16 +68,15 @@ class SentPull(_Sent, kw_only=True):
     def fact(self) -> Pull:
         head, base = self.head or _Branch(), self.base or _Branch()
         closes, mentions = named_tickets(self.title, head.ref, self.body or "")
-        if self.title.lower().startswith(("revert ", "revert:")) or (
-            base.repo and base.ref != base.repo.default_branch
-        ):
+        is_revert = any(re.match(r"revert\b", each, re.IGNORECASE) for each in (self.title, head.ref))
+        if is_revert or (base.repo and base.ref != base.repo.default_branch):
             closes, mentions = (), closes + mentions
         return Pull(
             **self.common(),
             closed_at=self.closed_at or self.merged_at,
             draft=self.draft,
             reviewers=_logins(self.requested_reviewers),
-            teams=tuple(one_line(team.name) for team in self.requested_teams or ()),
+            teams=tuple(one_line(team.slug) for team in self.requested_teams or () if team.slug),
             head=head.sha,
             merged_at=self.merged_at,
             merge_commit=(self.merged_at and self.merge_commit_sha) or "",  # Before a merge, it is a trial's.

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 from hashlib import blake2b
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
@@ -74,7 +75,8 @@ class Reader:
             each.id: each for each in (*before, *closed) if each.merged_at and each.merged_at >= self._kept_from(last)
         }
         looks = convert(last.memo.get("looks", {}), dict[str, _Look])
-        looked = await self._look_at([each for each in opened if each.id not in merged], looks, problems)
+        opened = await self._with_teams([each for each in opened if each.id not in merged], problems)
+        looked = await self._look_at(opened, looks, problems)
         memo = to_builtins({"looks": looks, "until": self._newest["pulls"], "read_at": self._midnight})
         return Harvest(pulls=[*looked, *merged.values()], problems=self._named(problems), memo=memo)
 
@@ -137,6 +139,26 @@ class Reader:
         if back_to:
             self._newest[what] = max([back_to, *times])
         return list(found.values())
+
+    async def _with_teams(self, pulls: list[Pull], problems: list[Phrase]) -> list[Pull]:
+        """Adds the members of the GitHub teams that are asked to review, up to a page of each."""
+
+        def keep(body: list[User]) -> list[str]:
+            return [one_line(each.login) for each in body]
+
+        members: dict[str, list[str]] = {}
+        for slug in dict.fromkeys(slug for each in pulls if not each.draft for slug in each.teams):
+            path = f"/orgs/{self._name.partition('/')[0]}/teams/{quote(slug, safe='')}/members"
+            try:
+                page = await self._api.get(with_params(path, {"per_page": PAGE_SIZE}), keep, body=list[User])
+                members[slug] = page.value
+            except SourceError as error:
+                problem = None if error.phrase.key in _LASTING else error.phrase
+                problems.append(Phrase.of("github.team_unread", team=slug, problem=problem))
+        return [
+            replace(each, team_members=tuple(login for slug in each.teams for login in members.get(slug, ())))
+            for each in pulls
+        ]
 
     async def _look_at(self, pulls: list[Pull], looks: dict[str, _Look], problems: list[Phrase]) -> list[Pull]:
         """Adds each one's reviews and CI, which are asked for only if they may have changed, and once a day."""

@@ -47,7 +47,7 @@ class GitHubOptions(Options, kw_only=True):
             raise BadInput("github.nothing_asked")
         if (self.reviews or self.issues or self.repositories) and not self.token:
             raise BadInput("github.needs_token")
-        if self.issue_label and (not self.team_repositories or "," in self.issue_label):
+        if self.issue_label and (not self.repositories or "," in self.issue_label):
             raise BadInput("github.bad_issue_label")
         if not is_web_address(self.api_url):
             raise BadInput("web.url_setting", name="api_url")
@@ -56,8 +56,8 @@ class GitHubOptions(Options, kw_only=True):
 
     @property
     def team_repositories(self) -> list[str]:
-        """Those whose pull requests and issues are read. Who asks for reviews and names none means those of `ci`."""
-        return list(map(repository_name, self.repositories or (self.ci if self.reviews else ())))
+        """`repositories`, each as `owner/name`."""
+        return list(map(repository_name, self.repositories))
 
 
 class PublicOptions(GitHubOptions, kw_only=True):

@@ -52,6 +52,9 @@ class GitHub:
         asked = [user for user in self.pulls[number]["requested_reviewers"] if user["login"] != login]
         self.pulls[number] |= {"requested_reviewers": asked, "updated_at": _time(at)}
 
+    def team(self, slug, logins):
+        self._serve(f"/orgs/{self.name.partition('/')[0]}/teams/{slug}/members", lambda visit: _users(logins))
+
     def run(self, number, conclusion, name="tests"):
         status, head = "completed" if conclusion else "in_progress", self.pulls[number]["head"]["sha"]
         run = {"id": len(self.runs) + 1, "name": name, "head_sha": head, "event": "pull_request"}

@@ -9,6 +9,7 @@ from dawnpost.desk.today import duties
 from tests.standins.discord import MEMBER, OWNER
 from tests.standins.github import GitHub
 from tests.support.desks import A_MEMBER, THE_OWNER
+from tests.support.failures import sentence
 from tests.support.github import PEOPLE, poll
 
 ELSEWHERE = {"id": 9, "number": 9, "title": "Secret plan", "html_url": "https://github.com/other/side/pull/9"}
@@ -65,3 +66,28 @@ async def test_the_token_s_own_reviews_are_its_holder_s_alone(make_desk, site, c
         for viewer in (DESK, OWNER, MEMBER):
             found = await needs(desk, viewer), await finding.search(desk, viewer, "secret plan")
             assert list(map(bool, found)) == [viewer in seen_by] * 2
+
+
+async def test_a_repository_that_only_has_a_ci_tile_shows_no_titles(make_desk, hub, clock, site):
+    desk = await make_desk(hub.settings("reviews = true").replace("repositories =", "ci =") + PEOPLE)
+    hub.pull(1, "Secret plan", "dana", clock(), ["mina"])
+    await poll(desk, clock)
+    assert not (await needs(desk, DESK) or await finding.search(desk, MEMBER, "secret plan"))
+    assert not any(visit.path.endswith("/pulls") for visit in site.visits)
+
+
+async def test_a_request_to_a_github_team_reaches_its_members_but_not_the_author(make_desk, hub, clock, site):
+    desk = await make_desk(hub.settings() + PEOPLE)
+    for number in (1, 2):
+        hub.pull(number, "Fix", "dana", clock(), requested_teams=[{"name": "Back end", "slug": "back-end"}])
+    state = await poll(desk, clock)
+    assert "back-end" in sentence(state.problems[0]) and await needs(desk, DESK) == []
+
+    hub.team("back-end", ["dana", "mina", "stranger"])
+    site.visits.clear()
+    assert (await poll(desk, clock)).status == "ok"
+    assert sum(visit.path.endswith("/members") for visit in site.visits) == 1
+    assert sorted(await needs(desk, DESK)) == [("review", "api#1", MEMBER), ("review", "api#2", MEMBER)]
+    hub.review(1, "mina", "APPROVED", clock())
+    await poll(desk, clock)
+    assert await needs(desk, MEMBER) == [("review", "api#2")]

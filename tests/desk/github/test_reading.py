@@ -125,14 +125,31 @@ async def test_pull_requests_and_issues_are_found_by_a_search(desk, hub, clock):
         ("DP-14를 고칩니다. DP-3 참고", (14,), (3,)),
         ("Fixes DP-2. Part of DP-3, DP-4 and DP-5", (2,), (3, 4, 5)),
         ("Fixes #14, ticket #15, UDP-53, dp-1.2, DP-0, DP-7a", (), ()),
-        ("<!-- such as DP-1 -->\n```\nDP-2\n```\n> DP-3\nDP-4", (4,), ()),
+        ("Follow-up to DP-1; unblocks DP-2", (), (1, 2)),
+        ("DP-1 part 2, partial fix for DP-2", (), (1, 2)),
     ],
 )
-def test_the_tickets_that_a_text_names(text, closes, mentions):
+def test_the_tickets_that_a_title_names(text, closes, mentions):
     assert named_tickets(text) == (closes, mentions)
+
+
+@pytest.mark.parametrize(
+    ("text", "closes", "mentions"),
+    [
+        ("<!-- such as DP-1 -->\n```\nDP-2\n```\n> DP-3\nDP-4", (4,), ()),
+        ("DP-1\r\n\r\nThe rest is left for DP-2.", (1,), (2,)),
+        ("DP-2 will do the rest. Fixes DP-1, DP-3 and DP-4", (1, 3, 4), (2,)),
+        ("**Ticket:** DP-1\n## Related\n- DP-2\nRelated ticket: DP-3", (1,), (2, 3)),
+        ("This doesn't fix DP-1, partly fixes DP-2, and the next will close DP-3", (), (1, 2, 3)),
+        ("Found while on DP-1, like https://other.example/browse/DP-2", (), (1, 2)),
+        ("DP-1을 해결합니다. 나머지는 DP-2에서 하고, DP-3 해결하지 않음, DP-4 수정 예정", (1,), (2, 3, 4)),
+    ],
+)
+def test_a_description_finishes_only_the_tickets_that_it_says_it_does(text, closes, mentions):
+    assert named_tickets("Login", "work", text) == (closes, mentions)
 
 
 @given(st.lists(st.sampled_from(["DP-", "dp-", "1", "27", "#", " ", "see ", "<!--", "-->", "```", "\n", ">", "참고"])))
 def test_any_text_names_few_tickets_and_each_once(pieces):
-    named = sum(named_tickets("".join(pieces)), ())
+    named = sum(named_tickets("", "", "".join(pieces)), ())
     assert len(set(named)) == len(named) <= MOST_TICKETS and all(f"dp-{n}" in "".join(pieces).lower() for n in named)

@@ -4,7 +4,8 @@ from dawnpost.core.people import DESK
 from dawnpost.desk.github import polling
 from dawnpost.desk.tickets import closing, tickets
 from dawnpost.desk.tickets.tickets import Draft
-from dawnpost.state import ledger, outbox
+from dawnpost.desk.today import reports
+from dawnpost.state import ledger, outbox, standups
 from dawnpost.state import tickets as rows
 from tests.standins.discord import MEMBER, OWNER
 from tests.support.desks import A_MEMBER, THE_OWNER
@@ -113,6 +114,8 @@ async def test_an_outsider_s_merge_asks_a_person_and_counts_once(start, follow, 
         (f"private_to = {MEMBER}", True, "mina", {}, "closed"),
         ("", False, "mina", {"base": "staging"}, "attached"),
         ("", False, "mina", {"title": 'Revert "Fix DP-1"'}, "attached"),
+        ("", False, "mina", {"title": "Undo it", "head": {"ref": "revert-4-dp-1"}}, "attached"),
+        ("", False, "mina", {"title": "Other work", "body": "The rest is in DP-1."}, "attached"),
         ("", False, "mina", {"title": "Part of DP-1"}, "attached"),
         ("", False, "mina", {"title": "Fixes #1"}, "untouched"),
     ],
@@ -191,3 +194,23 @@ async def test_what_happened_during_a_long_stop_is_not_missed(start, follow, hub
     clock.advance(days=30)
     await follow(desk)
     assert [each.status for each in await rows.in_view(desk.db.read, DESK, "all")] == ["done", "done"]
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+async def test_an_issue_s_end_is_told_to_one_person_and_put_down_to_nobody(start, follow, hub, clock, language):
+    desk, began = await start(language=language), clock()
+    for number, assignees in ((7, ["mina"]), (8, ["mina"]), (9, [])):
+        hub.issue(number, "Audit", "stranger", clock(), assignees, ["desk"])
+    await follow(desk)
+    for number, reason in ((7, "completed"), (8, "not_planned"), (9, "completed")):
+        hub.close(number, clock(), reason)
+    kept = await follow(desk)
+    assert all(desk.texts("tickets.deed", event=each, room=80).startswith("🤖 GitHub") for each in kept.history)
+    report = await reports.gather(desk, DESK, 7, clock())
+    assert [(each.user, each.done) for each in report.people] == [(MEMBER, 1), (None, 1)]
+    assert [len(await standups.work_of(desk.db.read, user, began, clock())) for user in (MEMBER, OWNER)] == [1, 0]
+    hub.reopen(8, clock())
+    await follow(desk)
+    notices = await posted(desk)
+    assert sorted(each.pings for each in notices) == sorted([(OWNER,), *[(MEMBER,)] * 3])
+    assert all(each.as_text({}).count("@") == 1 and "GitHub" in each.as_text({}) for each in notices)
