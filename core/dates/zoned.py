@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from dawnpost.core.dates.words import trim
+from dawnpost.core.dates.words import LENGTH_LIMIT, normalize, trim
 from dawnpost.core.errors import BadInput
 from dawnpost.core.zones import zones_named
 
@@ -24,6 +24,10 @@ def with_any_zone(read: Callable[[str, str], _Read], phrase: str) -> _Read:
         if not (found := _split_zone(phrase)):
             raise
     return read(*found)
+
+
+def names_a_zone(text: str) -> bool:
+    return _split_zone(normalize(text[:LENGTH_LIMIT])) is not None
 
 
 def one_zone(name: str) -> ZoneInfo:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dawnpost.core.dates.zoned import names_a_zone
 from dawnpost.core.errors import BadInput, Phrase, Problem, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Job
@@ -51,12 +52,22 @@ async def understand(
     """What would be sent, with `when` read by each recipient's clock, and each copy's table. Stores nothing."""
     language = (await people.desk_for(desk, actor.id)).language
     options = schedules.options(desk, actor.id, "reminder", text)
-    tables, role = [], to if is_role else None
+    tables, role, passed = [], to if is_role else None, list[Problem]()
+    own = (await people.desk_for(desk, actor.id)).zone if names_a_zone(when) else None
     for user in await _holders(desk, to) if is_role else [to]:
-        theirs = (await people.desk_for(desk, user)).zone
-        timing = schedules.timing(desk.reading_as(language, theirs), "reminder", when)
+        reader = desk.reading_as(language, own or (await people.desk_for(desk, user)).zone)
+        try:
+            timing = schedules.timing(reader, "reminder", when)
+        except BadInput as refusal:
+            if own or refusal.phrase.key != "repeats.past":
+                raise
+            passed.append(BadInput("reminders.passed", user=user, text=when, now=reader.texts.exact(desk.now())))
+            continue
         tables.append({"kind": "reminder", "author": actor.id, "user": user} | timing | options)
+    if not tables:
+        raise passed[0]
     tables, left_out = await _allowed(desk, actor, tables)
+    left_out += (each.phrase for each in passed)
     return Batch(0, role, [await _read(desk, "reminder", table) for table in tables], left_out), tables
 
 

@@ -1,5 +1,7 @@
 """Reminders for others, as their sender sees them: a preview, a receipt, and the list of those still to come."""
 
+from markupsafe import Markup
+
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
@@ -15,15 +17,13 @@ PAGE_SIZE = 5
 def about(desk: Desk, batch: Batch) -> list[Section]:
     """What it says, and when it comes to whom: by their clock, and by the sender's where that differs."""
     t, first = desk.texts, batch.copies[0]
-    groups: dict[tuple[str, str], list[int | None]] = {}
+    groups: dict[tuple[str, Markup | None], list[int | None]] = {}
     for job in batch.copies:
         zone, at = job.zone(desk.settings.zone), reminders.next_time(desk, job) or job.at or desk.now()
         theirs, yours = desk.reading_as(desk.language, zone).texts.exact(at), t.exact(at)
-        groups.setdefault((theirs, "" if yours == theirs else yours), []).append(job.user)
-    times = [
-        Row(t("reminders.time", users=users, at=theirs), note=t("reminders.your_time", at=yours) if yours else None)
-        for (theirs, yours), users in groups.items()
-    ]
+        note = None if yours == theirs else t("reminders.your_time", zone=zone.key.replace("_", " "), at=yours)
+        groups.setdefault((theirs, note), []).append(job.user)
+    times = [Row(t("reminders.time", users=users, at=at), note=note) for (at, note), users in groups.items()]
     words = Row(t("common.verbatim", text=first.options.text), note=t("reminders.about", job=first, role=batch.role))
     return [Section(None, [words]), Section(None, [*times, *(Row(t.phrase(each)) for each in batch.left_out)])]
 

@@ -128,3 +128,21 @@ async def test_forgetting_either_person_erases_it(start_bot, discord, clock):
     assert b"who leaves" not in service.desk.db.path.read_bytes()
     await after(service, clock, days=1)
     assert (len(discord.dms(OWNER)), len(discord.dms(MEMBER))) == (1, 1)
+
+
+async def test_a_role_across_the_date_line(start_bot, discord):
+    """It is Monday 07:30 for the sender and one holder, and Sunday 15:30 for the other."""
+    await start_bot()
+    discord.world.members[MEMBER]["roles"].append(str(ROLE))
+    await discord.slash("preferences", timezone="America/Los_Angeles", user=MEMBER)
+    await discord.slash("preferences", user=ROLE_MEMBER)
+
+    async def preview(when, who=ROLE):
+        return (await discord.slash("remind", what="Call", when=when, who=who)).text
+
+    one_moment = await preview("tomorrow 9am KST")
+    assert "America/Los Angeles. For you it is Tuesday 10 March 09:00" in one_moment
+    assert f"<@{ROLE_MEMBER}> · Tuesday 10 March 09:00" in one_moment
+    passed, partly = f"For <@{MEMBER}> it is already Sunday 8 March 15:30", await preview("today 15:00")
+    assert passed in partly and f"<@{ROLE_MEMBER}> · Monday 9 March 15:00" in partly
+    assert passed in await preview("today 15:00", MEMBER)
