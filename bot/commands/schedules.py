@@ -66,8 +66,10 @@ async def add(call: Call) -> Document:
 
 async def _preview(call: Call, kind: Kind, when: str, text: str) -> Document:
     desk, t = call.desk, call.t
-    where = call.values.get("where", "desk" if kind in ("ticket", "watch", "standup") else "dm")
-    if where == "here" and call.interaction.guild_id is None:
+    in_dm = call.interaction.guild_id is None
+    for_desk = kind in ("watch", "standup") or (kind == "ticket" and not in_dm)
+    where = call.values.get("where", "desk" if for_desk else "dm")
+    if where == "here" and in_dm:
         where = "dm"
     wish = Wish(
         kind=kind,

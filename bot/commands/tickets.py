@@ -117,8 +117,7 @@ async def receipt(call: Call, ticket: Ticket, what: str) -> Document:
 async def open_ticket(call: Call) -> Document | Form:
     values = call.values
     template = drafts.template_named(call.desk, values["template"]) if "template" in values else None
-    threaded = values.get("thread") or (template and template.thread)
-    for_others = threaded or int(values.get("assignee", call.actor.id)) != call.actor.id
+    for_others = values.get("thread") or int(values.get("assignee", call.actor.id)) != call.actor.id
     private = values.get("private", _in_private(call) and not for_others)
     named = _short(template.name) if template else ""
     if "title" not in values and not (template and template.title):

@@ -92,3 +92,16 @@ async def test_personal_commands_work_in_a_dm_for_whoever_is_admitted(start_bot,
     assert "not a member" in (await discord.slash("brief", dm=True, user=STRANGER)).text
     discord.world.members[ROLE_MEMBER]["roles"] = []
     assert "not a member" in (await discord.slash("ticket list", dm=True, user=ROLE_MEMBER)).text
+
+
+async def test_a_ticket_that_starts_in_a_dm_stays_private(start_bot, discord, clock):
+    service, own = await start_bot('[[ticket_templates]]\nname = "bug"\nthread = true\n'), {"dm": True, "user": MEMBER}
+    assert "🔒" in (await discord.slash("ticket open", title="Dentist, once", template="bug", **own)).text
+    preview = await discord.slash("schedule add", kind="ticket", every="daily 8:00", text="Dentist, again", **own)
+    await discord.click(preview, "Save", user=MEMBER)
+    clock.advance(hours=1)
+    await service.tick()
+    assert "Dentist, again" in discord.dms(MEMBER)[-1].text
+    assert not any("Dentist" in each.text for each in discord.messages())
+    assert "Dentist" not in (await discord.slash("ticket list", view="active")).text
+    assert "no such memory" in (await discord.slash("memory show", memory=5, **own)).text

@@ -20,7 +20,7 @@ def test_at_without_an_offset_is_in_the_desk_s_zone(cli, tmp_path):
     [
         (("ticket", "show", 99), 1, "no ticket #99"),
         (("ticket", "show", "9" * 19), 1, "no ticket"),
-        (("candidates", "mark", 1, "watch"), 1, "no candidate 1"),
+        (("candidates", "mark", 1, "watch"), 1, "no such candidate"),
         (("ticket", "list", "--as", 999), 1, "not a member"),
         (("jobs", "run", "morning", "--as", MEMBER), 1, "Only an owner"),
         (("jobs", "next", "moring"), 2, "Did you mean “morning”"),
