@@ -106,8 +106,8 @@ def details(desk: Desk, report: Report) -> Document:
 
 def _document(desk: Desk, report: Report, people: int, sections: list[Section], *buttons: Button) -> Document:
     t = desk.texts
-    cancelled = sum(ticket.status == "cancelled" for ticket in report.closed)
-    legend = t("report.legend", opened=len(report.opened), closed=len(report.closed), cancelled=cancelled)
+    ends = {end: sum(ticket.standing == end for ticket in report.closed) for end in ("cancelled", "unverified")}
+    legend = t("report.legend", opened=len(report.opened), closed=len(report.closed), **ends)
     chart = [Row(t("report.chart", lines=_chart(report.bars)), note=legend)] if report.opened or report.closed else []
     shares = [Row(t("report.share", share=share), quiet=True) for share in report.people] if desk.is_team else []
     notes = day.gap_rows(t, report.gaps, 1)

@@ -51,7 +51,8 @@ async def test_an_override_reads_closed_unverified_everywhere(start_bot, discord
         assert "unverified" in answer.text
     service.desk.now.set("2026-03-13T17:00:00+09:00")
     await service.tick()
-    assert "closed unverified" in (await discord.wait_for_message("Publish")).text
+    report = await discord.wait_for_message("1 closed unverified")
+    assert "Publish" in (await discord.click(report, "Details")).text
 
 
 async def test_close_when_green_by_button(start_bot, discord, proof):
