@@ -261,8 +261,10 @@ class Year:
         return figures, {name: found for name, found in faults.items() if found}
 
 
-async def run(folder, zone, days, seed, *, first=date(2026, 1, 1), keep_days=90, rounds=5, longest=5 * DAY):
-    """Gives the figures, and the promises that were broken."""
+async def run(folder, zone, days, seed, *, first=date(2026, 1, 1), keep_days=90, rounds=None, longest=5 * DAY):
+    """Gives the figures, and the promises that were broken. A shorter run has fewer `rounds` of each mishap."""
+    rounds = rounds or min(max(days // 60, 1), 5)
+    longest = min(longest, max(days // 14, 1) * DAY)
     rng, zone = random.Random(f"{zone}{seed}"), ZoneInfo(zone)
     slots = [(name, slot_on(first + day * DAY, at, zone)) for day in range(days) for name, at in TIMES.items()]
     evenings = [slot_on(first + day * DAY, time(20), zone) for day in range(-1, days)]

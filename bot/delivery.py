@@ -15,11 +15,12 @@ from dawnpost.bot.channel_watcher import ChannelWatcher
 from dawnpost.bot.failures import Failure
 from dawnpost.bot.plain import Post
 from dawnpost.core.dates.runs import DeliveryStatus
-from dawnpost.core.errors import Phrase, Refused
+from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.state import incidents, outbox, tickets
+from dawnpost.state.disk import is_of_the_whole_database
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Outgoing, Queued
 
@@ -122,11 +123,11 @@ class Courier:
                     return
                 if not await self._deliver(message):
                     return
-            except Refused:  # The database's fault, not the message's.
-                raise
             except Exception as error:
+                if is_of_the_whole_database(error):
+                    raise
                 log.exception("a message cannot be read or laid out")
-                await self._finish(listed, "failed", Phrase.of("jobs.crashed", error=type(error).__name__))
+                await self._finish(listed, "failed", Phrase.of("discord.unreadable"))
 
     def _channel_id(self, message: Queued) -> int | None:
         return message.channel or (self._desk.settings.discord.channel if message.audience == DESK else None)

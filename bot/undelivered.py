@@ -10,9 +10,9 @@ from dawnpost.core import codec
 from dawnpost.core.documents import Button, Document
 from dawnpost.core.errors import Phrase
 from dawnpost.core.people import DESK
-from dawnpost.desk import people, quiet
 from dawnpost.desk.alerts import posts
 from dawnpost.desk.desk import Desk
+from dawnpost.desk.today import health
 from dawnpost.state import added_jobs, alert_posts, incidents, key_values, outbox, sent_reminders
 from dawnpost.state.incidents import Incident
 from dawnpost.state.outbox import Queued
@@ -30,12 +30,12 @@ async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> No
         for added in await added_jobs.saved(sql, sent.user):
             if added.name == sent.job and sent.audience != sent.user:
                 words = Phrase.of("reminders.not_delivered", user=sent.user, text=added.entry["text"])
-                await _tell(desk, sql, sent.audience, words)
+                await health.tell(desk, sql, sent.audience, words)
     if why == failures.DM_CLOSED:
         await _tell_of_closed_dms(desk, sql, message)
     elif await _is_news(desk, sql, message.owner, message.job, message.channel, why):
         words = Phrase.of("discord.not_delivered", job=message.job, channel=message.channel, why=why)
-        await _tell(desk, sql, message.owner, words)
+        await health.tell(desk, sql, message.owner, words)
 
 
 async def _tell_of_closed_dms(desk: Desk, sql: Sql, message: Queued) -> None:
@@ -69,7 +69,7 @@ async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase
     if (mark := _mark(channel, owner)) not in told:
         await key_values.put(sql, _CLOSED, told | {mark: channel})
         await incidents.add(sql, Incident(desk.now(), "delivery", why, owner))
-        await _tell(desk, sql, owner, Phrase.of("discord.channel_closed", why=why))
+        await health.tell(desk, sql, owner, Phrase.of("discord.channel_closed", why=why))
 
 
 async def is_known_closed(sql: Sql, channel: int | None) -> bool:
@@ -88,10 +88,3 @@ async def _closed(sql: Sql) -> dict[str, int]:
 def _mark(*facts: object) -> str:
     """Stands for what was told, and names no person or job."""
     return hashlib.sha256(codec.encode(facts)).hexdigest()
-
-
-async def _tell(desk: Desk, sql: Sql, owner: int, words: Phrase) -> None:
-    """Sends the words by DM to that user, or to the desk's owners."""
-    for reader in (owner,) if owner != DESK else desk.settings.discord.owners:
-        notice = Document.saying((await people.desk_for(desk, reader)).texts.phrase(words), tone="bad")
-        await outbox.add(sql, notice, desk.now(), audience=reader, held_until=await quiet.held_until(desk, reader))

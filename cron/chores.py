@@ -184,8 +184,8 @@ async def delete_expired(desk: Desk) -> None:
     swept, today = desk.kept(_Swept), desk.today()
     if swept.day != today:
         if await retention.trusts_clock(desk):
-            await forgetting.expire(desk)
-            await retention.prune(desk)
+            await background.attempt(desk, "expiring conversations", partial(forgetting.expire, desk))
+            await background.attempt(desk, "deleting old history", partial(retention.prune, desk))
         swept.day = today
 
 
@@ -245,5 +245,6 @@ CHORES: tuple[Callable[[Desk], Awaitable[None]], ...] = (
     learn_from_turns,
     posted.follow_briefings,
     welcome.follow_welcome,
+    health.tell_of_unreadable_rows,
     notify_watchdog,
 )

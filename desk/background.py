@@ -4,16 +4,16 @@ import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
-from dawnpost.core.errors import Phrase, Refused
+from dawnpost.core.errors import Phrase
 from dawnpost.core.limits import Pauses
 from dawnpost.desk.desk import Desk
 from dawnpost.state import incidents
+from dawnpost.state.disk import is_of_the_whole_database
 from dawnpost.state.incidents import Incident
 
 log = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=10)
-_OF_THE_WHOLE_DATABASE = ("state.busy", "state.disk_full", "state.io_error", "state.read_only", "state.newer")
 
 
 class _Failing(set[str]):
@@ -31,7 +31,7 @@ async def attempt(desk: Desk, item: str, work: Callable[[], Awaitable[object]]) 
     try:
         await work()
     except Exception as error:
-        if isinstance(error, Refused) and error.phrase.key in _OF_THE_WHOLE_DATABASE:
+        if is_of_the_whole_database(error):
             raise
         log.exception("%s failed, and will be tried again later", item)
         pauses.begin(item, desk.now())

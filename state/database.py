@@ -46,7 +46,7 @@ class Database:
         """
         async with self._lock:
             writer = self._writer = self._writer or await self._open_writer()
-            sql = Sql(writer, self.path)
+            sql = Sql(writer, self.path, self.read.unreadable)
             try:
                 await _when_free(sql, "BEGIN IMMEDIATE")
                 await self.format(sql)  # A newer dawnpost may have migrated it under a running bot.

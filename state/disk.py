@@ -26,12 +26,13 @@ _OF_SYSTEM: dict[int | None, str] = {
     errno.EROFS: "state.read_only",
     errno.EACCES: "state.read_only",
 }
+_GARBLED = "Could not decode to UTF-8"
 
 
 def _cause(error: sqlite3.Error | OSError) -> str | None:
     if isinstance(error, OSError):
         return _OF_SYSTEM.get(error.errno)
-    if str(error).startswith(("Could not decode to UTF-8", "vtable constructor failed")):  # These have no such code.
+    if str(error).startswith((_GARBLED, "vtable constructor failed")):  # These have no such code.
         return "state.damaged"
     return _OF_SQLITE.get(getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1])
 
@@ -45,6 +46,15 @@ def explained(path: Path) -> Iterator[None]:
         if key := _cause(error):
             raise Refused(key, path=str(path)) from error
         raise
+
+
+def is_of_the_whole_database(error: Exception) -> bool:
+    """Whether any other row would fail in the same way, as on a full disk. A value that is garbled is one row's."""
+    if not (isinstance(error, Refused) and error.phrase.key.startswith("state.")):
+        return False
+    cause = error.__cause__
+    is_garbled = not isinstance(cause, sqlite3.Error) or str(cause).startswith(_GARBLED)
+    return not (error.phrase.key == "state.damaged" and is_garbled)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import os
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dawnpost.core.candidates import DeliveryCursor
 from dawnpost.core.dates.runs import DeliveryStatus
@@ -46,6 +47,11 @@ class Outgoing(Queued, frozen=True, kw_only=True):
     parts_sent: int
     revision: int
     """How often it has been redrawn."""
+
+
+class _Tried(Struct, frozen=True):
+    id: int
+    error: Phrase
 
 
 class Backlog(Struct, frozen=True):
@@ -110,9 +116,14 @@ async def news_in_doubt(sql: Sql, job: str) -> bool:
 
 
 async def queue(sql: Sql) -> list[Queued]:
-    query = f"""SELECT id, channel, audience, error, {_OWNER} AS owner, {_JOB} AS job FROM outbox
+    """A message whose error cannot be read is listed without it."""
+    query = f"""SELECT id, channel, audience, NULL AS error, {_OWNER} AS owner, {_JOB} AS job FROM outbox
         WHERE status = 'pending' ORDER BY id"""
-    return await sql.all(Queued, query)
+    if not (listed := await sql.readable(Queued, query)):
+        return []
+    tried = await sql.readable(_Tried, "SELECT id, error FROM outbox WHERE status = 'pending' AND error NOT NULL")
+    errors = {each.id: each.error for each in tried}
+    return [replace(each, error=errors.get(each.id)) for each in listed]
 
 
 async def pending(sql: Sql) -> list[Outgoing]:

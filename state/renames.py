@@ -19,6 +19,7 @@ _PLACES = {
         ("told", "recipient", "job:"),
         ("marks", "key", "ticket:"),
         ("marks", "key", "watch:"),
+        ("marks", "key", "standup.roles:"),
         ("alerts", "origin", "watch:"),
         ("alerts", "origin", "job:"),
     ),

@@ -1,7 +1,8 @@
 """Puts a backup in the place of the desk's database.
 
 What users stored goes back. What happened in Discord cannot, so the record of it is carried over from the replaced
-database: the ids that were given out, the runs and their messages, alerts, the news that was told, and the dashboard.
+database: the ids that were given out, the runs and their messages, alerts, stand-ups, the news that was told, and
+the dashboard.
 """
 
 import asyncio
@@ -38,13 +39,15 @@ _CARRIED = (
         ON CONFLICT (name) DO UPDATE SET schedule = excluded.schedule, cursor = excluded.cursor""",
     "REPLACE INTO main.due_notices SELECT * FROM live.due_notices",
     """REPLACE INTO main.marks SELECT * FROM live.marks WHERE key GLOB 'watch:*' OR key GLOB 'known.*'
-        OR key GLOB 'heartbeat:*'
+        OR key GLOB 'heartbeat:*' OR key GLOB 'standup.roles:*' OR key GLOB 'github.since.*' OR key GLOB 'delivery.*'
+        OR key = 'sources.limits'
         OR key IN ('dashboard.message', 'discord.commands', 'ping.outbox', 'desk.id', 'restore.unknown_until')""",
     """UPDATE main.tickets SET thread = later.thread FROM live.tickets AS later
         WHERE later.id = tickets.id AND later.thread IS NOT NULL""",
     "DELETE FROM main.wanted_threads WHERE ticket IN (SELECT id FROM main.tickets WHERE thread IS NOT NULL)",
     "UPDATE live.alerts SET ticket = NULL WHERE ticket NOT IN (SELECT id FROM main.tickets)",
     *(f"REPLACE INTO main.{table} SELECT * FROM live.{table}" for table in ("alerts", "alert_posts", "posted_alerts")),
+    *(f"REPLACE INTO main.{table} SELECT * FROM live.{table}" for table in ("standups", "standup_turns")),
     # What sources have found since, and how much of it each recipient was told.
     "UPDATE live.candidates SET ticket = NULL WHERE ticket NOT IN (SELECT id FROM main.tickets)",
     """INSERT INTO main.candidates SELECT * FROM live.candidates

@@ -48,10 +48,17 @@ class Sql:
     Times become sortable UTC text; lists, mappings and records become JSON in a BLOB, and come back.
     """
 
-    def __init__(self, connection: aiosqlite.Connection, path: Path) -> None:
+    def __init__(self, connection: aiosqlite.Connection, path: Path, unreadable: set[str] | None = None) -> None:
         self._connection = connection
         self._path = path
-        self._unreadable: set[str] = set()
+        self.unreadable = set() if unreadable is None else unreadable
+        """The names of the rows that were passed over."""
+
+    def pass_over(self, name: str, error: Exception) -> None:
+        """Notes a row that cannot be used, for a chore to tell the owners of."""
+        if name not in self.unreadable:
+            self.unreadable.add(name)
+            log.error("the stored %s cannot be read, and is passed over: %s", name, error.__cause__ or error)
 
     def decode(self, value: bytes, kind: Any = Any) -> Any:
         """Decodes a column that holds JSON, as a record or as plain values."""
@@ -72,15 +79,13 @@ class Sql:
         return self._records(kind, await self.rows(query, *values))
 
     async def readable(self, kind: type[T], query: str, *values: object, mend: Mend | None = None) -> list[T]:
-        """Like `all`, but leaves out a row that cannot be read, and logs it once. For lists of work to do."""
+        """Like `all`, but leaves out a row that cannot be read, and notes it. For lists of work to do."""
         records: list[T] = []
         for row in await self.rows(query, *values):
             try:
                 records += self._records(kind, [row], mend)
             except (msgspec.ValidationError, Refused, LookupError, TypeError, AttributeError) as error:
-                if (name := f"{kind.__name__} {row[0]}") not in self._unreadable:
-                    self._unreadable.add(name)
-                    log.error("the stored %s cannot be read, and is passed over: %s", name, error)
+                self.pass_over(f"{kind.__name__} {row[0]}", error)
         return records
 
     def _records(self, kind: type[T], rows: list[sqlite3.Row], mend: Mend | None = None) -> list[T]:

@@ -6,7 +6,7 @@ from dawnpost.core.search.words import overlap
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.memory import meaning
 from dawnpost.state import memories, sessions
-from dawnpost.state.search import items, titled
+from dawnpost.state.search import batches, items, titled
 from dawnpost.state.search.finding import Finder, Hit
 
 _LINKS_FOLLOWED = 3
@@ -18,11 +18,7 @@ async def find(desk: Desk, shelves: list[str], query: str, limit: int, *, by_mea
 
 
 async def index_events(desk: Desk) -> None:
-    while await items.events_wait(desk.db.read):
-        async with desk.db.transaction() as sql:
-            await items.add_waiting_events(sql)
-        if await items.events_wait(desk.db.read):
-            await desk.db.give_way()
+    await batches.work_off(desk.db, items.events_wait, items.add_waiting_events, items.skip_event, items.EVENTS_AT_ONCE)
 
 
 async def search_history(desk: Desk, user: int, viewer: int, query: str, limit: int = 10) -> list[SessionEvent]:

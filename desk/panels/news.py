@@ -52,7 +52,8 @@ def change_row(t: Texts, change: Changed, *, quiet: bool = False) -> Row:
 def counts(t: Texts, news: News, shown: Sequence[Candidate]) -> list[Markup]:
     """How many new and how many waiting candidates are not among those shown."""
     waiting = sum(each.id in news.waiting_ids for each in shown)
-    left = {"more_new": len(news.new) - len(shown) + waiting, "waiting": len(news.waiting) - waiting}
+    new = len(shown) - waiting
+    left = {"more_new" if new else "new": len(news.new) - new, "waiting": len(news.waiting) - waiting}
     return [t(f"briefing.count.{name}", count=count) for name, count in left.items() if count]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import partial
 
 from dawnpost.core.emails import without_emails
 from dawnpost.core.errors import Refused
@@ -14,7 +15,7 @@ from dawnpost.desk.search.things import FACTS, KINDS, LISTED, Hit, Kind, Thing
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import agenda
 from dawnpost.state import candidates, memories
-from dawnpost.state.search import items, records, titled, waiting
+from dawnpost.state.search import batches, items, records, titled, waiting
 
 _FAIRLY_NEAR = 2.4
 
@@ -25,12 +26,8 @@ class _Analysed(dict[tuple[int, Kind], dict[tuple[str, str], Terms]]):
 
 async def catch_up(desk: Desk) -> None:
     """Indexes what has changed. Writes nothing when nothing has."""
-    while await waiting.any_wait(desk.db.read):
-        async with desk.db.transaction() as sql:
-            await waiting.add_some(sql, desk.now())
-            more = await waiting.any_wait(sql)
-        if more:
-            await desk.db.give_way()
+    add = partial(waiting.add_some, now=desk.now())
+    await batches.work_off(desk.db, waiting.any_wait, add, waiting.skip, waiting.AT_ONCE)
 
 
 async def search(desk: Desk, viewer: int, text: str, kinds: Collection[Kind] = KINDS, limit: int = 20) -> list[Hit]:

@@ -125,7 +125,9 @@ async def mishaps(desk: Desk, viewer: int, before: DeliveryCursor) -> list[tuple
     listed = {job.name: job for job in await jobs.listed(desk, viewer)}
     worst: dict[str, Mishaps] = {}
     for each in await runs.mishaps(desk.db.read, viewer, listed, before.at or desk.now() - _FIRST_LOOK_BACK):
-        worst.setdefault(each.job, each)
+        # Nobody waits for the desk's own chores, and a machine that sleeps at night would miss one every day.
+        if each.status == "failed" or listed[each.job].kind not in jobs.DEFAULT_JOBS:
+            worst.setdefault(each.job, each)
     return [(listed[name], each) for name, each in worst.items()]
 
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from pathlib import Path
 
+from msgspec import ValidationError
+
 from dawnpost.core.dates.nights import Stretch, outdated
 from dawnpost.core.errors import Refused
 from dawnpost.core.memory.erasures import Erasure
@@ -120,6 +122,8 @@ async def erase_forgotten(desk: Desk) -> None:
                     await scrubbing.repeat(sql, erasures)
         except Refused as refused:
             failures[path.name] = refused
+        except ValidationError:  # A row of it is out of shape.
+            failures[path.name] = Refused("state.damaged", path=str(path))
     if failures:
         damaged = all(each.phrase.key == "state.damaged" for each in failures.values())
         raise Refused("backups.not_erased", names=list(failures), damaged=damaged)

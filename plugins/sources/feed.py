@@ -12,6 +12,7 @@ from dawnpost.plugins.web import with_login
 _PARSER = "dawnpost.plugins.parsers.feeds:parse"
 _FINDER = "dawnpost.plugins.parsers.feed_links:named_feed"
 _GONE = ("web.missing", "web.unknown_host", "feed.not_a_feed")
+_TURNED_AWAY = ("web.paused", "web.busy")
 
 
 class FeedOptions(Located, kw_only=True):
@@ -25,18 +26,29 @@ class FeedOptions(Located, kw_only=True):
 
 
 async def read(options: FeedOptions, request: SourceRequest) -> Harvest | None:
-    """Reads the feed at the address, or the one that the page there names, which the memo keeps as `feed`."""
+    """Reads the feed at the address, or the one that the page there names, which the memo keeps as `feed`.
+
+    On a host that limits us each step may need a turn of its own, so a read that is turned away keeps what it learned.
+    """
     if options.url is None:
         return await read_located(options, request, _PARSER, options.include, options.exclude)
     url, is_site = web_address(options.url), "feed" in request.memo
+    gone = None
     if known := request.memo.get("feed"):
         try:
             return await _read_named(known, url, options, request)
         except SourceError as error:
             if error.phrase.key not in _GONE:
                 raise
+            gone = error.phrase
     request = replace(request, conditional=request.conditional and not is_site)
-    if not (reply := await fetch(url, request)):
+    try:
+        reply = await fetch(url, request)
+    except SourceError as error:
+        if not (gone and error.phrase.key in _TURNED_AWAY):
+            raise
+        return Harvest(problems=[gone], memo={"feed": ""})
+    if not reply:
         return None
     try:
         return await read_reply(url, reply, request, _PARSER, options.include, options.exclude)
@@ -48,7 +60,12 @@ async def read(options: FeedOptions, request: SourceRequest) -> Harvest | None:
             named := await request.web.children.call(_FINDER, reply.data, reply.url, reply.url != url, returns=str)
         ):
             raise
-    return await _read_named(named, url, options, request)
+    try:
+        return await _read_named(named, url, options, request)
+    except SourceError as error:
+        if error.phrase.key not in _TURNED_AWAY or secrets_in(named):
+            raise
+        return Harvest(problems=[error.phrase], memo={"feed": named})
 
 
 async def _read_named(feed: str, site: str, options: FeedOptions, request: SourceRequest) -> Harvest | None:

@@ -20,7 +20,7 @@ SETTLED = 1 << 10
 _TITLED: tuple[Titled, ...] = ("ticket", "fact", "candidate")
 _KINDS: tuple[Kind, ...] = ("event", "memory", "workflow")
 _KEY = "search.indexed_event"
-_EVENTS_AT_ONCE = 250
+EVENTS_AT_ONCE = 250
 
 
 class Item(NamedTuple):
@@ -106,14 +106,25 @@ async def store(sql: Sql, entries: Sequence[Entry]) -> None:
 
 async def events_wait(sql: Sql) -> bool:
     query = "SELECT 1 FROM session_events WHERE id > ? LIMIT 1"
-    return bool(await sql.value(query, await key_values.get(sql, _KEY, int) or 0))
+    return bool(await sql.value(query, await _last_indexed(sql)))
 
 
-async def add_waiting_events(sql: Sql) -> None:
+async def _last_indexed(sql: Sql) -> int:
+    query = "SELECT max(item) FROM search_items WHERE kind = 'event'"
+    return await key_values.get(sql, _KEY, int) or await sql.value(query) or 0
+
+
+async def skip_event(sql: Sql) -> str:
+    event = await sql.value("SELECT min(id) FROM session_events WHERE id > ?", await _last_indexed(sql))
+    await key_values.put(sql, _KEY, event)
+    return f"message {event}"
+
+
+async def add_waiting_events(sql: Sql, most: int = EVENTS_AT_ONCE) -> None:
     """Indexes the next few events that are waiting; only a few, so that the transaction is short."""
     query = """SELECT e.id, session, at, text, name, e.audience, user FROM session_events e
         JOIN sessions s ON s.id = session WHERE e.id > ? ORDER BY e.id LIMIT ?"""
-    rows = await sql.rows(query, await key_values.get(sql, _KEY, int) or 0, _EVENTS_AT_ONCE)
+    rows = await sql.rows(query, await _last_indexed(sql), most)
     items = []
     for event, session, at, text, name, audience, user in rows:
         place = f"o{user}" if user and not audience else shelf("event", audience)
@@ -126,7 +137,7 @@ async def add_waiting_events(sql: Sql) -> None:
 async def reshelve(sql: Sql, session: int, audience: int) -> None:
     """Indexes a conversation's events again, for their new audience."""
     indexed = "FROM session_events WHERE session = ? AND id <= ?"
-    values = session, await key_values.get(sql, _KEY, int) or 0
+    values = session, await _last_indexed(sql)
     await sql.rows(f"DELETE FROM search_items WHERE kind = 'event' AND item IN (SELECT id {indexed})", *values)
     rows, place = await sql.rows(f"SELECT id, at, text, name {indexed} ORDER BY id", *values), shelf("event", audience)
     events = [Item(event, session, place, datetime.fromisoformat(at), text, name) for event, at, text, name in rows]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from hashlib import blake2b
+from typing import Any
 from zlib import crc32
 
 from dawnpost.core.emails import without_emails
@@ -11,7 +12,7 @@ from dawnpost.state.search import items
 from dawnpost.state.search.items import SETTLED, Entry
 from dawnpost.state.sql import Sql, among
 
-_AT_ONCE = 250
+AT_ONCE = 250
 _SUMMARY = 400
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _DECIDED = "decided decision 결정"
@@ -59,12 +60,22 @@ async def any_wait(sql: Sql) -> bool:
     return bool(await sql.value("SELECT 1 FROM search_waiting LIMIT 1"))
 
 
-async def add_some(sql: Sql, now: datetime) -> None:
-    """Indexes the next few that wait; only a few, so that the transaction is short."""
+async def _take(sql: Sql, most: int) -> tuple[Any, list[Any]]:
+    """Takes the next few off the list. Gives their kind, and their ids or a source's name."""
     kind = await sql.value("SELECT max(kind) FROM search_waiting")
     query = """DELETE FROM search_waiting WHERE kind = ?1
         AND item IN (SELECT item FROM search_waiting WHERE kind = ?1 ORDER BY item LIMIT ?2) RETURNING item"""
-    taken = [item for (item,) in await sql.rows(query, kind, 1 if kind == "source" else _AT_ONCE)]
+    return kind, [item for (item,) in await sql.rows(query, kind, 1 if kind == "source" else most)]
+
+
+async def skip(sql: Sql) -> str:
+    kind, taken = await _take(sql, 1)
+    return " ".join(map(str, [kind, *taken]))
+
+
+async def add_some(sql: Sql, most: int, now: datetime) -> None:
+    """Indexes the next few that wait; only a few, so that the transaction is short."""
+    kind, taken = await _take(sql, most)
     if kind == "source":
         await _follow_source(sql, taken[0], now)
     elif kind:
@@ -96,8 +107,8 @@ async def _follow_source(sql: Sql, source: str, now: datetime) -> None:
             if kind == "error":
                 title = body = without_emails(title)
             entries.append(_entry("fact", item, shelf, now, (title, course), (body, source)))
-    for start in range(0, len(entries), _AT_ONCE):
-        await items.store(sql, entries[start : start + _AT_ONCE])
+    for start in range(0, len(entries), AT_ONCE):
+        await items.store(sql, entries[start : start + AT_ONCE])
 
 
 def _entry(

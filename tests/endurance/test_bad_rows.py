@@ -4,16 +4,21 @@ import json
 import random
 
 import pytest
+from markupsafe import Markup
 
 from dawnpost.agent.memory import after_turn
+from dawnpost.core.documents import Document
 from dawnpost.cron import chores
 from dawnpost.desk import background
-from dawnpost.state import added_jobs, incidents, spend, traces
+from dawnpost.desk.memory import retrieval
+from dawnpost.desk.search import finding
+from dawnpost.desk.tickets import tickets
+from dawnpost.state import added_jobs, incidents, outbox, spend, traces
 from tests.standins.discord import CHANNEL, MEMBER, OWNER
 from tests.standins.model import KEY, Says
 from tests.support import talking
 from tests.support.asking import ask
-from tests.support.desks import A_MEMBER, MORNING
+from tests.support.desks import A_MEMBER, MORNING, THE_OWNER
 
 pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 
@@ -119,3 +124,62 @@ async def test_a_stored_job_that_cannot_be_read_stops_no_other(start_bot, discor
     await service.tick()
 
     assert sum("Water the plants" in each.text for each in discord.messages()) == 1
+
+
+async def test_the_owners_are_told_once_of_a_row_that_cannot_be_read(start_bot, discord, clock):
+    service = await start_bot()
+    async with service.desk.db.transaction() as sql:
+        await added_jobs.save(sql, await added_jobs.draft(sql, b"{broken", OWNER, 0, clock()))
+    await service.tick()
+    await (await start_bot()).tick()
+
+    [told] = discord.dms()
+    assert "A stored record cannot be read" in told.text
+    assert "A stored record" in (await discord.click(discord.pins()[0], "Health")).text
+
+
+@pytest.mark.parametrize("column", ["document", "error", "told"])
+@pytest.mark.parametrize("value", [b"{broken", b"[1]"])
+async def test_a_garbled_message_is_told_of_and_holds_up_no_other(start_bot, discord, clock, column, value):
+    service = await start_bot()
+    async with service.desk.db.transaction() as sql:
+        for words in ("bad", "good"):
+            await outbox.add(sql, Document.saying(Markup(words)), clock())
+        await sql.rows(f"UPDATE outbox SET {column} = ? WHERE id = (SELECT max(id) - 1 FROM outbox)", value)
+    await service.tick()
+
+    assert [each.text for each in discord.messages() if not each.pinned] == ["good"]
+    assert any("was not delivered" in each.text for each in discord.dms())
+
+
+@pytest.mark.parametrize("damage", ["at = 'soon'", "text = CAST(x'ff' AS TEXT)"])
+async def test_a_garbled_row_keeps_no_other_out_of_the_index(make_desk, model, damage):
+    desk = await make_desk(model.table(), environ=KEY)
+    for word in ("otter", "walrus", "heron"):
+        await talking.say(desk, f"I saw the {word}")
+        await tickets.open_ticket(desk, THE_OWNER, tickets.Draft(title=f"Feed the {word}"))
+    async with desk.db.transaction() as sql:
+        await sql.rows("DELETE FROM search_items WHERE kind = 'event'")
+        await sql.rows("REPLACE INTO marks VALUES ('search.indexed_event', ?)", b"{broken")
+        await sql.rows(f"UPDATE session_events SET {damage} WHERE text LIKE '%walrus'")
+        await sql.rows("UPDATE tickets SET details = CAST(x'ff' AS TEXT) WHERE id = 2")
+
+    await chores.index_messages(desk)
+
+    for word in ("otter", "heron"):
+        assert await retrieval.search_history(desk, OWNER, OWNER, word) and await finding.tickets(desk, OWNER, word, 5)
+    assert len(desk.db.read.unreadable) == 3
+
+
+async def test_garbled_bookkeeping_stops_no_briefing_backup_or_retention(start_bot, discord, clock, feed):
+    service = await start_bot(MORNING + feed.source(), top="backups_kept = 1\nkeep_days = 1")
+    async with service.desk.db.transaction() as sql:
+        await sql.rows("UPDATE marks SET value = ?", b"{broken")
+        await sql.many("REPLACE INTO marks VALUES (?, ?)", [(key, b"[[") for key in ("health.warnings", "forgotten")])
+    for _ in range(4):
+        clock.advance(days=1)
+        await service.tick()
+
+    assert sum("☀️" in each.text and not each.pinned for each in discord.messages()) >= 4
+    assert len(list((service.desk.settings.data_dir / "backups").glob("nightly-*"))) == 1
+    assert await service.desk.db.read.value("SELECT count(*) FROM runs WHERE job = 'morning'") <= 2

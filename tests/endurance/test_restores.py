@@ -8,6 +8,7 @@ import pytest
 from dawnpost.core.dates.nights import outdated
 from dawnpost.cron import chores
 from dawnpost.desk.transfer import backups
+from tests.standins.discord import MEMBER, ROLE
 from tests.support.desks import MORNING, THE_OWNER, entry
 
 
@@ -162,3 +163,28 @@ async def test_news_that_was_only_counted_still_waits(start_bot, clock, copy, fe
     await backups.restore(copy, service.desk.settings.data_dir, clock())
 
     assert await service.desk.db.read.value(query) == waiting > 0
+
+
+@pytest.mark.parametrize("copied_after", [0, 1])
+async def test_a_stand_up_goes_on_across_a_rename_and_a_restore(start_bot, discord, clock, copy, copied_after):
+    def standup(name):
+        return entry("jobs", name, "standup", cron="30 8 * * *", members=[MEMBER, ROLE], nudge_minutes=30)
+
+    service = await start_bot(standup("daily"))
+    for hours in (0, 1):
+        await after(service, clock, hours=hours)
+        if hours == copied_after:
+            await backups.back_up(service.desk, THE_OWNER, copy)
+    [card] = discord.dms(MEMBER)
+    await discord.submit(await discord.click(card, "Add my words", user=MEMBER), next="Paint the shed")
+    service = await start_bot(standup("sync"))
+    posted = len(discord.messages())
+
+    await backups.restore(copy, service.desk.settings.data_dir, clock())
+    await after(service, clock, minutes=40)
+    assert len(discord.messages()) == posted and len(discord.dms(MEMBER)) == 1
+    assert count(discord.messages(), "Paint the shed") == 1
+    assert await service.desk.db.read.value("SELECT count(*) FROM standup_turns WHERE answered_at NOT NULL") == 1
+
+    await after(service, clock, hours=23, minutes=20)
+    assert sum(f"<@&{ROLE}>" in each.text for each in discord.messages()) == 1

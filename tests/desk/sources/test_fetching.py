@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from dawnpost.core.people import DESK
-from dawnpost.desk.sources import source_edits, sources
+from dawnpost.desk.sources import added_sources, source_edits, sources
 from dawnpost.desk.sources.source_edits import Draft
 from dawnpost.desk.today import duties
 from dawnpost.plugins import addresses
@@ -230,3 +230,38 @@ async def test_without_a_token_repositories_share_the_limit_and_never_pass_it(gi
         await sources.refresh_stale(desk)
         assert left == [0]
     assert all(state.as_of > added_at for state in await states(desk))
+
+
+@pytest.mark.parametrize("announced", [True, False])
+@pytest.mark.parametrize("added", [True, False])
+async def test_a_site_on_a_host_that_answers_once_a_minute_reaches_its_feed(
+    site, make_desk, clock, public, announced, added
+):
+    answers, served = {"/": page("/a.xml"), "/a.xml": Answer(FEED)}, []
+
+    def answer(visit):
+        headers = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "60"} if announced else {}
+        if served and clock() < served[-1] + timedelta(minutes=1):
+            return Answer(status=429, headers=headers)
+        served.append(clock())
+        good = answers.get(visit.path, Answer(status=404))
+        return Answer(good.body, good.status, headers)
+
+    async def titles_after(minutes):
+        for _ in range(minutes // 2):
+            desk = await make_desk(tables)
+            await added_sources.load(desk)
+            await sources.refresh_stale(desk)
+            clock.advance(minutes=2)
+        assert (await states(desk))[0].status == "ok"
+        return [title for (title,) in await desk.db.read.rows("SELECT title FROM candidates ORDER BY id")]
+
+    url, *_ = (site.serve(path, answer) for path in ("/", "/a.xml", "/b.xml"))
+    tables = "" if added else entry("sources", "blog", "feed", url=url)
+    if added:
+        await source_edits.add(await make_desk(), A_MEMBER, Draft(kind="feed", address=url))
+    assert await titles_after(4) == ["First post"]
+
+    answers = {"/": page("/b.xml"), "/b.xml": Answer(FEED.replace("First", "Second"))}
+    clock.advance(days=1)
+    assert await titles_after(8) == ["First post", "Second post"]

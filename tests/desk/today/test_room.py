@@ -14,7 +14,7 @@ from dawnpost.desk.sources import sources
 from dawnpost.desk.today import briefing, dashboard
 from dawnpost.state import outbox, runs
 from tests.standins.discord import MEMBER, OWNER
-from tests.support.desks import A_MEMBER, THE_OWNER, entry
+from tests.support.desks import A_MEMBER, THE_OWNER, FeedFile, entry
 from tests.support.mornings import Report, brief, meeting
 
 DAILY = "RRULE:FREQ=DAILY"
@@ -190,3 +190,24 @@ async def test_the_dashboard_counts_undecided_candidates_after_they_were_told(fe
     assert "2 undecided · 2 of them new" in (await board(desk)).as_text()
     await brief(desk, delivered=True)
     assert (await board(desk)).as_text().count("Candidates 2 undecided\n") == 1
+
+
+@pytest.mark.parametrize(("language", "name"), [("en", "memory tidy-up"), ("ko", "기억 정리")])
+async def test_the_nightly_tidy_up_is_named_only_when_it_failed(make_desk, clock, language, name):
+    desk = await make_desk(language=language)
+    async with desk.db.transaction() as sql:
+        await runs.record_missed(sql, "dreaming", 0, [clock().replace(hour=4)])
+    assert "⏭" not in await brief(desk)
+    async with desk.db.transaction() as sql:
+        await sql.rows("UPDATE runs SET status = 'failed'")
+    assert name in (told := await brief(desk)) and "dreaming" not in told
+
+
+async def test_new_entries_are_not_called_more_when_none_is_shown(make_desk, clock, feed):
+    desk = await make_desk(feed.write(*(f"Entry {number}" for number in range(6))).source(priority=5))
+    await brief(desk, delivered=True)
+    clock.advance(days=1)
+    desk = await make_desk(
+        feed.source(priority=5) + FeedFile(feed.path.with_name("b.json")).write("A", "B").source("b")
+    )
+    assert "Not shown yet" in (told := await brief(desk)) and "2 new" in told
