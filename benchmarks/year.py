@@ -225,7 +225,7 @@ class Year:
             # A briefing names the reminders that were missed.
             self.arrived.update(["morning"] if "☀️" in text else re.findall(r"Nudge-(\w+)", text))
             self.named.update(set(re.findall(r"Item-\d+", text)))
-            self.counted += sum(map(int, re.findall(r"(\d+) more new", text)))
+            self.counted += sum(map(int, re.findall(r"(\d+) (?:more )?new", text)))
 
     def judge(self, slots):
         self.tally(self.accidents.messages())
