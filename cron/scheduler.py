@@ -63,10 +63,11 @@ async def _plan(desk: Desk, job: Job, state: JobState | None) -> None:
 
 async def _rezone_later_runs(desk: Desk, sql: Sql, job: Job, before: JobState) -> None:
     """Moves the runs that lie ahead to the job's new zone. On a clock that is behind, only they say what has run."""
-    if job.cron and " " in before.schedule and not is_round_the_clock(job.cron):
+    if job.repeat and job.cron and " " in before.schedule and not is_round_the_clock(job.cron):
         old, new = ZoneInfo(before.schedule.rpartition(" ")[2]), job.zone(desk.zone)
         for run in await runs.history(sql, await jobs.audience_of(desk, job), job.name, RECENT_RUNS):
-            if run.slot and run.finished_at and run.slot > desk.now():
+            is_ahead = run.slot and run.finished_at and run.slot > desk.now()
+            if run.slot and is_ahead and job.repeat.last_run(old, run.slot) == run.slot:  # Else of a third zone.
                 await move_slot(sql, run.id, rezoned(run.slot, old, new))
 
 

@@ -28,4 +28,4 @@ async def add(sql: Sql, incident: Incident) -> None:
 async def since(sql: Sql, viewer: int, moment: datetime, limit: int) -> list[Incident]:
     """The incidents since that moment, the latest first."""
     query = "SELECT * FROM incidents WHERE at > ? AND audience IN (0, ?) ORDER BY at DESC, id DESC LIMIT ?"
-    return await sql.all(Incident, query, moment, viewer, limit)
+    return await sql.readable(Incident, query, moment, viewer, limit)

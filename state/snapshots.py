@@ -66,7 +66,7 @@ class Sourced(Struct, Generic[FactT], frozen=True):
 async def of(sql: Sql, names: Iterable[str]) -> dict[str, Snapshot]:
     query = f"""SELECT {", ".join(Snapshot.__struct_fields__)} FROM snapshots
         WHERE name IN (SELECT value FROM json_each(?))"""
-    return {snapshot.name: snapshot for snapshot in await sql.all(Snapshot, query, among(names))}
+    return {snapshot.name: snapshot for snapshot in await sql.readable(Snapshot, query, among(names))}
 
 
 async def memo(sql: Sql, name: str) -> dict[str, Any]:

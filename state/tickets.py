@@ -111,7 +111,7 @@ async def labels(sql: Sql, viewer: int) -> list[str]:
 
 async def waiting(sql: Sql) -> list[Ticket]:
     """The active tickets that have blockers, whoever may see them: a close must release them all."""
-    return await sql.all(Ticket, "SELECT * FROM tickets WHERE blocked_by != x'5b5d' AND closed_at IS NULL")
+    return await sql.readable(Ticket, "SELECT * FROM tickets WHERE blocked_by != x'5b5d' AND closed_at IS NULL")
 
 
 async def waiting_for(sql: Sql, viewer: int, blocker: int) -> list[Ticket]:

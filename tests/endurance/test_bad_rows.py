@@ -12,6 +12,7 @@ from dawnpost.cron import chores
 from dawnpost.desk import background
 from dawnpost.desk.memory import retrieval
 from dawnpost.desk.search import finding
+from dawnpost.desk.sources import sources
 from dawnpost.desk.tickets import tickets
 from dawnpost.state import added_jobs, incidents, outbox, spend, traces
 from tests.standins.discord import CHANNEL, MEMBER, OWNER
@@ -183,3 +184,14 @@ async def test_garbled_bookkeeping_stops_no_briefing_backup_or_retention(start_b
     assert sum("☀️" in each.text and not each.pinned for each in discord.messages()) >= 4
     assert len(list((service.desk.settings.data_dir / "backups").glob("nightly-*"))) == 1
     assert await service.desk.db.read.value("SELECT count(*) FROM runs WHERE job = 'morning'") <= 2
+
+
+async def test_a_garbled_snapshot_is_read_again_and_health_still_opens(start_bot, discord, feed):
+    service = await start_bot(feed.write("Otter").source() + feed.source("other"))
+    async with service.desk.db.transaction() as sql:
+        await sql.rows("UPDATE snapshots SET problems = ? WHERE name != 'other'", b"{broken")
+        await sql.insert("incidents", {"at": service.desk.now(), "kind": "x", "detail": b"[[", "audience": 0})
+    await service.tick()
+
+    assert [each.status for each in await sources.states(service.desk, service.desk.settings.sources)] == ["ok"] * 2
+    assert "cannot be read" in (await discord.click(discord.pins()[0], "Health")).text

@@ -1,8 +1,12 @@
 """A new zone, a new name, a pause or a snooze repeats nothing, and Jobs tells the truth about it."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from dawnpost.desk.jobs import jobs
+from dawnpost.state import runs
 from tests.support.desks import MORNING, THE_OWNER, entry
 
 SEOUL, NEW_YORK = "Asia/Seoul", "America/New_York"
@@ -141,3 +145,12 @@ async def test_done_on_another_copy_leaves_the_promised_reminder(start_bot, disc
 async def test_a_late_delivery_shows_its_own_time(start_bot, discord, clock, language, words):
     await visit(await start_bot(MORNING, language=language), clock, "03-10T11:00")
     assert words in (await discord.slash("schedule list")).text
+
+
+async def test_a_later_run_from_a_third_zone_keeps_its_slot(start_bot, clock):
+    service, slot = await start_bot(RENT), datetime(2026, 4, 10, 9, tzinfo=ZoneInfo("Europe/London"))
+    async with service.desk.db.transaction() as sql:
+        await runs.record_missed(sql, "rent", 0, [slot])
+        await sql.rows("UPDATE runs SET status = 'ok'")
+    service = await start_bot(RENT, zone=NEW_YORK)
+    assert [run.slot for run in await runs.history(service.desk.db.read, 0, "rent", 5)] == [slot]
