@@ -36,6 +36,12 @@ async def is_member(desk: Desk, user: int | None) -> bool:
         return False
 
 
+async def with_role(desk: Desk, role: int) -> list[int]:
+    """The members whom the bot has seen with that role."""
+    seen = await people.everyone(desk.db.read)
+    return [each.id for each in seen if role in each.roles and await is_member(desk, each.id)]
+
+
 def operator(desk: Desk) -> Actor:
     """The actor for whoever runs the command line.
 

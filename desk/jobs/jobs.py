@@ -2,7 +2,7 @@
 
 import logging
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 from unicodedata import normalize
 from zoneinfo import ZoneInfo
@@ -163,6 +163,15 @@ def next_runs(desk: Desk, job: Job, count: int) -> list[datetime]:
     return list(islice(job.slots_after(desk.now(), desk.settings.zone), count))
 
 
+def next_run(desk: Desk, job: Job) -> datetime | None:
+    return next(job.slots_after(desk.now(), desk.settings.zone), None)
+
+
+def runs_within(desk: Desk, job: Job, interval: timedelta) -> bool:
+    """Whether any of its next 60 runs is followed by another in less than that."""
+    return any(later - run < interval for run, later in pairwise(next_runs(desk, job, 61)))
+
+
 class _Upcoming(dict[tuple[Repeat, ZoneInfo], tuple[datetime, datetime]]):
     """A cache of next slots, by schedule and zone.
 
@@ -170,7 +179,7 @@ class _Upcoming(dict[tuple[Repeat, ZoneInfo], tuple[datetime, datetime]]):
     """
 
 
-def _next_run(desk: Desk, job: Job) -> list[datetime]:
+def _cached_next_run(desk: Desk, job: Job) -> list[datetime]:
     if not job.repeat:
         return next_runs(desk, job, 1)
     known, key, now = desk.kept(_Upcoming), (job.repeat, job.zone(desk.settings.zone)), desk.now()
@@ -233,7 +242,9 @@ async def standings(desk: Desk, viewer: int) -> list[Standing]:
         paused, last = job.name in states and states[job.name].paused, latest.get(job.name)
         snoozed = [snoozes[job.name].due_at] if job.name in snoozes else []
         after = _owed_after(desk, await present_state(desk, job, states.get(job.name)))
-        slots = islice(job.slots_after(after, desk.settings.zone), 1) if after > desk.now() else _next_run(desk, job)
+        slots = (
+            islice(job.slots_after(after, desk.settings.zone), 1) if after > desk.now() else _cached_next_run(desk, job)
+        )
         stopped = paused or not await people.is_member(desk, job.user or job.author)
         upcoming = None if stopped else min([*slots, *snoozed], default=None)
         if (

@@ -1,7 +1,6 @@
 """Reminders for another member or a role. Each recipient gets a private job of their own, which names its sender."""
 
-from datetime import datetime, timedelta
-from itertools import pairwise
+from datetime import timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -72,11 +71,10 @@ async def understand(
 
 
 async def _holders(desk: Desk, role: int) -> list[int]:
-    """The members whom the bot has seen with the role."""
+    """The holders of a role that can be reminded. Raises if it is @everyone, empty or too large."""
     if role == desk.settings.discord.guild:
         raise Refused("reminders.not_everyone")
-    seen = [each.id for each in await people_rows.everyone(desk.db.read) if role in each.roles]
-    holders = [user for user in seen if await people.is_member(desk, user)]
+    holders = await people.with_role(desk, role)
     if not holders:
         raise Refused("reminders.empty_role", role=role)
     if len(holders) > MOST_RECIPIENTS:
@@ -95,8 +93,8 @@ async def _allowed(desk: Desk, actor: Actor, tables: list[Table]) -> tuple[list[
     counted = [each.user for each in records if each.job in coming or each.sent_at > desk.now() - _DAY]
     allowed, refusals = [], list[Problem]()
     for table in tables:
-        user, slots = table["user"], jobs.next_runs(desk, await _read(desk, "reminder", table), 61)
-        if any(later - slot < SHORTEST_INTERVAL for slot, later in pairwise(slots)):
+        user = table["user"]
+        if jobs.runs_within(desk, await _read(desk, "reminder", table), SHORTEST_INTERVAL):
             raise BadInput("reminders.too_often")
         if not await people.is_member(desk, user):
             refusals.append(Refused("reminders.not_a_member", user=user))
@@ -137,13 +135,9 @@ async def sent(desk: Desk, actor: Actor) -> list[Batch]:
     listed = {job.name: job for job in await jobs.listed(desk, None)} if records else {}
     batches: dict[int, Batch] = {}
     for each in records:
-        if (job := listed.get(each.job)) and next_time(desk, job):
+        if (job := listed.get(each.job)) and jobs.next_run(desk, job):
             batches.setdefault(each.batch, Batch(each.batch, each.role, [])).copies.append(job)
     return list(batches.values())
-
-
-def next_time(desk: Desk, job: Job) -> datetime | None:
-    return next(iter(jobs.next_runs(desk, job, 1)), None)
 
 
 async def withdraw(desk: Desk, actor: Actor, batch_id: int) -> None:

@@ -1,7 +1,6 @@
 """Adding and deleting jobs without the settings file, and putting off or finishing a reminder."""
 
 from datetime import datetime, timedelta
-from itertools import pairwise
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -100,7 +99,7 @@ async def checked(desk: Desk, actor: Actor, table: Table, name: str | None = Non
         raise Refused("reminders.not_editable")
     if job.kind == "watch" or not (job.user or job.kind in ("reminder", "ticket")):
         people.require_owner(actor)
-    if any(later - run < SHORTEST_INTERVAL for run, later in pairwise(jobs.next_runs(desk, job, 61))):
+    if jobs.runs_within(desk, job, SHORTEST_INTERVAL):
         raise BadInput("schedules.too_often", minutes=SHORTEST_INTERVAL // timedelta(minutes=1))
     others = (each.job for each in await jobs.standings(desk, actor.id) if each.job.name != name)
     if sum(each.author == actor.id for each in others) >= MOST_JOBS:

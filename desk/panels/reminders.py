@@ -5,7 +5,7 @@ from markupsafe import Markup
 from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import reminders
+from dawnpost.desk.jobs import jobs, reminders
 from dawnpost.desk.jobs.reminders import Batch
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import sent_reminders
@@ -19,7 +19,7 @@ def about(desk: Desk, batch: Batch) -> list[Section]:
     t, first = desk.texts, batch.copies[0]
     groups: dict[tuple[str, Markup | None], list[int | None]] = {}
     for job in batch.copies:
-        zone, at = job.zone(desk.settings.zone), reminders.next_time(desk, job) or job.at or desk.now()
+        zone, at = job.zone(desk.settings.zone), jobs.next_run(desk, job) or job.at or desk.now()
         theirs, yours = desk.reading_as(desk.language, zone).texts.exact(at), t.exact(at)
         note = None if yours == theirs else t("reminders.your_time", zone=zone.key.replace("_", " "), at=yours)
         groups.setdefault((theirs, note), []).append(job.user)
@@ -57,7 +57,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         Row(
             t("jobs.label", job=(job := batch.copies[0])),
             (Button(t.plain("reminders.do.withdraw"), "reminder.withdraw", (batch.id,)),),
-            note=t("reminders.next", users=[each.user for each in batch.copies], at=reminders.next_time(desk, job)),
+            note=t("reminders.next", users=[each.user for each in batch.copies], at=jobs.next_run(desk, job)),
         )
         for batch in fetched[:PAGE_SIZE]
     ]

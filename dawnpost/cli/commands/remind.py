@@ -6,7 +6,7 @@ from dawnpost.cli.running import Output, on_desk
 from dawnpost.core.people import Actor, id_text
 from dawnpost.core.settings.entries import LARGEST_ID
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.jobs import reminders
+from dawnpost.desk.jobs import jobs, reminders
 from dawnpost.desk.panels import reminders as panels
 
 
@@ -23,8 +23,7 @@ async def command(desk: Desk, actor: Actor, who: int, what: str, when: str, role
     batch.left_out.extend(drafted.left_out)
     data = {
         "reminders": [
-            {"name": job.name, "user": id_text(job.user), "next_run": reminders.next_time(desk, job)}
-            for job in batch.copies
+            {"name": job.name, "user": id_text(job.user), "next_run": jobs.next_run(desk, job)} for job in batch.copies
         ],
         "left_out": list(map(desk.texts.plain_phrase, batch.left_out)),
     }
