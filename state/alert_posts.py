@@ -8,10 +8,11 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.core.alerts import Alert, Called, Status
 from dawnpost.state.alerts import WORST_FIRST
+from dawnpost.state.live_messages import STANDING
 from dawnpost.state.sql import Sql, among
 
-_STANDS = """EXISTS (SELECT 1 FROM live_messages JOIN outbox ON outbox.id = outbox
-    WHERE topic = 'alert:' || alert_posts.id AND outbox.status IN ('held', 'pending', 'sent'))"""
+_STANDS = f"""EXISTS (SELECT 1 FROM live_messages JOIN outbox ON outbox.id = outbox
+    WHERE topic = 'alert:' || alert_posts.id AND {STANDING})"""
 _SHOWN = "posted_alerts CROSS JOIN alerts ON id = alert WHERE post = ?"
 
 

@@ -10,8 +10,8 @@ from dawnpost.state.sql import Sql
 _LIVE = """SELECT id, topic, revision, nonce, channel, audience, created_at, document,
     coalesce(first, document) AS first, (SELECT job FROM runs WHERE runs.id = run) AS job
     FROM live_messages JOIN outbox ON id = outbox"""
-_STANDING = "status IN ('held', 'pending', 'sent')"
-_OUTDATED = f"SELECT id FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? AND {_STANDING} AND document != ?"
+STANDING = "status IN ('held', 'pending', 'sent')"
+_OUTDATED = f"SELECT id FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? AND {STANDING} AND document != ?"
 
 
 class Live(Struct, frozen=True, kw_only=True):
@@ -51,14 +51,16 @@ async def redraw_one(sql: Sql, message: int, document: Document) -> None:
     await sql.update("outbox", message, {"document": document})
 
 
-async def end(sql: Sql, topic: str) -> None:
-    """Leaves the topic's messages as they stand in Discord."""
-    await sql.rows("DELETE FROM live_messages WHERE topic = ?", topic)
+async def last_status(sql: Sql, topic: str) -> str | None:
+    """The outbox's status of the topic's last message, or None if it has none."""
+    query = "SELECT status FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? ORDER BY id DESC LIMIT 1"
+    status: str | None = await sql.value(query, topic)
+    return status
 
 
 async def listed(sql: Sql, prefix: str, since: datetime) -> list[Live]:
     """The messages, sent or to be sent, that were made since then and whose topic starts so. Oldest first."""
-    query = f"{_LIVE} WHERE topic >= ?1 AND topic < ?1 || char(1114111) AND {_STANDING} AND created_at >= ?2"
+    query = f"{_LIVE} WHERE topic >= ?1 AND topic < ?1 || char(1114111) AND {STANDING} AND created_at >= ?2"
     return await sql.readable(Live, f"{query} ORDER BY id", prefix, since)
 
 

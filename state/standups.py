@@ -102,13 +102,6 @@ async def answered(
     return [(held[each.standup], each) for each in found if each.standup in held]
 
 
-async def delivery_of(sql: Sql, topic: str) -> str | None:
-    """The outbox's status of the topic's last message."""
-    query = "SELECT status FROM live_messages JOIN outbox ON id = outbox WHERE topic = ? ORDER BY id DESC LIMIT 1"
-    status: str | None = await sql.value(query, topic)
-    return status
-
-
 async def tickets_seen(sql: Sql, viewer: int, ids: Iterable[int]) -> set[int]:
     query = "SELECT id FROM tickets WHERE audience IN (0, ?) AND id IN (SELECT value FROM json_each(?))"
     return {ticket for (ticket,) in await sql.rows(query, viewer, among(ids))}

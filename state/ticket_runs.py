@@ -51,10 +51,6 @@ async def is_from_outside(sql: Sql, ticket: Ticket) -> bool:
     return bool(await sql.value(query, ticket.id))
 
 
-async def has_message(sql: Sql, topic: str) -> bool:
-    return bool(await sql.value("SELECT 1 FROM live_messages WHERE topic = ?", topic))
-
-
 async def awaits_thread(sql: Sql, run: TicketRun) -> bool:
     return bool(await sql.value("SELECT 1 FROM wanted_threads WHERE ticket = ?", run.ticket))
 

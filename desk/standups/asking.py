@@ -126,7 +126,7 @@ async def _owed(desk: Desk, job: Job, standup: Standup, turn: Turn, person: Part
             changes = {"asked_at": desk.now(), "away": ""}
     else:
         nudge_at = turn.asked_at + timedelta(minutes=job.options.nudge_minutes)
-        delivery = await standups.delivery_of(sql, cards.topic_of(turn, public=turn.in_channel))
+        delivery = await live_messages.last_status(sql, cards.topic_of(turn, public=turn.in_channel))
         if delivery == "failed" and not (turn.in_channel or standup.by_dm):
             changes = {"in_channel": True} if person.may_be_told(turn.asked_at, turn.asked_at) else {}
         elif delivery == "sent" and job.options.nudge_minutes and not turn.nudged:

@@ -112,7 +112,7 @@ async def show_progress(desk: Desk, run: TicketRun) -> None:
     """Posts a run's message, once its ticket has a thread or will get none."""
 
     async def owed(sql: Sql) -> Ticket | None:
-        if await ticket_runs.has_message(sql, _topic(run)) or not (ticket := await ticket_runs.ticket_of(sql, run)):
+        if await live_messages.last_status(sql, _topic(run)) or not (ticket := await ticket_runs.ticket_of(sql, run)):
             return None
         return None if await ticket_runs.awaits_thread(sql, run) else ticket
 
