@@ -1,4 +1,7 @@
-"""Finds the day, month or year that a query names, in English, Korean or ISO form."""
+"""Finds the past day, month or year that a search names, in English, Korean or ISO form.
+
+Unlike `core.dates.periods`, it takes a bare year, never looks ahead, and leaves "today" and weekdays as words.
+"""
 
 import re
 from datetime import date, timedelta

@@ -20,10 +20,7 @@ TABS: tuple[View, ...] = ("mine", "active", "blocked", "closed")
 
 
 def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
-    """A row for each ticket.
-
-    A line for each ticket, with a note of its standing, priority, deadline and assignee.
-    """
+    """A row for each ticket, with a note of its standing, priority, deadline and assignee."""
     t, is_team = desk.texts, desk.is_team
 
     def deadline(due: When) -> Markup:

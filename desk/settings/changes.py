@@ -66,7 +66,7 @@ async def check(desk: Desk, actor: Actor, edits: Sequence[Edit], secrets: Mappin
         would_be = desk.imagining(settings)
         if desk.settings.discord.owners and not settings.discord.owners:
             raise Refused("configure.last_owner")
-    await _check_references(desk, would_be, actor, edits)
+    await _check_references(desk, would_be, edits)
     return would_be
 
 
@@ -86,7 +86,7 @@ def job_after(would_be: Desk, edit: Edit) -> Job:
     return written or jobs.read(would_be, edit.name, edit.after or {})
 
 
-async def _check_references(desk: Desk, would_be: Desk, actor: Actor, edits: Sequence[Edit]) -> None:
+async def _check_references(desk: Desk, would_be: Desk, edits: Sequence[Edit]) -> None:
     """Refuses edits that leave a job naming a check, template or source that is not there."""
     for edit in edits:
         if edit.family == "jobs" and edit.after:

@@ -77,10 +77,6 @@ class Message:
         return [part["custom_id"] for part in walk(self.data["components"]) if part.get("custom_id")]
 
     @property
-    def container_ids(self):
-        return [part["id"] for part in of_type(self.data["components"], CONTAINER)]
-
-    @property
     def ephemeral(self):
         return bool(self.data["flags"] & EPHEMERAL)
 
