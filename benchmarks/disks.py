@@ -194,9 +194,9 @@ async def under_the_bot(fault, own_disk=None, linger=3):
 async def main(own_disk=None):
     failed = False
     for fault in FAULTS:
-        for door in (on_command_line, under_the_bot):
-            for what, found in (await door(fault, own_disk=own_disk and Path(own_disk))).items():
-                print(f"{fault.__name__:15}{door.__name__:17}{what:18}{found}", flush=True)
+        for interface in (on_command_line, under_the_bot):
+            for what, found in (await interface(fault, own_disk=own_disk and Path(own_disk))).items():
+                print(f"{fault.__name__:15}{interface.__name__:17}{what:18}{found}", flush=True)
                 failed |= found.startswith("FAULT")
     return failed
 

@@ -1,4 +1,4 @@
-"""The one door: who is let in, and that every interaction is answered."""
+"""The handler of interactions: who is let in, and that every interaction is answered."""
 
 import asyncio
 

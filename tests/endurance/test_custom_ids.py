@@ -1,4 +1,4 @@
-"""Every action of a button, menu or form, through the real door, with arguments that no button of ours has."""
+"""Every action of a button, menu or form, through the real handler, with arguments that no button of ours has."""
 
 import random
 

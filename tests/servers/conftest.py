@@ -19,8 +19,8 @@ def connect(tmp_path, clock):
 
     @asynccontextmanager
     async def connected(user=None):
-        door = DeskServer(lambda: settings.load(tmp_path / "dawnpost.toml", {}), user, "coder", clock)
-        async with Client(door.server()) as client:
+        served = DeskServer(lambda: settings.load(tmp_path / "dawnpost.toml", {}), user, "coder", clock)
+        async with Client(served.server()) as client:
             yield Agent(client)
 
     return connected

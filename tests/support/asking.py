@@ -1,4 +1,4 @@
-"""Asking the assistant in tests, below the doors and through Discord."""
+"""Asking the assistant in tests, directly and through Discord."""
 
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.turn import Conversation, TurnOptions, run_turn

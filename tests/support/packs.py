@@ -1,4 +1,4 @@
-"""Packs and toolboxes for tests, as a door would ask for them."""
+"""Packs and toolboxes for tests, as an interface would ask for them."""
 
 from dawnpost.agent.context import wording
 from dawnpost.agent.context.assembler import build_pack

@@ -1,4 +1,4 @@
-"""No door closes a ticket whose checks do not pass now."""
+"""No interface closes a ticket whose checks do not pass now."""
 
 import asyncio
 
