@@ -51,7 +51,7 @@ async def apply(
     await tickets.save(sql, changed, desk.common.zone)
     await tickets.record(sql, ticket.id, event)
     if changed.thread and not notice and kind != "report":  # The close shows it.
-        notice = Document.saying(desk.common.texts("tickets.deed", event=event, room=THREAD_ROOM))
+        notice = Document.saying(desk.common.texts("tickets.what_happened", event=event, room=THREAD_ROOM))
     if notice:
         await post(desk, sql, changed, notice)
     return changed

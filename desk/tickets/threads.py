@@ -42,7 +42,7 @@ async def record(desk: Desk, ticket_id: int, thread: int) -> None:
         if ticket.thread != thread:
             await tickets.save(sql, replace(ticket, thread=thread), desk.zone)
             history = (await tickets.history(sql, ticket))[-CAUGHT_UP:]
-            rows = [Row(t("tickets.deed", event=event, room=150), quiet=True) for event in history]
+            rows = [Row(t("tickets.what_happened", event=event, room=150), quiet=True) for event in history]
             opening = Section(None, [Row(t("ledger.thread_opening", ticket=ticket), (open_button(desk, ticket),))])
             await outbox.add(sql, Document(None, [opening, Section(None, rows)]), desk.now(), channel=thread)
 

@@ -205,7 +205,9 @@ async def test_an_issue_s_end_is_told_to_one_person_and_put_down_to_nobody(start
     for number, reason in ((7, "completed"), (8, "not_planned"), (9, "completed")):
         hub.close(number, clock(), reason)
     kept = await follow(desk)
-    assert all(desk.texts("tickets.deed", event=each, room=80).startswith("🤖 GitHub") for each in kept.history)
+    assert all(
+        desk.texts("tickets.what_happened", event=each, room=80).startswith("🤖 GitHub") for each in kept.history
+    )
     report = await reports.gather(desk, DESK, 7, clock())
     assert [(each.user, each.done) for each in report.people] == [(MEMBER, 1), (None, 1)]
     assert [len(await standups.work_of(desk.db.read, user, began, clock())) for user in (MEMBER, OWNER)] == [1, 0]
