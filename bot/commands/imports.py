@@ -11,6 +11,7 @@ from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Button, Document, File, controls
 from dawnpost.core.errors import Refused
 from dawnpost.desk.panels import imports as panels
+from dawnpost.desk.panels import navigation
 from dawnpost.desk.tickets.files import importing
 from dawnpost.desk.transfer import import_undo, imports
 from dawnpost.desk.transfer.imports import Kind
@@ -45,7 +46,7 @@ async def show(call: Call, accepted: Accepted, *, done: bool) -> Document:
         result = await importing.bring(desk, call.actor, accepted.tickets, for_real=done)
         draw, undo = partial(panels.draw_tickets, t, result, done=done), result.undo
         cut = panels.is_cut(result, SHOWN)
-        buttons = [Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))] if done else []
+        buttons = [navigation.to(t, "tickets", "active")] if done else []
     else:
         taken, undo = await imports.bring(desk, call.actor, accepted, for_real=done)
         draw = partial(panels.draw, t, taken, accepted.skipped, done=done)

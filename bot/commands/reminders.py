@@ -3,6 +3,7 @@
 from dawnpost.bot.routes import Call, Routes
 from dawnpost.core.documents import Button, Document
 from dawnpost.desk.jobs import reminders, schedules
+from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels import reminders as panels
 
 routes = Routes("reminders")
@@ -46,4 +47,4 @@ async def mute(call: Call) -> Document:
 async def unmute(call: Call) -> Document:
     await reminders.set_muted(call.desk, call.actor, sender := call.number(0), muted=False)
     call.reply.take_over()
-    return Document.saying(call.t("reminders.unmuted", user=sender), Button(call.t.plain("dashboard.to.jobs"), "jobs"))
+    return Document.saying(call.t("reminders.unmuted", user=sender), navigation.to(call.t, "jobs"))

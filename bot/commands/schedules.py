@@ -98,7 +98,7 @@ async def save(call: Call) -> Document:
     buttons = [
         Button(t.plain("common.undo"), "job.remove", (job.name,)),
         navigation.edit(t, "jobs", job.name),
-        Button(t.plain("dashboard.to.jobs"), "jobs"),
+        navigation.to(t, "jobs"),
     ]
     return Document(t("schedules.saved"), [*panels.about(call.desk, t, job), controls(buttons)], "good")
 

@@ -8,6 +8,7 @@ from dawnpost.core.documents import Button, Choice, Document, Field, Form, Menu,
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import briefing as briefing_panel
 from dawnpost.desk.panels import day as day_rows
+from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.today import agenda, calendar
 from dawnpost.desk.today.calendar import Span
@@ -54,7 +55,7 @@ async def panel(desk: Desk, viewer: int, span: Span, day: date, page_number: int
 
     step = timedelta(len(period.days))
     turning = [_to(t.plain(f"agenda.{way}.{span}"), span, to) for way, to in (("back", day - step), ("on", day + step))]
-    others = [Button(t.plain("agenda.go_to"), "agenda.ask"), Button(t.plain("dashboard.to.today"), "today")]
+    others = [Button(t.plain("agenda.go_to"), "agenda.ask"), navigation.to(t, "today")]
     days = tuple(Choice(t.long_day(each), each.isoformat()) for each in period.days)
     buttons = controls(
         page.buttons(t, left, "agenda", span, day.isoformat()),

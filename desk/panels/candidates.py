@@ -53,7 +53,7 @@ async def panel(desk: Desk, actor: Actor, status: Status = "candidate", page_num
 def detail(t: Texts, candidate: Candidate) -> Document:
     label = t.plain("candidates.do.ticket", ticket=candidate.ticket)
     ticket = Button(label, "candidate.ticket", (candidate.id,), "primary")
-    back = Button(t.plain("dashboard.to.candidates"), "candidates")
+    back = navigation.to(t, "candidates")
     text = Section(None, [Row(t("candidates.detail", candidate=candidate))])
     return Document(None, [text, controls(mark_buttons(t, candidate), [ticket, back])])
 

@@ -90,7 +90,7 @@ async def detail(desk: Desk, actor: Actor, name: str, page_number: int = 0) -> D
             Section(t("jobs.history"), [Row(t("jobs.run", run=run)) for run in listed] or [Row(t("jobs.no_history"))]),
             controls(
                 [Menu(t.plain("jobs.pick_run"), "job.output", (), choices)] if choices else [],
-                [*buttons, Button(t.plain("dashboard.to.jobs"), "jobs")],
+                [*buttons, navigation.to(t, "jobs")],
             ),
         ],
     )

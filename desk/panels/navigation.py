@@ -10,12 +10,16 @@ from dawnpost.templates.texts import Texts
 PANELS = ("today", "tickets", "candidates", "jobs", "memory", "health")
 
 
+def to(t: Texts, panel: str, *args: str) -> Button:
+    return Button(t.plain(f"dashboard.to.{panel}"), panel, args)
+
+
 def to_panels(t: Texts) -> list[Button]:
-    return [Button(t.plain(f"dashboard.to.{panel}"), panel) for panel in PANELS]
+    return [to(t, panel) for panel in PANELS]
 
 
 def home(t: Texts) -> Button:
-    return Button(t.plain("dashboard.to.dashboard"), "dashboard")
+    return to(t, "dashboard")
 
 
 def settings(t: Texts) -> Button:

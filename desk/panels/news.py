@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dawnpost.core.candidates import STATUSES, Candidate
 from dawnpost.core.documents import Button, Choice, Document, Menu, Row, Section, controls
-from dawnpost.desk.panels import candidates
+from dawnpost.desk.panels import candidates, navigation
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.desk.sources.news import TOP, Changed, News
 from dawnpost.templates.texts import Texts
@@ -91,7 +91,7 @@ def buttons(t: Texts, news: News, room: NewsRoom) -> list[Button]:
     if len(news.unseen) > TOP:
         return [sort_button(t, news)]
     has_more = len(news.changed) > len(_named_changes(news, room))
-    return [Button(t.plain("dashboard.to.candidates"), "candidates")] if has_more else []
+    return [navigation.to(t, "candidates")] if has_more else []
 
 
 def sorting(t: Texts, news: News, page_number: int = 0) -> Document:
@@ -109,7 +109,7 @@ def sorting(t: Texts, news: News, page_number: int = 0) -> Document:
         )
         for each in rest[:SORTED_AT_ONCE]
     ]
-    back = Button(t.plain("dashboard.to.candidates"), "candidates")
+    back = navigation.to(t, "candidates")
     return Document(
         t("candidates.sort.title", count=len(news.unseen)),
         [

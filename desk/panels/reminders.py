@@ -7,6 +7,7 @@ from dawnpost.core.people import Actor
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs, reminders
 from dawnpost.desk.jobs.reminders import Batch
+from dawnpost.desk.panels import navigation
 from dawnpost.desk.panels.navigation import Page
 from dawnpost.state import sent_reminders
 from dawnpost.templates.texts import Texts
@@ -65,6 +66,6 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         Row(t("reminders.muted", user=sender), (Button(t.plain("reminders.do.unmute"), "reminder.unmute", (sender,)),))
         for sender in await sent_reminders.muted_by(desk.db.read, actor.id)
     ]
-    buttons = [*page.buttons(t, len(fetched), "reminders"), Button(t.plain("dashboard.to.jobs"), "jobs")]
+    buttons = [*page.buttons(t, len(fetched), "reminders"), navigation.to(t, "jobs")]
     sections = [Section(None, rows or [Row(t("reminders.none"))]), Section(None, muted), controls(buttons)]
     return Document(t("reminders.title"), sections)

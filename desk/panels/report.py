@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Document, Menu, Row, Section, controls
+from dawnpost.core.documents import MOST_CHOICES, Choice, Document, Menu, Row, Section, controls
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.panels import day, navigation, news, tickets
 from dawnpost.desk.today.digests import Digest
@@ -53,7 +53,7 @@ def draw_digest(t: Texts, digest: Digest, sources: str, limit: int) -> Document:
             [Menu(t.plain("candidates.pick"), "candidate", (), choices)] if choices else [],
             [
                 *([news.sort_button(t, digest.news)] if rest else []),
-                *([Button(t.plain("dashboard.to.candidates"), "candidates")] if new or changed else []),
+                *([navigation.to(t, "candidates")] if new or changed else []),
             ],
         ),
     ]

@@ -65,5 +65,5 @@ def fact(t: Texts, thing: Thing) -> Document:
     rows += (Row(t("common.cut", text=text, room=600)) for text in texts if text)
     links = {name: url for name in ("join_url", "url") if (url := getattr(last, name, ""))}
     rows += (Row(t(f"search.{name}", url=url)) for name, url in links.items())
-    ways = [Button(t.plain("dashboard.to.today"), "today"), navigation.home(t)]
+    ways = [navigation.to(t, "today"), navigation.home(t)]
     return Document(t("common.cut", text=thing.title, room=80), [Section(None, rows), controls(ways)])

@@ -99,7 +99,7 @@ def duty(t: Texts, due: Duty) -> Document:
     else:
         actions = [Button(t.plain("today.tick_off"), "duty.done", (due.key,), "good")]
     snoozes = [Button(t.plain("today.snooze", days=days), "duty.snooze", (due.key, days)) for days in (1, 3, 7)]
-    back = Button(t.plain("dashboard.to.today"), "today")
+    back = navigation.to(t, "today")
     return Document(None, [Section(None, day.duty_rows(t, [due])), controls([*actions, back], snoozes)])
 
 

@@ -12,7 +12,7 @@ from dawnpost.core.alerts import Alert
 from dawnpost.core.documents import MOST_CHOICES, Button, Choice, Document, Menu, Row, Section, controls
 from dawnpost.core.tickets import Ticket
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.panels import briefing, day, tickets
+from dawnpost.desk.panels import briefing, day, navigation, tickets
 from dawnpost.desk.today.reports import Bar, Report
 from dawnpost.templates.texts import Texts
 
@@ -115,7 +115,7 @@ def _document(desk: Desk, report: Report, people: int, sections: list[Section], 
         notes.append(Row(t("report.merged_since", day=report.merged_since), quiet=True))
     if not (report.is_eventful or report.stuck or report.untouched):
         chart = [Row(t("report.nothing"))]
-    to_tickets = Button(t.plain("dashboard.to.tickets"), "tickets", ("active",))
+    to_tickets = navigation.to(t, "tickets", "active")
     return Document(
         t("report.title", start=report.start, end=report.end),
         [
