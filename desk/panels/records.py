@@ -77,7 +77,7 @@ def entry(desk: Desk, record: object, on: date | None = None) -> Entry | None:
             [row] = tickets.rows(desk, [record])
             reason = t("common.cut", text=markup.one_line(record.blocked_reason or ""), room=80)
             row = replace(row, controls=opens("ticket", record.id), note=t.series(filter(None, [row.note, reason])))
-            return Entry("tickets", row, Choice(f"#{record.id} {record.title}", str(record.id)))
+            return Entry("tickets", row, tickets.choice(record))
         case Sourced():
             return _of_source(desk, record, on)
         case Alert():

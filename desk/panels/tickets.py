@@ -43,9 +43,13 @@ def rows(desk: Desk, listed: Sequence[Ticket | Heading]) -> list[Row]:
     return list(map(row, listed))
 
 
+def choice(ticket: Ticket | Heading, prefix: str = "") -> Choice:
+    return Choice(f"#{ticket.id} {ticket.title}", f"{prefix}{ticket.id}")
+
+
 def _listing(desk: Desk, title: Markup, listed: Sequence[Ticket | Heading], *buttons: Sequence[Control]) -> Document:
     t = desk.texts
-    choices = tuple(Choice(f"#{ticket.id} {ticket.title}", str(ticket.id)) for ticket in listed)
+    choices = tuple(map(choice, listed))
     picker = [Menu(t.plain("tickets.pick"), "ticket", (), choices)] if choices else []
     return Document(title, [Section(None, rows(desk, listed) or [Row(t("tickets.none"))]), controls(picker, *buttons)])
 

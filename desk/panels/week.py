@@ -165,10 +165,7 @@ def _times(t: Texts, of: Report | Alert) -> Markup:
 def _menu(t: Texts, report: Report) -> list[Menu]:
     """What there is to act on. Each kind gets its turn at the menu's places, so that none crowds out another."""
     groups = [
-        *(
-            [Choice(f"#{each.id} {each.title}", f"ticket:{each.id}") for each in group]
-            for group in _waiting(report).values()
-        ),
+        *([tickets.choice(each, "ticket:") for each in group] for group in _waiting(report).values()),
         [Choice(t.plain("alerts.row", alert=each), f"alert:{each.id}") for each in _worst_first(report)[:MOST_CHOICES]],
         [Choice(t.plain("jobs.heading", job=job), f"job:{job.name}") for job, _ in report.failed_jobs],
     ]
