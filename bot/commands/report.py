@@ -7,7 +7,7 @@ from dawnpost.bot.commands import alerts, jobs, tickets
 from dawnpost.bot.routes import Call, Option, Routes
 from dawnpost.core.documents import Document, Form
 from dawnpost.core.people import DESK
-from dawnpost.desk.panels import week
+from dawnpost.desk.panels import report as panels
 from dawnpost.desk.today import reports
 
 routes = Routes("report")
@@ -18,7 +18,7 @@ _OPENS = {"ticket": tickets.show, "alert": alerts.show, "job": jobs.show_one}
 @routes.command("report", Option("days", "integer"))
 async def show(call: Call) -> Document:
     desk, days = call.desk, call.values.get("days", reports.WEEK)
-    return week.draw(desk, await reports.afresh(desk, call.actor.id, days, desk.now()))
+    return panels.draw(desk, await reports.afresh(desk, call.actor.id, days, desk.now()))
 
 
 @routes.action("report.open")
@@ -32,4 +32,4 @@ async def open_one(call: Call) -> Document | Form | None:
 async def show_details(call: Call) -> Document:
     viewer = DESK if call.number(2) == DESK else call.actor.id
     report = await reports.gather(call.desk, viewer, call.number(0), datetime.fromtimestamp(call.number(1), UTC))
-    return week.details(call.desk, report)
+    return panels.details(call.desk, report)

@@ -9,7 +9,7 @@ from dawnpost.cron import refreshing
 from dawnpost.desk.jobs import renames
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome
 from dawnpost.desk.panels import posted
-from dawnpost.desk.panels.report import draw_digest
+from dawnpost.desk.panels.digest import draw_digest
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import digests
 

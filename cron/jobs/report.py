@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from dawnpost.core.tables import Options
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
-from dawnpost.desk.panels.week import draw
+from dawnpost.desk.panels.report import draw
 from dawnpost.desk.today import reports
 
 

@@ -3,7 +3,7 @@
 from dawnpost.core.tables import Options
 from dawnpost.cron import refreshing
 from dawnpost.desk.jobs.kind import JobKind, JobRequest, Outcome, lasting
-from dawnpost.desk.panels.report import draw_wrapup
+from dawnpost.desk.panels.wrapup import draw_wrapup
 from dawnpost.desk.today import reports
 
 

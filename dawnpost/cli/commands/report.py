@@ -11,7 +11,7 @@ from dawnpost.core.alerts import Alert
 from dawnpost.core.people import Actor, id_text
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.github import work
-from dawnpost.desk.panels import week
+from dawnpost.desk.panels import report as panels
 from dawnpost.desk.sources import sources
 from dawnpost.desk.today import reports
 from dawnpost.desk.today.reports import Report
@@ -62,4 +62,4 @@ async def command(desk: Desk, actor: Actor, days: int) -> Output:
         ],
         "sources": [shapes.source(t, each) for each in await sources.states(desk, work.followed(desk, actor.id))],
     }
-    return Output(data, lambda: week.details(desk, report))
+    return Output(data, lambda: panels.details(desk, report))

@@ -10,7 +10,7 @@ from dawnpost.core.people import DESK
 from dawnpost.core.time import When
 from dawnpost.desk.panels import dashboard as dashboard_panel
 from dawnpost.desk.panels import today
-from dawnpost.desk.panels.report import draw_wrapup
+from dawnpost.desk.panels.wrapup import draw_wrapup
 from dawnpost.desk.tickets import tickets
 from dawnpost.desk.tickets.tickets import Draft
 from dawnpost.desk.today import briefing, dashboard, duties, reports
