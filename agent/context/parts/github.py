@@ -20,6 +20,8 @@ from dawnpost.state.snapshots import Sourced
 
 _LINES = 24
 _LATELY = timedelta(days=7)
+_PULLS = re.compile(r"\bprs?\b|(?:pull|merge) request|풀 ?리퀘|피알", re.IGNORECASE | re.ASCII)
+_ISSUES = re.compile(r"\bissues?\b|이슈", re.IGNORECASE | re.ASCII)
 
 
 async def gather(desk: Desk, asked: Resolved) -> list[Part]:
@@ -43,7 +45,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         assigned = [each for each in issues if each.fact.assignees]
         current: list[Work[Any]] = [*pulls, *assigned]
         if standing:
-            found += sorted(current, key=lambda each: people.isdisjoint(each.people))
+            found += sorted(_of_kind(asked, current), key=lambda each: people.isdisjoint(each.people))
             summary.append(say("github.evidence.open", pulls=len(pulls), issues=len(assigned)))
         elif at_work:
             found += [each for each in current if people.intersection(each.people)]
@@ -73,6 +75,12 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
         left_out=[LeftOut("GitHub", more, "limit")] if more else [],
     )
     return [part]
+
+
+def _of_kind(asked: Resolved, listed: list[Work[Any]]) -> list[Work[Any]]:
+    """Only the pull requests, or only the issues, if the question names the one and not the other."""
+    pulls, issues = (bool(words.search(asked.question.text)) for words in (_PULLS, _ISSUES))
+    return [each for each in listed if pulls == issues or isinstance(each.fact, Pull) == pulls]
 
 
 def _by_number(asked: Resolved, listed: list[Work[Any]]) -> list[Work[Any]]:

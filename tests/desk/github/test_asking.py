@@ -12,8 +12,10 @@ from tests.support.desks import A_MEMBER, write_settings
 from tests.support.github import PEOPLE, poll
 
 QUESTIONS = [
-    ("which PRs are waiting for my review?", {1, 2, 7}),
-    ("리뷰 기다리는 내 PR 있어?", {1, 2, 7}),
+    ("which PRs are waiting for my review?", {1, 2}),
+    ("리뷰 기다리는 내 PR 있어?", {1, 2}),
+    ("which github issues are open?", {7}),
+    ("열린 PR이랑 이슈 보여줘", {1, 2, 7}),
     ("what was merged this week?", {3, 4}),
     ("what did I merge today?", {3}),
     ("미나가 머지한 거 뭐야?", {3}),
@@ -66,6 +68,6 @@ async def test_the_commands(cli, hub, clock, tmp_path):
     assert [each["name"] for each in (await run("merged", "--mine", "--json")).json["pulls"]] == ["api#4"]
     assert "api#7" in (await run("issues")).stdout and "Nothing" in (await run("issues", "--mine")).stdout
     reply = (await asyncio.to_thread(cli, "ask", "any open PRs?", "--json", "--at", clock().isoformat())).json["reply"]
-    assert "api#2 Invoice totals" in reply and "CI fails" in reply and "api#7" in reply
+    assert "api#2 Invoice totals" in reply and "CI fails" in reply and "api#7" not in reply
     assert "#1 Audit log" in (await run("sync")).stdout
     assert (await run("sync", "--json")).json["tickets"] == []
