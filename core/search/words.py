@@ -57,8 +57,7 @@ def _stem(word: str) -> str:
 
 
 def _terms(word: str) -> list[str]:
-    found = _WORD.match(word)
-    if found and found[1]:
+    if not word.isascii() and (found := _WORD.match(word)) and found[1]:
         return [word[0], *(word[i : i + 2] for i in range(len(word) - 1))]
     return [_stem(_BASE.get(word, word))]
 

@@ -1,7 +1,7 @@
 """The briefing as it is posted: what needs the reader first, on one phone screen, with the rest behind buttons."""
 
 import re
-from itertools import product
+from itertools import accumulate, product
 from math import ceil
 from unicodedata import east_asian_width
 
@@ -46,13 +46,11 @@ _CUTS = (
 
 
 def draw(t: Texts, briefing: Briefing) -> Document:
-    room = _Room()
-    document = _draw(t, briefing, room)
-    for cut in _CUTS:
-        if height(document) <= HEIGHT:
-            break
-        room = replace(room, **cut)
-        document = _draw(t, briefing, room)
+    *roomier, tightest = accumulate(_CUTS, lambda room, cut: replace(room, **cut), initial=_Room())
+    document = _draw(t, briefing, tightest)
+    if height(document) <= HEIGHT:
+        drafts = (_draw(t, briefing, room) for room in roomier)
+        document = next((each for each in drafts if height(each) <= HEIGHT), document)
     urgent = sum(duty.urgent for duty in briefing.overview.duties.now)
     return document if urgent > MOST_SQUEEZED else squeezed(document)
 

@@ -99,16 +99,17 @@ async def _follow_source(sql: Sql, source: str, now: datetime) -> None:
     )
     query = "INSERT INTO search_facts (source, digest, kind, title, private, audience) VALUES (?, ?, ?, ?, ?, ?)"
     await sql.many(query, ((source, digest, *row[:4]) for digest, row in listed.items() if digest not in stored))
-    entries = []
-    for digest, item in await sql.rows("SELECT digest, id FROM search_facts WHERE source = ?", source):
-        if digest not in stored:
+    rows = await sql.rows("SELECT digest, id FROM search_facts WHERE source = ?", source)
+    new = [(digest, item) for digest, item in rows if digest not in stored]
+    for start in range(0, len(new), AT_ONCE):  # A calendar has thousands, and clicks are answered meanwhile.
+        entries = []
+        for digest, item in new[start : start + AT_ONCE]:
             kind, title, private, audience, course, body = listed[digest]
             shelf = private_shelf(source) if private else items.shelf("fact", audience)
             if kind == "error":
                 title = body = without_emails(title)
             entries.append(_entry("fact", item, shelf, now, (title, course), (body, source)))
-    for start in range(0, len(entries), AT_ONCE):
-        await items.store(sql, entries[start : start + AT_ONCE])
+        await items.store(sql, entries)
 
 
 def _entry(
