@@ -49,7 +49,7 @@ async def _notify(desk: Desk, own: Preferences) -> None:
     calendars = [source for source in desk.settings.sources if source.name in names]
     states = zip(calendars, await sources.states(desk, calendars), strict=True)
     await sources.refresh(desk, [source for source, state in states if state.checked_at <= desk.now() - FRESH])
-    stale = {state.name for state in await sources.states(desk, calendars) if sources.is_stale(desk, state)}
+    stale = sources.stale_names(desk, await sources.states(desk, calendars))
     for notice in await _owed(desk, own):
         document = calendar.notice(desk.texts, notice.event.fact, stale=notice.event.source in stale)
         now, start, minutes = desk.now(), notice.start, notice.minutes

@@ -56,7 +56,7 @@ async def read(desk: Desk) -> OnCall:
     if not (shared := calendars(desk)):
         return OnCall(doubt=Phrase.of("alerts.on_call.no_calendar", name=desk.settings.alerts.calendar))
     now, members = desk.now(), await roster.members(desk)
-    stale = [each.name for each in await sources.states(desk, shared) if sources.is_stale(desk, each)]
+    stale = sources.stale_names(desk, await sources.states(desk, shared))
     events = await snapshots.events(desk.db.read, DESK, [each.name for each in shared], now, now)
     current = [
         each

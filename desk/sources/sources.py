@@ -73,6 +73,10 @@ def is_stale(desk: Desk, state: Snapshot) -> bool:
     return state.as_of <= desk.now() - timedelta(hours=source.stale_after_hours)
 
 
+def stale_names(desk: Desk, states: Iterable[Snapshot]) -> list[str]:
+    return [state.name for state in states if is_stale(desk, state)]
+
+
 def timed(desk: Desk, viewer: int) -> list[Source]:
     """The visible sources that may give events or deadlines."""
     return [source for source in visible(desk, viewer) if desk.plugins.sources[source.kind].timed]

@@ -82,7 +82,7 @@ def with_staleness(
     desk: Desk, events: Iterable[Sourced[Appointment]], states: Iterable[Snapshot]
 ) -> list[Sourced[Appointment]]:
     """The events, with those marked whose source is stale."""
-    stale = {state.name for state in states if sources.is_stale(desk, state)}
+    stale = sources.stale_names(desk, states)
     return [replace(each, fact=replace(each.fact, stale=True)) if each.source in stale else each for each in events]
 
 

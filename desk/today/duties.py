@@ -37,7 +37,7 @@ async def all_deadlines(desk: Desk, viewer: int, last: date) -> list[Sourced[Dea
     # To the horizon, since a calendar may still show the old date of work that has been put off.
     listed = await snapshots.deadlines(sql, viewer, names, _LONG_AGO, day_end(horizon, zone))
     states = await snapshots.of(sql, {each.source for each in listed}) if listed else {}
-    stale = {name for name, state in states.items() if sources.is_stale(desk, state)}
+    stale = sources.stale_names(desk, states.values())
     found = [
         replace(each, fact=replace(each.fact, submission="unknown"))
         if each.source in stale and each.fact.submission == "not_submitted"
@@ -161,7 +161,7 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
     deadlines = await all_deadlines(desk, viewer, last)
     sourced = [*(of_deadline(desk, each) for each in deadlines if each.fact.is_open), *await _tasks(desk, viewer)]
     states = await snapshots.of(sql, {duty.source for duty in sourced}) if sourced else {}
-    stale = {name for name, state in states.items() if sources.is_stale(desk, state)}
+    stale = sources.stale_names(desk, states.values())
     sourced = [replace(duty, stale=True) if duty.source in stale else duty for duty in sourced]
     snoozed = _of_tickets(desk, await tickets.active_among(sql, viewer, _tickets_of([*own, *of_others])))
     snoozed = [duty for duty in snoozed if duty.urgent or (duty.due and duty.due.day(zone) <= last)]
