@@ -92,8 +92,17 @@ class Edit(Struct, frozen=True, omit_defaults=True):
         keys = self.keys
         if any(present.get(key) != self.before.get(key) for key in keys):
             raise Refused("configure.changed_meanwhile")
-        merged = present | {key: self.after.get(key) for key in keys}
-        return {key: value for key, value in merged.items() if value is not None}
+        return without_unset(present | {key: self.after.get(key) for key in keys})
+
+
+def without_unset(table: Table) -> Table:
+    """The table without its keys that are None, which TOML cannot hold."""
+    return {key: value for key, value in table.items() if value is not None}
+
+
+def added_by(table: Table) -> int | None:
+    """Who added a stored source or job."""
+    return table.get("added_by", table.get("author"))
 
 
 def name_of(entry: Mapping[str, Any]) -> str:

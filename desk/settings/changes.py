@@ -18,11 +18,13 @@ from dawnpost.core.settings.edits import (
     WEBHOOKS,
     Edit,
     Table,
+    added_by,
     entries_in,
     entry_in,
     name_of,
     unescaped,
     variables_in,
+    without_unset,
 )
 from dawnpost.core.settings.fields import Spec
 from dawnpost.desk import people
@@ -147,7 +149,7 @@ async def undo(desk: Desk, actor: Actor, change_id: int) -> Change:
         earlier = await asyncio.to_thread(desk.file.tables, change.version)
         edits = [_unmasked(each, entry_in(earlier, each.family, each.new_name)) for each in edits]
     for table in (each.before or each.after or {} for each in edits if each.stored):
-        if table.get("added_by", table.get("author")) != actor.id:
+        if added_by(table) != actor.id:
             people.require_owner(actor)
     await check(desk, actor, edits, {})
 
@@ -163,7 +165,7 @@ def _unmasked(undoing: Edit, earlier: Table | None) -> Edit:
     if earlier is None or undoing.before is None:
         return replace(undoing, after=earlier)
     left = earlier | {key: undoing.before.get(key) for key in undoing.keys}
-    return replace(undoing, before={key: value for key, value in left.items() if value is not None}, after=earlier)
+    return replace(undoing, before=without_unset(left), after=earlier)
 
 
 def _guarded(desk: Desk, edit: Edit) -> Edit:

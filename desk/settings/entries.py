@@ -7,7 +7,17 @@ from msgspec.structs import replace
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import DESK, Actor
-from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Edit, Table, entries_in, entry_in, expand, name_of
+from dawnpost.core.settings.edits import (
+    GENERAL,
+    WEBHOOKS,
+    Edit,
+    Table,
+    entries_in,
+    entry_in,
+    expand,
+    name_of,
+    without_unset,
+)
 from dawnpost.core.settings.entries import AddedSource, shown_name
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
@@ -62,7 +72,7 @@ async def listed(desk: Desk, actor: Actor, family: str) -> list[Found]:
         written = {each.name for each in desk.settings.jobs} | {each.name for each in found}
         for job in (each.job for each in await jobs.standings(desk, actor.id) if each.job.name not in written):
             if job.name in tables and jobs.may_manage(actor, job):
-                found.append(Found(job.name, _set(tables[job.name]), stored=True))
+                found.append(Found(job.name, without_unset(tables[job.name]), stored=True))
             elif actor.is_owner:
                 found.append(Found(job.name, {"name": job.name, "kind": job.kind, "cron": job.cron}, unwritten=True))
     if family == "sources":
@@ -78,15 +88,11 @@ async def find(desk: Desk, actor: Actor, family: str, name: str) -> Found:
     if family == "jobs":  # It may have been renamed, or be a reminder that has run.
         job = await jobs.find_own(desk, actor, name)
         if added := await schedules.added_as(desk, actor, job.name):
-            return Found(job.name, _set(added.entry), stored=True)
+            return Found(job.name, without_unset(added.entry), stored=True)
         if actor.is_owner and job.name != name:
             return await find(desk, actor, family, job.name)
     people.require_owner(actor)
     raise Refused("configure.gone")
-
-
-def _set(table: Table) -> Table:
-    return {key: value for key, value in table.items() if value is not None}
 
 
 async def check_stored(desk: Desk, actor: Actor, edit: Edit) -> None:
@@ -112,7 +118,7 @@ async def write_stored(desk: Desk, sql: Sql, actor: Actor, edit: Edit) -> Edit:
 
 async def _write_job(desk: Desk, sql: Sql, actor: Actor, edit: Edit) -> Edit:
     present = next((each for each in await added_jobs.saved(sql, actor.id) if each.name == edit.name), None)
-    table = edit.onto(_set(present.entry) if present else None)
+    table = edit.onto(without_unset(present.entry) if present else None)
     if table is None:
         assert present
         await added_jobs.delete(sql, present)

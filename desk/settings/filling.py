@@ -14,7 +14,7 @@ from dawnpost.core import markup
 from dawnpost.core.documents import MOST_CHOICES, SECRET_FIELD, Choice, Field, Form
 from dawnpost.core.errors import BadInput, Refused
 from dawnpost.core.people import Actor
-from dawnpost.core.settings.edits import GENERAL, Table, expand, literal, unescaped, variables_in
+from dawnpost.core.settings.edits import GENERAL, Table, expand, literal, unescaped, variables_in, without_unset
 from dawnpost.core.settings.entries import NAME_LIMIT
 from dawnpost.core.settings.fields import PICKED, Spec, could_reach_the_host
 from dawnpost.core.zones import read_zone
@@ -148,7 +148,7 @@ async def filled(desk: Desk, actor: Actor, draft: Draft, number: int, typed: Map
 
 
 def _set(draft: Draft, key: str, value: Any) -> Draft:
-    table = {name: each for name, each in (draft.table | {key: value}).items() if each is not None}
+    table = without_unset(draft.table | {key: value})
     used = variables_in(table)
     return replace(draft, table=table, secrets={name: each for name, each in draft.secrets.items() if name in used})
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dawnpost.core.documents import MOST_CHOICES
 from dawnpost.core.people import Actor
 from dawnpost.core.settings import Check, Job, Person, Source, Tables
-from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table
+from dawnpost.core.settings.edits import GENERAL, WEBHOOKS, Table, added_by
 from dawnpost.core.settings.entries import TicketTemplate
 from dawnpost.core.settings.fields import Spec, specs_of
 from dawnpost.core.settings.listener import Webhook
@@ -154,7 +154,7 @@ def offered(desk: Desk, actor: Actor, family: str, name: str, table: Table, *, s
     specs = [each for each in known.values() if each.input and each.key not in hidden]
     if family not in AUDIENCE and family != "checks":
         return specs
-    is_own = not stored or table.get("added_by", table.get("author")) == actor.id
+    is_own = not stored or added_by(table) == actor.id
     extra = [WHEN] * (family == "jobs") + [SEEN_BY] * (family in AUDIENCE and is_own and "shared" not in known)
     own = [each.key for each in options]
     first = _FIRST.get(kind) or [each.key for each in options[:1] if each.input != "switch"]
