@@ -3,21 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from msgspec import Struct
-
-from dawnpost.core.errors import Phrase
 from dawnpost.core.tickets import ISSUE_AGENT
+from dawnpost.state.runs import Mishaps
 from dawnpost.state.sql import Sql, among
-
-
-class FailedJob(Struct, frozen=True):
-    name: str
-    count: int
-    at: datetime
-    error: Phrase | None
-    """That of the latest failure, as `at` is."""
-    recovered: bool
-    """A later run worked."""
 
 
 async def finishers(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[int | None]:
@@ -28,12 +16,12 @@ async def finishers(sql: Sql, viewer: int, start: datetime, end: datetime) -> li
     return [user for (user,) in await sql.rows(query, viewer, start, end, ISSUE_AGENT)]
 
 
-async def failed_jobs(sql: Sql, viewer: int, jobs: Iterable[str], start: datetime, end: datetime) -> list[FailedJob]:
+async def failed_jobs(sql: Sql, viewer: int, jobs: Iterable[str], start: datetime, end: datetime) -> list[Mishaps]:
     """Those of these jobs that failed in the period. The ones that have not worked since come first."""
-    query = """SELECT *, EXISTS (SELECT 1 FROM runs WHERE job = name AND id > last AND status IN ('ok', 'silent'))
+    query = """SELECT *, EXISTS (SELECT 1 FROM runs WHERE job = wrong.job AND id > last AND status IN ('ok', 'silent'))
             AS recovered
-        FROM (SELECT job AS name, count(*) AS count, max(id) AS last, finished_at AS at, error FROM runs
+        FROM (SELECT job, status, count(*) AS count, max(id) AS last, finished_at AS at, error FROM runs
             WHERE job IN (SELECT value FROM json_each(?)) AND audience IN (0, ?) AND status = 'failed'
-            AND finished_at > ? AND finished_at <= ? GROUP BY job)
-        ORDER BY recovered, count DESC, name"""
-    return await sql.readable(FailedJob, query, among(jobs), viewer, start, end)
+            AND finished_at > ? AND finished_at <= ? GROUP BY job) AS wrong
+        ORDER BY recovered, count DESC, job"""
+    return await sql.readable(Mishaps, query, among(jobs), viewer, start, end)

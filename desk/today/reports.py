@@ -24,7 +24,7 @@ from dawnpost.desk.today import agenda, overview
 from dawnpost.desk.today.duties import Duty
 from dawnpost.desk.today.overview import Gap
 from dawnpost.state import alerts, reports, tickets
-from dawnpost.state.reports import FailedJob
+from dawnpost.state.runs import Mishaps
 
 WEEK, MOST_DAYS = 7, 366
 MOST_BARS = 8
@@ -65,7 +65,7 @@ class Report(Struct, frozen=True):
     gaps: list[Gap]
     alerts: list[Alert]
     """Those that began in the period. A failing job's is left to `failed_jobs`."""
-    failed_jobs: list[tuple[Job, FailedJob]]
+    failed_jobs: list[tuple[Job, Mishaps]]
 
     @property
     def time_to_acknowledge(self) -> timedelta | None:
@@ -134,7 +134,7 @@ async def gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
         merged_since=known_from if known_from and known_from > desk.day_of(start) else None,
         gaps=overview.gaps_in(desk, states, desk.today()),
         alerts=[alert for alert in await alerts.fired_between(sql, viewer, start, end) if not alert.failing_job],
-        failed_jobs=[(listed[each.name], each) for each in await reports.failed_jobs(sql, viewer, listed, start, end)],
+        failed_jobs=[(listed[each.job], each) for each in await reports.failed_jobs(sql, viewer, listed, start, end)],
     )
 
 

@@ -52,7 +52,7 @@ async def command(desk: Desk, actor: Actor, days: int) -> Output:
         "median": _times(report),
         "failed_jobs": [
             {
-                "name": each.name,
+                "name": each.job,
                 "count": each.count,
                 "at": each.at,
                 "error": each.error and t.plain_phrase(each.error),
