@@ -99,11 +99,11 @@ def read_table(table: object, kind: type[T], *, where: str, base: Path, siblings
         raise BadInput("settings.bad_value", name=path.rstrip("`"), where=where, detail=detail) from None
 
 
-def secrets_in(value: object) -> Iterator[Secret]:
+def secrets_of(value: object) -> Iterator[Secret]:
     """Every secret in a record, however deep."""
     if isinstance(value, Secret):
         yield value
     elif isinstance(value, Options | tuple | list | dict):
         parts = astuple(value) if isinstance(value, Options) else value.values() if isinstance(value, dict) else value
         for part in parts:
-            yield from secrets_in(part)
+            yield from secrets_of(part)

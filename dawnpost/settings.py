@@ -16,7 +16,7 @@ from dawnpost.core.settings import Check, Entry, Job, Language, Settings, Source
 from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.settings.edits import OWN_VARIABLE, Table, expand
 from dawnpost.core.settings.entries import check_templates, require_distinct
-from dawnpost.core.tables import nearest, read_table, secrets_in
+from dawnpost.core.tables import nearest, read_table, secrets_of
 from dawnpost.core.zones import read_zone
 from dawnpost.desk.desk import Plugins
 from dawnpost.desk.integrations import plugins as third_parties
@@ -94,7 +94,7 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
             _require_runner(settings, job)
     typed = (Secret(value) for name, value in variables.items() if re.fullmatch(OWN_VARIABLE, name))
     given = (secret for runner in settings.runners for secret in runner.secrets(variables.values()))
-    return replace(settings, secrets=tuple(dict.fromkeys((*secrets_in(replace(settings, runners=())), *typed, *given))))
+    return replace(settings, secrets=tuple(dict.fromkeys((*secrets_of(replace(settings, runners=())), *typed, *given))))
 
 
 def _require_runner(settings: Settings, job: Job) -> None:

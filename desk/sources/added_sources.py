@@ -11,7 +11,7 @@ from dawnpost.core.errors import Problem
 from dawnpost.core.people import DESK
 from dawnpost.core.secrets import Secret
 from dawnpost.core.settings.entries import AddedSource, shown_name
-from dawnpost.core.tables import secrets_in
+from dawnpost.core.tables import secrets_of
 from dawnpost.desk import people
 from dawnpost.desk.desk import Desk
 from dawnpost.plugins.kinds import read_entry
@@ -36,7 +36,7 @@ async def load(desk: Desk) -> None:
         except Problem:
             log.warning("the added source %s is no longer valid", row.name)
     urls = (Secret(row.keys["url"]) for row in stored if "url" in row.keys and "token" not in row.keys)
-    secrets = {*urls, *secrets_in(added)}.difference(settings.secrets)
+    secrets = {*urls, *secrets_of(added)}.difference(settings.secrets)
     if (wanted := (*from_file, *added)) != settings.sources or secrets:
         desk.reconfigure(replace(settings, sources=wanted, secrets=(*settings.secrets, *secrets)))
 
