@@ -69,7 +69,7 @@ def read_zone(name: str) -> ZoneInfo:
 def zones_named(name: str) -> list[str]:
     """The zones that a name can mean, one for each way of keeping time."""
     name = unicodedata.normalize("NFKC", name).replace("−", "-").strip()
-    if name.startswith(AREAS) and _is_zone(name):
+    if name == "UTC" or (name.startswith((*AREAS, "Etc/")) and _is_zone(name)):
         return [name]
     word = _fold(_FILLER.sub("", name.lower()))
     if other := _other_names().get(word):
