@@ -32,7 +32,7 @@ class _Room(news.NewsRoom, frozen=True):
     duty_menu: bool = True
 
 
-_CUTS = (
+_CUTS: tuple[dict[str, int], ...] = (
     {"duty_menu": False},
     {"coming": 2},
     {"mark_buttons": False},
