@@ -114,14 +114,14 @@ class Courier:
 
     async def _empty(self, lane: list[Queued]) -> None:
         """One destination's messages, in order. When one must wait, the rest wait with it."""
-        for listed in lane:
+        for place, listed in enumerate(lane):
             try:
                 # While the one before it was sent, words of it may have been forgotten, or its reader erased.
                 if (message := await outbox.if_pending(self._desk.db.read, listed)) is None:
                     continue
-                if message.retry_at and failures.must_wait(message.retry_at, self._desk.now(), message.error):
-                    return
-                if not await self._deliver(message):
+                waits = message.retry_at and failures.must_wait(message.retry_at, self._desk.now(), message.error)
+                if waits or not await self._deliver(message):
+                    await undelivered.pass_on_alerts(self._desk, self._channel_id(message), lane[place:])
                     return
             except Exception as error:
                 if is_of_the_whole_database(error):

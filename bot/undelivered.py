@@ -31,6 +31,8 @@ async def tell_of_loss(desk: Desk, sql: Sql, message: Queued, why: Phrase) -> No
             if added.name == sent.job and sent.audience != sent.user:
                 words = Phrase.of("reminders.not_delivered", user=sent.user, text=added.entry["text"])
                 await health.tell(desk, sql, sent.audience, words)
+    if failures.closed_channel(why):
+        await posts.call_by_dm(desk, sql, message.id)
     if why == failures.DM_CLOSED:
         await _tell_of_closed_dms(desk, sql, message)
     elif await _is_news(desk, sql, message.owner, message.job, message.channel, why):
@@ -70,6 +72,14 @@ async def tell_of_closed_channel(desk: Desk, sql: Sql, channel: int, why: Phrase
         await key_values.put(sql, _CLOSED, told | {mark: channel})
         await incidents.add(sql, Incident(desk.now(), "delivery", why, owner))
         await health.tell(desk, sql, owner, Phrase.of("discord.channel_closed", why=why))
+
+
+async def pass_on_alerts(desk: Desk, channel: int | None, waiting: list[Queued]) -> None:
+    """Sends by DM the alerts among the messages that wait for a closed channel."""
+    for message in waiting if await is_known_closed(desk.db.read, channel) else ():
+        if await posts.owed_by_dm(desk.db.read, message.id):
+            async with desk.db.transaction() as sql:
+                await posts.call_by_dm(desk, sql, message.id)
 
 
 async def is_known_closed(sql: Sql, channel: int | None) -> bool:

@@ -76,6 +76,14 @@ async def alerts_of(sql: Sql, post: Post, limit: int = -1) -> list[Alert]:
     return await sql.readable(Alert, f"SELECT alerts.* FROM {_SHOWN} ORDER BY {WORST_FIRST} LIMIT ?", post.id, limit)
 
 
+async def not_sent_to(sql: Sql, post: Post, user: int) -> list[Alert]:
+    """Its firing alerts that no DM to that user shows."""
+    query = f"""SELECT alerts.* FROM {_SHOWN} AND status = 'firing' AND NOT EXISTS (
+        SELECT 1 FROM posted_alerts AS other CROSS JOIN alert_posts AS dm ON dm.id = other.post
+        WHERE other.alert = alerts.id AND dm.channel IS NULL AND dm.audience = ?)"""
+    return await sql.readable(Alert, query, post.id, user)
+
+
 async def tally(sql: Sql, post: Post) -> dict[Status, int]:
     rows = await sql.rows(f"SELECT status, count(*) FROM {_SHOWN} GROUP BY status", post.id)
     return {row[0]: row[1] for row in rows}

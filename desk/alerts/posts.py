@@ -82,3 +82,17 @@ async def call_in_channel(desk: Desk, sql: Sql, post: Post) -> bool:
     for (channel, reader), group in shared.items():
         await show(desk, sql, group, channel, reader, Called(users=(post.audience,), escalated=True))
     return shared == places
+
+
+async def owed_by_dm(sql: Sql, message: int) -> dict[int, list[Alert]]:
+    """For a message whose channel is closed: each user whom it pings, with its alerts that they have no DM of."""
+    post = await alert_posts.of_message(sql, message)
+    if post is None or post.called.escalated:  # That one is there because the DM was refused.
+        return {}
+    users = (user for user in post.called.users if post.audience in (DESK, user))
+    return {user: group for user in users if (group := await alert_posts.not_sent_to(sql, post, user))}
+
+
+async def call_by_dm(desk: Desk, sql: Sql, message: int) -> None:
+    for user, group in (await owed_by_dm(sql, message)).items():
+        await show(desk, sql, group, None, user, Called())

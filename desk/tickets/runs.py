@@ -10,7 +10,7 @@ from dawnpost.core.people import DESK, OPERATOR, Actor
 from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.ticket_runs import Ending, TicketRun, unseen
 from dawnpost.core.tickets import Ticket
-from dawnpost.desk import people
+from dawnpost.desk import people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import run_messages, run_outputs, threads
 from dawnpost.desk.tickets.changes import apply, get, post, require_active
@@ -120,8 +120,16 @@ async def show_progress(desk: Desk, run: TicketRun) -> None:
         async with desk.db.transaction() as sql:
             if (ticket := await owed(sql)) and (now := await ticket_runs.get(sql, run.id)):
                 document = run_messages.progress(desk.common, now, ticket)
+                reader = ticket.audience
+                held = await quiet.held_until(desk, reader) if reader != DESK and not ticket.thread else None
                 await outbox.add(
-                    sql, document, desk.now(), channel=ticket.thread, audience=ticket.audience, topic=_topic(run)
+                    sql,
+                    document,
+                    desk.now(),
+                    channel=ticket.thread,
+                    audience=reader,
+                    held_until=held,
+                    topic=_topic(run),
                 )
 
 

@@ -165,3 +165,14 @@ async def test_doctor_looks_with_the_path_of_a_service(shop, tmp_path, monkeypat
 async def test_a_kill_after_the_push_pushes_nothing_twice(tmp_path):
     figures, faults = await runner_kills.run(tmp_path, 0, seed=1, points=("check", "after the push"))
     assert faults == {} and figures["by state"] == {"check": 1, "push": 1}
+
+
+async def test_a_private_run_sends_no_dm_in_quiet_hours(start_bot, discord, clock, shop):
+    service = await start_bot(shop.tables(LIES, attempts=1) + '[schedule]\nquiet_hours = "22:00-08:00"\n')
+    ticket = await open_post(service.desk, private=True)
+    await runs.start(service.desk, THE_OWNER, ticket.id, "coder")
+    await service.tick()
+    assert not discord.dms()
+    clock.advance(hours=1)
+    await service.tick()
+    assert discord.dms() and all("failed" in each.notification for each in discord.dms())
