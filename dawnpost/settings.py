@@ -70,6 +70,9 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
     top = read_table(expand(tables, variables), _Top, where=path.name, base=base)
     plugin_dir = top.plugin_dir or base / "plugins.d"
     plugins = plugins_in(plugin_dir)
+    sources = _entries(top.sources, Source, "sources", plugins.sources, base)
+    if sum(bool(each.github) for each in top.people) > 1:
+        sources = tuple(map(_for_the_team, sources))
     settings = Settings(
         **{name: getattr(top, name) for name in Tables.__struct_fields__},
         path=path,
@@ -77,7 +80,7 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
         language=_language(top.language),
         data_dir=top.data_dir or base / "data",
         plugin_dir=plugin_dir,
-        sources=_entries(top.sources, Source, "sources", plugins.sources, base),
+        sources=sources,
         jobs=_entries(top.jobs, Job, "jobs", plugins.jobs, base),
         checks=_entries(top.checks, Check, "checks", plugins.checks, base),
         templates=overrides.read(top.templates),
@@ -95,6 +98,13 @@ def from_tables(path: Path, tables: Table, variables: Mapping[str, str], environ
     typed = (Secret(value) for name, value in variables.items() if re.fullmatch(OWN_VARIABLE, name))
     given = (secret for runner in settings.runners for secret in runner.secrets(variables.values()))
     return replace(settings, secrets=tuple(dict.fromkeys((*secrets_of(replace(settings, runners=())), *typed, *given))))
+
+
+def _for_the_team(source: Source) -> Source:
+    """Has a `github` source that asks for reviews, and names no `repositories`, read them from those of its `ci`."""
+    if source.kind != "github" or source.options.repositories or not source.options.reviews:
+        return source
+    return replace(source, options=replace(source.options, repositories=source.options.ci))
 
 
 def _require_runner(settings: Settings, job: Job) -> None:

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from dawnpost.core.people import DESK
+from dawnpost.desk.github import work
 from dawnpost.desk.panels import today
 from dawnpost.desk.search import finding
 from dawnpost.desk.today import duties
@@ -68,8 +69,17 @@ async def test_the_token_s_own_reviews_are_its_holder_s_alone(make_desk, site, c
             assert list(map(bool, found)) == [viewer in seen_by] * 2
 
 
-async def test_a_repository_that_only_has_a_ci_tile_shows_no_titles(make_desk, hub, clock, site):
+async def test_reviews_come_from_the_repositories_of_ci_once_the_team_has_logins(make_desk, hub, clock):
     desk = await make_desk(hub.settings("reviews = true").replace("repositories =", "ci =") + PEOPLE)
+    hub.pull(1, "Fix", "dana", clock(), ["mina"])
+    await poll(desk, clock)
+    assert [each.fact.title for each in await work.open_pulls(desk, MEMBER)] == ["Fix"]
+
+
+@pytest.mark.parametrize(("keys", "logins"), [("reviews = true", 0), ("reviews = true", 1), ("", 2)])
+async def test_a_repository_that_only_has_a_ci_tile_shows_no_titles(make_desk, hub, clock, site, keys, logins):
+    people = "[[people]]".join(PEOPLE.split("[[people]]")[: logins + 1])
+    desk = await make_desk(hub.settings(keys).replace("repositories =", "ci =") + people)
     hub.pull(1, "Secret plan", "dana", clock(), ["mina"])
     await poll(desk, clock)
     assert not (await needs(desk, DESK) or await finding.search(desk, MEMBER, "secret plan"))
