@@ -52,7 +52,7 @@ def understood(asked: Resolved) -> Understood:
         states=tuple(sorted(named.cues & (STATES | {"decisions"}))),
         words=named.words,
         small_talk=named.small_talk,
-        change=asked.changing or named.creating,
+        change=asked.changing or named.creating or named.form == "order",
     )
 
 
@@ -69,7 +69,8 @@ async def panel(desk: Desk, gathered: Gathered, *, with_images: bool = False) ->
     unread = [Row(t("facts.files"))] if asked.question.attachments or with_images else []
     if unread and not (named.tickets or named.periods):
         return Document(None, [Section(None, unread)])
-    if asked.changing or named.creating:
+    ordered = named.form == "order"
+    if named.form != "how_to" and (asked.changing or named.creating or (ordered and (named.tickets or asked.names()))):
         return await _not_done(desk, asked, entries)
     if how_to := named.has("help") and not asked.names():
         entries = [each for each in entries if each.kind == "commands"]
@@ -79,7 +80,8 @@ async def panel(desk: Desk, gathered: Gathered, *, with_images: bool = False) ->
         return Document(None, [Section(None, [introduction]), controls(navigation.to_panels(t)[:2])])
     if how_to:
         return Document(None, records.sections(desk, entries))
-    return await _found(desk, asked, parts, entries, unread)
+    undone = [Row(t("facts.not_done", buttons=False, commands=[]))] if ordered else []
+    return await _found(desk, asked, parts, entries, [*undone, *unread])
 
 
 async def _not_done(desk: Desk, asked: Resolved, entries: Sequence[Entry]) -> Document:

@@ -7,8 +7,9 @@ from datetime import date
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dawnpost.agent.context import cues, words
+from dawnpost.agent.context import cues, forms, words
 from dawnpost.agent.context.cues import STATES, SUBJECTS, Cue
+from dawnpost.agent.context.forms import Form, is_past_ending
 from dawnpost.agent.context.question import Question
 from dawnpost.core.credentials import redact_secrets
 from dawnpost.core.dates.periods import Period, find_periods
@@ -43,6 +44,8 @@ _BY_ANOTHER_THING = re.compile(r"\b(?:before|after|when)\b|전에|전날|끝나"
 _RECALLS = re.compile(r"[였었]지|더라|\bagain\b")
 """In "when was the dentist again?" the past is that of the telling, and the day may be still to come."""
 _KEPT_FORMS: frozenset[Cue] = frozenset(("when", "mine", "together", "label"))
+_NOT_FOR_HOW_TO = (SUBJECTS | STATES) - {"failed", "systems", "free", "plan"}
+"""In "how do I close a ticket?" no ticket is asked for."""
 
 
 class Named(Struct, frozen=True, kw_only=True):
@@ -56,6 +59,7 @@ class Named(Struct, frozen=True, kw_only=True):
     """What the index is asked for."""
     words: tuple[str, ...] = ()
     """Those words of `searched` that are no cue."""
+    form: Form = "remark"
     small_talk: bool = False
     creating: bool = False
     """It asks for a new ticket, reminder or memory, so its words and days are that thing's own."""
@@ -82,13 +86,20 @@ def named_by(question: Question, today: date, roster: Sequence[Member] = ()) -> 
     here = [question.ticket] if question.ticket else []
     pointing = here or question.replied_to or question.about or question.attachments or named.tickets
     if not (pointing or named.small_talk or named.kinds or named.words or named.periods or named.people):
-        named = replace(named, cues=named.cues | {"plan"})  # "Status?" and "how are things?" ask about today.
+        # "Status?" asks about today, and "what happened?" about the last days.
+        usual: Cue = "summary" if named.past else "plan"
+        named = replace(named, cues=named.cues | {usual})
     return replace(named, tickets=tuple(dict.fromkeys([*here, *named.tickets]))[:_MOST_TICKETS])
 
 
 def _in_turn(text: str, before: Named, answer: str, today: date, roster: Sequence[Member]) -> Named:
     text = redact_secrets(text if len(text) <= 2 * _READ else f"{text[:_READ]} {text[-_READ:]}")
-    own, folded = _read(text, today, roster), words.fold(text)
+    folded = words.fold(text)
+    if before.periods and (step := forms.stepped(folded, before.periods[-1])):
+        own = _read(step[1], today, roster)
+        if not own.creating:
+            return _following(replace(own, periods=(step[0],), small_talk=False), before, answer)
+    own = _read(text, today, roster)
     if before == Named() or own.creating:
         return own
     if answer.rstrip().endswith("?") and not own.kinds and (before.creating or _AGREES.match(folded)):
@@ -104,7 +115,8 @@ def _in_turn(text: str, before: Named, answer: str, today: date, roster: Sequenc
 def _read(text: str, today: date, roster: Sequence[Member]) -> Named:
     folded = words.fold(text)
     people, rest = named_in(roster, _TICKET.sub(" ", words.without_links(text)))
-    past = "past" in cues.find(folded).cues or any(map(_is_past_ending, folded))
+    typed, form = cues.find(folded).cues, forms.of(folded)
+    past = "past" in typed or any(map(is_past_ending, folded))
     periods, undated = find_periods(rest, today, past=past)
     if _RECALLS.search(folded):
         periods = sorted({*periods, *find_periods(rest, today)[0]})
@@ -116,6 +128,8 @@ def _read(text: str, today: date, roster: Sequence[Member]) -> Named:
         found.add("together")
     if _LENGTH.search(folded) and (people or "find" in folded) and (periods or "together" in found):
         found.add("free")
+    if form == "how_to" and not (periods or people):
+        found = (found - _NOT_FOR_HOW_TO) | {"help"}
     own = _telling(cued.rest)
     tickets = _tickets_in(text)
     named = Named(
@@ -126,14 +140,15 @@ def _read(text: str, today: date, roster: Sequence[Member]) -> Named:
         terms=cued.terms,
         searched=" ".join(cued.searched.split()) if _telling(cued.searched) else "",
         words=own,
+        form=form,
     )
-    greets = named.has("small_talk") or not re.search("[a-z0-9가-힣]|[^\\W\u1100-\u11ff]", folded)
-    asks = named.has("when") or (
-        periods and (("?" in folded and "how are" not in folded) or re.search("what|뭐", folded))
-    )
+    greets = "small_talk" in typed or not re.search("[a-z0-9가-힣]|[^\\W\u1100-\u11ff]", folded)
+    asks = named.has("when") or (periods and form not in ("remark", "order") and "how are" not in folded)
     if greets and not (own or named.kinds or tickets or people or asks):
         return Named(small_talk=True)
-    if _CREATES.search(folded) and not _BY_ANOTHER_THING.search(folded) and not folded.startswith(("how ", "did ")):
+    if _CREATES.search(folded) and not (
+        _BY_ANOTHER_THING.search(folded) or form == "how_to" or folded.startswith(("how ", "did "))
+    ):
         return Named(people=named.people, tickets=tickets, cues=_made_by(folded), creating=True)
     return named
 
@@ -146,12 +161,8 @@ def _made_by(folded: str) -> frozenset[Cue]:
 
 
 def _telling(text: str) -> tuple[str, ...]:
-    return tuple(word.typed for word in asking.read(re.sub(r"\w+n't\b|[\u1100-\u11ff]", " ", text)) if not word.light)
-
-
-def _is_past_ending(letter: str) -> bool:
-    """Whether it is a syllable such as 했 or 았."""
-    return "가" <= letter <= "힣" and (ord(letter) - ord("가")) % 28 == 20 and letter not in "있겠"
+    read = asking.read(re.sub(r"\w+n't\b|[\u1100-\u11ff]", " ", text))
+    return tuple(word.typed for word in read if not (word.light or is_past_ending(word.typed[0])))
 
 
 def _tickets_in(text: str) -> tuple[int, ...]:

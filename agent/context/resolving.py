@@ -25,7 +25,8 @@ from dawnpost.desk.sources import sources
 
 _HITS = 20
 _GUESSES = 3
-_MOST_OF_IT = 0.5
+_MOST_OF_IT, _NEARLY_ALL = 0.5, 0.7
+DATED: tuple[Kind, ...] = ("event", "deadline", "ticket", "job")
 _OF_A_PERSON: tuple[Kind, ...] = ("event", "deadline", "task", "memory", "ticket")
 
 
@@ -78,14 +79,22 @@ class Resolved(Struct, frozen=True, kw_only=True):
         """Whether it has words of its own, and they name nothing."""
         return bool(self.named.words) and not (self.named.tickets or self.names())
 
+    @property
+    def unsure(self) -> bool:
+        """Whether it has words of its own, and no hit has nearly all of them or is called by its whole title."""
+        sure = (hit for hit in self.hits if max(hit.match.share, hit.match.named) >= _NEARLY_ALL)
+        return bool(self.named.words) and not (self.named.tickets or any(_is_named(hit, self.named) for hit in sure))
+
 
 async def resolve(desk: Desk, question: Question, skills: Sequence[Skill]) -> Resolved:
     members, settings, viewer = await roster.members(desk), desk.settings.assistant, question.viewer
     named = named_by(question, desk.today(), members)
     await freshness.guard(desk, viewer, named, live=router.wants_live(question))
     by_number = named.tickets and len(named.words) < 3
-    hits = await _search(desk, question, named) if named.searched and not by_number else []
-    aside = named.has("small_talk") and len(named.words) < 3 and not named.has("when") and "?" not in question.text
+    hits = await _search(desk, question, named) if (named.searched or named.has("on_call")) and not by_number else []
+    aside = (
+        named.has("small_talk") and len(named.words) < 3 and not named.has("when") and named.form in ("remark", "order")
+    )
     if aside and not (hits or named.kinds or named.periods or named.people or named.tickets or named.creating):
         named = named if router.wants_live(question) else Named(small_talk=True)  # "Thanks, champ"
     route = router.route(question, settings, skills, named, [hit.kind for hit in hits])
@@ -105,6 +114,9 @@ async def _search(desk: Desk, question: Question, named: Named) -> list[Hit]:
         hits += [hit for hit in found if hit.kind in lacking and not hit.match.in_title.isdisjoint(named.words)][:2]
     if not any(_is_named(hit, named) for hit in hits):
         hits += [hit for hit in found if hit not in hits and not hit.match.words.isdisjoint(named.words)][:_GUESSES]
+    if named.has("on_call") and not any(hit.kind == "event" for hit in hits):
+        found = await finding.search(desk, question.viewer, " ".join(words.listed("turn")), ["event"], _HITS)
+        hits += [hit for hit in found if words.found(words.listed("turn"), words.fold(hit.title))]
     # A term's other words name the same thing, often in the other language.
     for term, said in router.own_terms(question, desk.settings.assistant):
         others = " ".join(each for each in term.words if words.fold(each) not in said)

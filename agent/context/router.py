@@ -18,7 +18,7 @@ DOMAINS = {
     "tickets": (("tickets",), "tickets workload decisions summary closed overdue unassigned blocked started ticket"),
     "runners": (("runs",), "runners"),
     "github": (("GitHub",), "github merged task pull issue"),
-    "jobs": (("job runs", "incidents"), "jobs briefing job"),
+    "jobs": (("job runs", "incidents"), "jobs briefing posted job"),
     "systems": (("alerts", "status tiles", "logs", "job runs"), "systems sources failed tile error alerts alert"),
     "memory": (("memories",), "memory"),
     "files": (("workspaces",), "files"),

@@ -42,8 +42,6 @@ def _without_a_model(t: Texts, turn: Turn, facts: Document, why: Button) -> Docu
     foot = [t(key)] if key and t.has(key) else []
     if turn.problem and not foot:
         notes.append(problem_row(t, turn.problem))
-    if not (turn.understood.change or turn.understood.small_talk) and claims.needs_denial(turn.question, ""):
-        foot.append(t("facts.unchanged"))
     notes += [Row(Markup(" ").join(foot), quiet=True)] if foot else []
     ways = [control for row in last.rows for control in row.controls]
     return replace(facts, sections=[*sections, Section(None, notes), controls([why, *ways])])

@@ -37,7 +37,8 @@ VISITS = {
         "close #1": ["Nothing was changed", "/ticket close", "Renew the TLS"],
         "assign the TLS ticket to Teammate": ["Nothing was changed", "/ticket edit"],
         "remind me to call mom at 5pm": ["Nothing was changed", "/remind"],
-        "push the TLS thing to Monday": ["Nothing was changed"],
+        "push the TLS thing to Monday": ["Nothing was changed. Use /ticket edit"],
+        "shove it to Monday": ["Nothing was changed. Type /"],
         "where is the zeppelin?": ["Nothing found for “zeppelin” in tickets"],
         "#99": ["no ticket #99"],
         "thanks!": ["What is on tomorrow?"],
@@ -46,6 +47,8 @@ VISITS = {
         "내일 일정 뭐야?": ["11:00–12:00 설계 리뷰"],
         "실패한 거 있어?": ["db1", "CI example/api"],
         "#1 닫아줘": ["바뀐 것은 없습니다", "/ticket close"],
+        "티켓 어떻게 닫아?": ["/ticket close"],
+        "그거 월요일로 넘겨줘": ["바뀐 것은 없습니다"],
         "날씨 어때?": ["“날씨”"],
     },
 }
@@ -65,6 +68,23 @@ async def test_the_demo_answers_a_visitor_in_one_message(clock, language):
             assert [part for part in parts if part not in shown.as_text()] == [], question
             assert len(layout.views(shown)) == 1, question
         assert (await tickets.get(desk, Scene.OWNER, 1)).status == "in_progress"
+
+
+async def test_only_a_request_is_told_that_nothing_was_changed(desk):
+    await open_ticket(desk, "Renew the lease")
+    for question in (
+        "lease",
+        "tomorrow",
+        "show me the lease",
+        "can you list my tickets",
+        "how do I close a ticket",
+        "일정 보여줘",
+    ):
+        assert "Nothing was changed" not in (await told(desk, question)).as_text(), question
+    await ask(desk, "how is #1?")
+    assert (
+        (await ask(desk, "push it to Monday")).turn.facts.as_text().startswith("Nothing was changed. Use /ticket edit")
+    )
 
 
 async def test_a_model_that_is_down_or_out_of_budget_leaves_the_facts_and_one_line(make_desk, model):

@@ -51,6 +51,28 @@ async def of(desk: Desk, found: Sequence[Ticket], *, whole: bool = False, decisi
     return items
 
 
+async def of_titles(desk: Desk, found: Sequence[Ticket]) -> list[EvidenceItem]:
+    """A short line for each ticket, in one item: enough to recognise it, at a fraction of an item for each."""
+    if not found:
+        return []
+    sql, say = desk.db.read, desk.texts.plain
+    written, names = (await lookups.of_tickets(sql, found)).values(), await people.names(sql)
+    lines = (say("evidence.ticket_title", ticket=each, assignee=names.get(each.assignee or 0, "")) for each in found)
+    authors = {user for each in found for user in (each.opened_by, each.responsible)}
+    item = EvidenceItem(
+        text="\n".join(lines),
+        origin=say("context.origin.tickets"),
+        captured_at=desk.now(),
+        source="ticket",
+        freshness="live",
+        trust="local_state",
+        caveat=say("evidence.titles_only"),
+        authors=tuple(sorted(authors.union(*(each.authors for each in written)))),
+        quotes_outside=any(each.outside for each in written),
+    )
+    return [item]
+
+
 async def of_steps(desk: Desk, viewer: int, steps: Sequence[lookups.Step]) -> tuple[list[Ticket], list[EvidenceItem]]:
     """The tickets that the steps belong to, and an item for each with those steps."""
     sql = desk.db.read

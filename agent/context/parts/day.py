@@ -23,6 +23,8 @@ _LINES = 60
 """Of each kind; a desk with more has no room for them in a pack."""
 _WEEK = timedelta(6)
 _DEADLINES_AHEAD = timedelta(14)
+_NEXT_DEADLINES = 8
+"""With no day named, so many are given however far off they are."""
 _FREE_DAYS = 14
 _COMING = 3
 _WHOLE = 6
@@ -42,6 +44,10 @@ def asked_days(desk: Desk, asked: Resolved) -> Sequence[Period]:
     if named.has("free"):
         starts = [each.fact.start.day(desk.zone) for each in _occurrences(desk, asked, asked.of("event"))]
         return [Period(today, min(max([today + _WEEK, *starts[:1]]), today + timedelta(_FREE_DAYS - 1)))]
+    if about_days and named.has("before") and not (asked.changing or asked.names("deadline", "ticket")):
+        starts = [each.fact.start.day(desk.zone) for each in _occurrences(desk, asked, asked.of("event"))]
+        if starts and starts[0] >= today and asked.names("event"):
+            return [Period(today, starts[0])]
     if one_thing or asked.changing or not about_days or named.has("overdue"):
         return ()
     if named.has("deadlines"):
@@ -162,6 +168,9 @@ def _deadlines(
     """Those that are named, or fall on those days."""
     hits = [hit for hit in (*asked.hits, *asked.of_people) if hit.kind == "deadline"]
     named = set() if periods and not asked.names("deadline") else {(hit.source, hit.title) for hit in hits}
+    if periods and asked.named.has("deadlines") and not asked.named.periods and not asked.named.has("before"):
+        coming = [each for each in every if each.fact.is_open and each.fact.due.day(desk.zone) >= desk.today()]
+        named |= {(each.source, each.fact.title) for each in coming[:_NEXT_DEADLINES]}
     return [
         each
         for each in every

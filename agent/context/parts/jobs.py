@@ -8,6 +8,7 @@ from dawnpost.agent.context.part import Part, Priority
 from dawnpost.agent.context.parts import systems
 from dawnpost.agent.context.resolving import Resolved
 from dawnpost.core import codec
+from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import LeftOut
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.people import DESK
@@ -34,8 +35,9 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     listed = [each for each in every if named.has("jobs") or (named.has("briefing") and each.job.kind in RETELLING)]
     listed = [*failed, *([] if asked.names() else listed)]
     standings = list({each.job.name: each for each in (*found, *listed)}.values())
+    posted = await _retold(desk, asked, None) if named.has("posted") and not (found or asked.changing) else []
     if not standings:
-        return []
+        return posted
     more = len(standings[_LISTED:])
     part = Part(
         compartment="working_state",
@@ -46,26 +48,33 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     # An output holds outside text, and reading it would turn a plain request into a proposal.
     if asked.changing:
         return [part]
-    outputs = [
+    written = outputs(desk, asked, [each for each in standings if each in (*found, *failed)])
+    retelling = {each.job.name for each in found or every if each.job.kind in RETELLING}
+    ahead = bool(named.periods) and all(each.first > desk.today() for each in named.periods)
+    wanted = named.has("briefing", "posted") and not (named.has("when") or ahead)
+    told = posted or (await _retold(desk, asked, retelling) if wanted else [])
+    return [part, Part(items=written), *told]
+
+
+def outputs(desk: Desk, asked: Resolved, standings: Sequence[jobs.Standing]) -> list[EvidenceItem]:
+    """What the first few of these jobs last wrote, where the asker may read it."""
+    return [
         items.of_output(desk, run, _FAILURE_ROOM if run.status == "failed" else _OUTPUT_ROOM)
         for each in standings
         if (run := each.last_run) and run.text and each.job.kind not in (*RETELLING, "reminder")
-        if each in (*found, *failed) and _may_read(asked, each.job, run)
-    ]
-    told = await _retold(desk, asked, found or every) if named.has("briefing") and not named.has("when") else []
-    return [part, Part(items=outputs[:_OUTPUTS]), *told]
+        if _may_read(asked, each.job, run)
+    ][:_OUTPUTS]
 
 
 def _may_read(asked: Resolved, job: Job, run: Run) -> bool:
     return run.delivery in ("sent", "pending") or jobs.may_manage(asked.question.actor, job)
 
 
-async def _retold(desk: Desk, asked: Resolved, standings: Sequence[jobs.Standing]) -> list[Part]:
-    """The last briefings and reports of these jobs."""
+async def _retold(desk: Desk, asked: Resolved, names: set[str] | None) -> list[Part]:
+    """The last messages of these jobs, or of any."""
     now, hidden = desk.now(), await jobs.hidden_from(desk, asked.viewer)
-    names = {each.job.name for each in standings if each.job.kind in RETELLING}
     sent = await lookups.delivered(desk.db.read, asked.viewer, hidden, now - timedelta(_DAYS), now, _LISTED)
-    runs = [run for run in sent if run.job in names][:2]
+    runs = [run for run in sent if names is None or run.job in names][:2]
     part = Part(
         compartment="artifact_context",
         items=[items.reused(desk, run, _OUTPUT_ROOM) for run in runs],

@@ -75,14 +75,16 @@ def _lists(desk: Desk, asked: Resolved) -> list[tuple[State, Period | None]]:
         return [("closed", week), ("blocked", None), ("started", None)]
     if named.has("workload", "decisions") or (named.past and named.periods and not named.people):
         return []
-    if asked.labels or (named.people and named.has("tickets") and not named.has("deadlines")):
+    their_work = named.people and (named.has("tickets") or (named.has("plan") and not named.periods))
+    if asked.labels or (their_work and not named.has("deadlines")):
         return [("active", None)]
     days = day.asked_days(desk, asked)
     if days and not (named.has("free") or (named.has("agenda") and not named.has("deadlines", "plan"))):
         pressing: list[tuple[State, Period | None]] = [("overdue", None), ("urgent", None)]
         now = any(each.holds(today) for each in days)
         due: list[tuple[State, Period | None]] = [("due", each) for each in days if each.last >= today]
-        undated = now and named.has("tickets") and not named.has("deadlines")
+        own_work = named.has("plan") and bool(asked.whose) and not named.periods
+        undated = now and (named.has("tickets") or own_work) and not named.has("deadlines")
         plain: list[tuple[State, Period | None]] = [("active", None)] if undated else []
         return [*due, *(pressing[: 1 + named.has("plan")] if now else []), *plain]
     if named.has("tickets") and not (named.has("failed", "jobs") or asked.names()):
@@ -132,7 +134,8 @@ async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
     # "이번 주에 해치운 거" and "what we tackled this week" are past by a verb that is no cue.
     untensed = asked.lost and any(word.endswith("ed") or not word.isascii() for word in named.words)
     begun = untensed and any(each.first < desk.today() for each in named.periods)
-    happened = (begun or (named.past and (named.periods or named.people))) and named.kinds <= {"tickets", "summary"}
+    general = named.kinds <= {"tickets", "summary", "plan"} or (named.kinds == {"candidates"} and not named.words)
+    happened = general and (begun or (named.past and (named.periods or named.people or named.has("plan"))))
     if asked.changing or not (decisions or (happened and not asked.names())):
         return []
     periods = named.periods or [Period(_EVER if decisions else desk.today() - timedelta(7), desk.today())]

@@ -81,3 +81,22 @@ async def test_free_time_leaves_out_what_is_past_or_busy_and_admits_an_unread_ca
     assert "Monday 9 March: free 10:30–13:00 (2 h 30 min), free 14:00–22:00 (8 h)<" in text
     desk = await make_desk(work + entry("sources", "home", "calendar", path="gone.ics"))
     assert "Not certain" in await told(desk, "when am I free today?")
+
+
+async def test_words_that_name_nothing_get_what_the_form_of_the_question_makes_likeliest(make_desk):
+    job = entry("jobs", "backup", "command", cron="0 6 * * *", command=["sh", "-c", "echo no space; exit 1"])
+    desk = await make_desk(job + MORNING)
+    await tickets.open_ticket(desk, THE_OWNER, Draft(title="Cookie banner"))
+    await tickets.note(desk, THE_OWNER, 1, "We charge 29 a seat", decision=True)
+    for name in ("backup", "morning"):
+        await runner.run_now(desk, THE_OWNER, name)
+    facts = ("no space", "29 a seat", "Cookie banner", "Reused")
+    for text, wanted in {
+        "did the dump go through": ["no space", "Cookie banner"],
+        "what's our price": ["29 a seat", "Cookie banner"],
+        "is the consent popup done": ["Cookie banner"],
+        "tell a joke about penguins": [],
+    }.items():
+        pack = await told(desk, text)
+        assert [each for each in facts if each in pack] == wanted, text
+    assert (await pack_for(desk, "What was posted?")).state.artifact_context

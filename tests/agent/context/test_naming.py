@@ -74,3 +74,32 @@ def test_yes_answers_a_question_and_is_otherwise_small_talk():
 def test_any_conversation_is_read(turns):
     found = named(*turns)
     assert not (found.small_talk and (found.periods or found.words or found.tickets))
+
+
+@pytest.mark.parametrize(
+    ("form", "texts"),
+    [
+        ("how_to", ["how do I close a ticket", "티켓 어떻게 닫아?", "알림 끄는 법"]),
+        ("fact", ["what's our wifi password", "how much is it", "비번 뭐였지"]),
+        ("open", ["where is the party", "누가 가져갔어"]),
+        ("check", ["is the site up", "any luck", "why not", "그거 어떻게 됐어", "can you list them?", "백업 됐나"]),
+        ("order", ["push it to Monday", "ok can you shove #3 back?", "rerun backup", "월요일로 넘겨줘", "오늘은 쉬자"]),
+        ("remark", ["show me the list", "got it", "give me a hint", "일정 보여줘", "디자이너 후보자"]),
+    ],
+)
+def test_the_form_of_a_question_needs_none_of_its_nouns(form, texts):
+    assert {text: named(text).form for text in texts} == dict.fromkeys(texts, form)
+
+
+def test_a_cue_is_known_conjugated_and_with_a_slip():
+    assert all(named(text).has("failed") for text in ("또 터짐", "터졌어", "안 됨", "any porblems"))
+
+
+def test_a_follow_up_may_count_from_the_day_before_it():
+    assert days(named("what's on Friday?", "what about the day after")) == [14]
+    assert days(named("금요일 일정", "그 전날은?")) == [12]
+    assert days(named("what closed last week?", "and the week before?"))[0] == 23
+
+
+def test_a_time_of_day_is_no_greeting():
+    assert [named(text).small_talk for text in ("anything on tonight", "tonight", "good night")] == [False, False, True]
