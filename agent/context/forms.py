@@ -42,24 +42,24 @@ _FORMS: tuple[tuple[Form, re.Pattern[str]], ...] = (
         re.compile(
             r"^(?:is|are|am|was|were|did|do|does|has|have(?! an? )|any\w*|can|should|will)(?:n'?t)?\b"
             r"(?! (?:it|that|do)\W*$)"
-            r"|(?:[있없됐][어나니냐음지]|[나니냐까])요?\W*$|\?\W*$"
+            r"|(?:[있없됐][어나니냐음지]|[나니냐까]|던가|[했었았]지)요?\W*$|\?\W*$"
         ),
     ),
 )
 _ORDER = re.compile(r"([a-z-]+) (?:(it|that|this|them|those|#\d+)|(?!me\b)\S+)(?!\S)")
 _ORDER_IN_KOREAN = re.compile(
-    r"\S+? ?(?:줘요?|주세요|줄래요?|주라|ㄱㄱ|ᄀᄀ)\W*$|\S*[하쉬두루끄닫열빼넣우꾸]자[.!~ ]*$"
+    r"\S{1,12}? ?(?:줘요?|주세요|줄래요?|주라|ㄱㄱ|ᄀᄀ)\W*$|\S{0,12}[하쉬두루끄닫열빼넣우꾸]자[.!~ ]*$"
 )
 _STEP = re.compile(
     r"\b(?:the )?(?:(day|week|month) (after|before)(?: that)?(?=\W*$)"
     r"|(following|previous|next(?= day)) (day|week|month))"
-    r"|(?:그 ?|(?=\S+ ?날))(다음|담|전) ?(날|주|달)[가-힣]*"
+    r"|(?:그 ?|(?=\S\S? ?날))(다음|담|전) ?(날|주|달)[가-힣]*"
 )
 
 
 def of(folded: str) -> Form:
     text = _LEAD_IN.sub("", folded)
-    form = next((form for form, pattern in _FORMS if pattern.search(text)), "remark")
+    form: Form = next((form for form, pattern in _FORMS if pattern.search(text)), "remark")
     if form == "how_to" and any(map(is_past_ending, text.rpartition(" ")[2])):
         return "check"
     return "order" if form in ("check", "remark") and _orders(text) else form

@@ -39,7 +39,7 @@ def asked_days(desk: Desk, asked: Resolved) -> Sequence[Period]:
     if named.periods:
         if asked.changing or named.tickets:
             return named.periods if named.has("agenda", "free") else ()
-        elsewhere = not named.kinds <= {"tickets", "summary", "people", "systems", "urgent", "on_call"}
+        elsewhere = not named.kinds <= {"tickets", "summary", "people", "systems", "urgent", "on_call", "workload"}
         return named.periods if about_days or not (elsewhere or (named.past and named.people)) else ()
     if named.has("free"):
         starts = [each.fact.start.day(desk.zone) for each in _occurrences(desk, asked, asked.of("event"))]

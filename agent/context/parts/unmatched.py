@@ -40,6 +40,8 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     if elsewhere or named.tickets or not {"dashboard", "web_dashboard"}.isdisjoint(asked.route.domains):
         return []
     items = [*await _titles(desk, asked), *await _likeliest(desk, asked)]
+    if named.form == "order" and not (asked.names() or named.periods or named.people or named.kinds - {"summary"}):
+        items += await _jobs(desk, asked)
     searched = [desk.texts.plain("evidence.searched", words=named.words, some=bool(asked.hits))] if asked.lost else []
     return [Part(priority=Priority.BACKGROUND, items=items, summary=searched)] if items or searched else []
 
@@ -69,9 +71,16 @@ async def _titles(desk: Desk, asked: Resolved) -> list[EvidenceItem]:
         if theirs or not (of_a_kind or (asked.unsure and not asked.names(*DATED))):
             return []
         due = [] if named.has("agenda") else await _tickets(desk, asked, lambda each: bool(each.due and each.active))
-        return [*await _coming(desk, asked, lambda title: True), *due, *await _jobs(desk, asked)]
+        return [
+            *await _coming(desk, asked, lambda title: True),
+            *due,
+            *([] if named.kinds else await _jobs(desk, asked)),
+        ]
     if not asked.lost:
-        return []
+        # A title that shares one word may be the wrong one: 주차권 갱신 is not 여권 갱신, but "Renew parking permit".
+        if not asked.unsure or named.kinds or named.people or named.form in ("remark", "order"):
+            return []
+        return [*await _facts(desk, asked, foreign), *await _tickets(desk, asked, lambda each: foreign(each.title))]
     if named.cues & _OF_A_TICKET and named.form == "check":
         return await _tickets(desk, asked, lambda each: not named.people)
     # On a desk without GitHub, a "review" is something else.
@@ -140,7 +149,7 @@ async def _coming(desk: Desk, asked: Resolved, wanted: Callable[[str], bool]) ->
 
 
 async def _jobs(desk: Desk, asked: Resolved) -> list[EvidenceItem]:
-    standings = await jobs.standings(desk, asked.viewer) if not asked.named.kinds else []
+    standings = await jobs.standings(desk, asked.viewer)
     return [job_items.of_standing(desk, each) for each in standings if each.job.kind != "dreaming"][:_FEW]
 
 
