@@ -89,7 +89,7 @@ async def _not_done(desk: Desk, asked: Resolved, entries: Sequence[Entry]) -> Do
     about = asked.named.tickets or asked.hits
     things = [each for each in entries if about and (each.row.controls or each.choice)][:_LIKELIEST]
     head = Row(desk.texts("facts.not_done", buttons=bool(things), commands=await _commands(desk, asked)))
-    ways = records.ways_on(desk, [each.kind for each in things])
+    ways = records.to_panels(desk, [each.kind for each in things])
     return Document(None, [Section(None, [head]), *records.sections(desk, things), controls(ways)], "warning")
 
 
@@ -119,7 +119,7 @@ async def _found(
     drawn = records.sections(
         desk, entries, first, partial=any(part.left_out for part in parts), on=_one_day(desk, asked)
     )
-    ways = records.ways_on(desk, kinds) or [navigation.home(t)]
+    ways = records.to_panels(desk, kinds) or [navigation.home(t)]
     return Document(None, [Section(None, head), *drawn, Section(None, foot), controls(ways)])
 
 

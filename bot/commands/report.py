@@ -18,7 +18,7 @@ _OPENS = {"ticket": tickets.show, "alert": alerts.show, "job": jobs.show_one}
 @routes.command("report", Option("days", "integer"))
 async def show(call: Call) -> Document:
     desk, days = call.desk, call.values.get("days", reports.WEEK)
-    return panels.draw(desk, await reports.afresh(desk, call.actor.id, days, desk.now()))
+    return panels.draw(desk, await reports.refresh_and_gather(desk, call.actor.id, days, desk.now()))
 
 
 @routes.action("report.open")

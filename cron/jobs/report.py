@@ -16,7 +16,7 @@ class ReportOptions(Options):
 
 async def run(options: ReportOptions, request: JobRequest) -> Outcome | None:
     desk = request.desk
-    report = await reports.afresh(desk, request.viewer, options.days, request.run.slot or desk.now())
+    report = await reports.refresh_and_gather(desk, request.viewer, options.days, request.run.slot or desk.now())
     waiting = [[ticket.id for ticket in group] for group in (report.stuck, report.untouched)]
     same = await request.same_as_last_time(waiting, [gap.source for gap in report.gaps])
     if request.job.only_changes and same and not report.is_eventful:

@@ -22,7 +22,7 @@ def _to(label: str, span: Span, day: date) -> Button:
     return Button(label, "agenda", (span, day.isoformat()))
 
 
-def entrance(t: Texts, today: date) -> list[Button]:
+def to_other_days(t: Texts, today: date) -> list[Button]:
     """The buttons that lead from Today to other days."""
     return [
         _to(t.plain("agenda.tomorrow"), "day", today + timedelta(1)),

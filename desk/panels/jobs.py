@@ -32,7 +32,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0) -> Document:
         note = t.series(filter(None, notes)) or None
         return Section(None, [Row(t("jobs.name", standing=standing), buttons, note=note)])
 
-    others = await reminders.entrance(desk, t, actor)
+    others = await reminders.to_list(desk, t, actor)
     refresh = Button(t.plain("common.refresh"), "jobs", (page_number,))
     return Document(
         t("jobs.title"),

@@ -174,7 +174,7 @@ def _best(entries: Sequence[Entry], room: int) -> list[Entry]:
     return [entries[at] for at in sorted(places)]
 
 
-def ways_on(desk: Desk, kinds: Sequence[str]) -> list[Button]:
+def to_panels(desk: Desk, kinds: Sequence[str]) -> list[Button]:
     """Buttons to the panels that have the rest of these kinds."""
     panels = list(dict.fromkeys(_PANELS[kind] for kind in kinds if kind in _PANELS))[:2]
     say = desk.texts.plain

@@ -43,7 +43,7 @@ def receipt(desk: Desk, batch: Batch) -> Document:
     return Document(t("reminders.saved"), [*about(desk, batch), buttons], "good")
 
 
-async def entrance(desk: Desk, t: Texts, actor: Actor) -> list[Button]:
+async def to_list(desk: Desk, t: Texts, actor: Actor) -> list[Button]:
     """The button that leads to the list, if it has anything."""
     has_any = await sent_reminders.muted_by(desk.db.read, actor.id) or await reminders.sent(desk, actor)
     return [Button(t.plain("reminders.do.list"), "reminders")] if has_any else []

@@ -77,7 +77,7 @@ async def panel(desk: Desk, actor: Actor, page_number: int = 0, *, just_hidden: 
         return await panel(desk, actor)
     paging = page.buttons(t, passed - page.offset, "today")
     others = [*paging, Button(t.plain("today.brief_now"), "brief"), navigation.home(t)]
-    buttons = controls(calendar.entrance(t, today.day), others)
+    buttons = controls(calendar.to_other_days(t, today.day), others)
     return briefing_panel.squeezed(Document(t("today.title", day=today.day), [*sections, buttons]))
 
 

@@ -138,7 +138,7 @@ async def gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
     )
 
 
-async def afresh(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
+async def refresh_and_gather(desk: Desk, viewer: int, days: int, end: datetime) -> Report:
     """The report, after reading GitHub again."""
     if not 1 <= days <= MOST_DAYS:
         raise BadInput("report.bad_days", most=MOST_DAYS)

@@ -67,7 +67,7 @@ async def test_the_report_covers_the_desk_and_leads_to_each_thing(start_bot, dis
 async def test_a_busy_week_fits_one_screen(make_desk, clock, site, language):
     desk = await make_desk(JOBS + merges(site, clock, 30), language=language, team=True)
     await weeks.live_a_week(desk, clock, THE_OWNER, A_MEMBER, "backup", size=20)
-    document = panels.draw(desk, await reports.afresh(desk, DESK, 7, clock()))
+    document = panels.draw(desk, await reports.refresh_and_gather(desk, DESK, 7, clock()))
 
     assert briefing.height(document) <= briefing.HEIGHT
     [menu] = document.sections[-1].rows[0].controls
@@ -77,4 +77,4 @@ async def test_a_busy_week_fits_one_screen(make_desk, clock, site, language):
 async def test_merges_that_cannot_be_known_are_admitted(make_desk, clock, site):
     desk = await make_desk(merges(site, clock, 1), team=True)
     assert "not been read" in panels.draw(desk, await reports.gather(desk, DESK, 7, clock())).as_text()
-    assert "known only from" in panels.draw(desk, await reports.afresh(desk, DESK, 30, clock())).as_text()
+    assert "known only from" in panels.draw(desk, await reports.refresh_and_gather(desk, DESK, 30, clock())).as_text()

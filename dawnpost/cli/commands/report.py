@@ -33,7 +33,7 @@ def _times(of: Report | Alert) -> shapes.Shape:
 @on_desk
 async def command(desk: Desk, actor: Actor, days: int) -> Output:
     """Look back on the week: tickets, merges, alerts and jobs."""
-    t, report = desk.texts, await reports.afresh(desk, actor.id, days, desk.now())
+    t, report = desk.texts, await reports.refresh_and_gather(desk, actor.id, days, desk.now())
     groups = {"opened": report.opened, "closed": report.closed, "stuck": report.stuck, "untouched": report.untouched}
     data = {
         "start": report.start,
