@@ -142,7 +142,7 @@ async def _history(query: TicketQuery, call: Call, whose: tuple[int, ...]) -> To
     """What was noted, decided and moved, by default in the last week."""
     desk, today = call.desk, call.desk.today()
     period = _past(call, query.period) or Period(today - timedelta(7), today)
-    start, end = day_start(period.first, desk.zone), day_end(period.last, desk.zone)
+    start, end = period.bounds(desk.zone)
     steps = await lookups.activity(
         desk.db.read, call.viewer, STEPS, start, end, whose, min(query.skip, _SIFTED) + ROWS + 1
     )
@@ -186,7 +186,7 @@ async def find_candidates(query: CandidateQuery, call: Call) -> ToolResult:
         found = [hit.record for hit in hits if query.status in (None, hit.record.status)]
         found = [each for each in found if not period or period.holds(desk.day_of(each.found_at))][query.skip :]
     else:
-        between = (day_start(period.first, desk.zone), day_end(period.last, desk.zone)) if period else None
+        between = period.bounds(desk.zone) if period else None
         found = await candidates.with_status(desk.db.read, viewer, query.status, ROWS + 1, query.skip, found=between)
     cursor = await briefing.last_cursor(desk, call.actor)
     changes = await changes_since(desk, viewer, cursor)

@@ -6,13 +6,14 @@ counts: "next Friday" may be two days. Weeks start on Monday.
 
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 
 from msgspec import Struct
 
 from dawnpost.core.dates.days import YEARS, after_span, months_on, readings_of
 from dawnpost.core.dates.words import MONTH, WEEKDAY, month_number, respell, weekday_number
 from dawnpost.core.errors import BadInput
+from dawnpost.core.time import day_end, day_start
 
 MOST_PERIODS = 4
 
@@ -24,6 +25,14 @@ class Period(Struct, frozen=True, order=True):
 
     first: date
     last: date
+
+    @classmethod
+    def week_of(cls, day: date) -> "Period":
+        return cls(monday := day - timedelta(day.weekday()), monday + timedelta(6))
+
+    def bounds(self, zone: tzinfo) -> tuple[datetime, datetime]:
+        """Its first moment, and the first moment after it."""
+        return day_start(self.first, zone), day_end(self.last, zone)
 
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -147,11 +156,11 @@ def _day_of_week(match: re.Match[str], asked: _Asked) -> list[Period]:
 
 
 def _week(match: re.Match[str], asked: _Asked) -> list[Period]:
-    return [Period(monday := _monday(match, asked), monday + timedelta(6))]
+    return [Period.week_of(_monday(match, asked))]
 
 
 def _week_after_next(_: re.Match[str], asked: _Asked) -> list[Period]:
-    return [Period(monday := asked.today + timedelta(14 - asked.today.weekday()), monday + timedelta(6))]
+    return [Period.week_of(asked.today + timedelta(14))]
 
 
 def _weekend(match: re.Match[str], asked: _Asked) -> list[Period]:
@@ -212,7 +221,7 @@ def _coming_days(match: re.Match[str], asked: _Asked) -> list[Period]:
 def _around(day: date, span: str) -> list[Period]:
     """The day, week or month that is meant by "two weeks ago" or "in three days"."""
     if re.search("week|주", span):
-        return [Period(monday := day - timedelta(day.weekday()), monday + timedelta(6))]
+        return [Period.week_of(day)]
     return _whole_month(day) if re.search("month|달|개월", span) else _on(day)
 
 

@@ -30,8 +30,7 @@ class Sheet(Struct, frozen=True):
 
 def period_of(span: Span, day: date) -> Period:
     """That day, or its week from Monday to Sunday."""
-    monday = day - timedelta(day.weekday())
-    return Period(day, day) if span == "day" else Period(monday, monday + timedelta(6))
+    return Period(day, day) if span == "day" else Period.week_of(day)
 
 
 def find(desk: Desk, text: str) -> tuple[Span, date]:

@@ -13,7 +13,6 @@ from dawnpost.core import markup
 from dawnpost.core.alerts import Alert
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import LeftOut
-from dawnpost.core.time import day_end, day_start
 from dawnpost.desk.alerts import on_call
 from dawnpost.desk.desk import Desk
 from dawnpost.state import alerts
@@ -31,7 +30,7 @@ async def gather(desk: Desk, asked: Resolved) -> list[Part]:
     found += standing.first
     if by_name or named.has("failed"):
         for period in named.periods:
-            span = day_start(period.first, desk.zone), day_end(period.last, desk.zone)
+            span = period.bounds(desk.zone)
             found += reversed(await alerts.fired_between(sql, viewer, *span))
         found += (await alerts.cleared_since(sql, viewer, desk.now() - timedelta(days=1), _MOST)).first
     found = list({each.id: each for each in found}.values())

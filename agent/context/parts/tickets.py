@@ -119,7 +119,7 @@ async def listing(
 def bounds_of(desk: Desk, state: State, period: Period | None = None) -> tickets.Period:
     """The time that a list of tickets covers: the period, or all until today."""
     period = period or Period(_EVER, desk.today())
-    start, end = day_start(period.first, desk.zone), day_end(period.last, desk.zone)
+    start, end = period.bounds(desk.zone)
     if state == "overdue":
         period, end = Period(period.first, desk.today() - timedelta(1)), desk.now().replace(microsecond=0)
     return tickets.Period(period.first, period.last, When(start), When(end))
