@@ -10,7 +10,7 @@ from dawnpost.core.candidates import Candidate
 from dawnpost.core.dates.runs import Run
 from dawnpost.core.tickets import Ticket, TicketEvent
 from dawnpost.state.sql import Sql, among
-from dawnpost.state.tickets import Period
+from dawnpost.state.tickets import DueRange
 
 RECENT = 500
 """Only this many of the latest candidates are read, so that a big desk is as quick as a new one."""
@@ -51,7 +51,7 @@ _STATES: dict[State, tuple[str, str]] = {
 
 class Which(Struct, frozen=True):
     state: State
-    period: Period
+    period: DueRange
     """When they are due, or were closed or opened. The other states ignore it."""
     people: tuple[int, ...] = ()
     """Any of them is responsible."""

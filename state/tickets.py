@@ -42,7 +42,7 @@ class Heading(Struct, frozen=True):
     audience: int
 
 
-class Period(NamedTuple):
+class DueRange(NamedTuple):
     """A range of due dates for one reader.
 
     Days and moments have their own bounds, as `due_at` is in the desk's zone.
@@ -140,17 +140,17 @@ def _count_of_all(parts: Sequence[str]) -> str:
     return " + ".join(f"(SELECT count(*) {each} AND {_WANTED})" for each in parts)
 
 
-async def pressing(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
+async def pressing(sql: Sql, viewer: int, period: DueRange, but: list[int], most: int | None) -> list[Heading]:
     """The tickets due in the period: up to `most` that are due on a whole day, and as many due at a moment."""
     return _headings(await sql.rows(_first_of_each(_PRESSING), viewer, *period, among(but), most or -1))
 
 
-async def due_before(sql: Sql, viewer: int, period: Period, but: list[int], most: int | None) -> list[Heading]:
+async def due_before(sql: Sql, viewer: int, period: DueRange, but: list[int], most: int | None) -> list[Heading]:
     """As `pressing`, for those due before the period."""
     return _headings(await sql.rows(_first_of_each(_EARLIER), viewer, *period, among(but), most or -1))
 
 
-async def count_pressing(sql: Sql, viewer: int, period: Period, but: list[int]) -> tuple[int, int]:
+async def count_pressing(sql: Sql, viewer: int, period: DueRange, but: list[int]) -> tuple[int, int]:
     """How many are due in the period, and how many were due before it."""
     [(count, earlier)] = await sql.rows(
         f"SELECT {_count_of_all(_PRESSING)}, {_count_of_all(_EARLIER)}", viewer, *period, among(but)

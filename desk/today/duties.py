@@ -22,7 +22,7 @@ from dawnpost.desk.tickets import tickets as ticket_cases
 from dawnpost.state import snapshots, snoozes, tickets
 from dawnpost.state.snapshots import Sourced
 from dawnpost.state.snoozes import Snooze
-from dawnpost.state.tickets import Heading, Period
+from dawnpost.state.tickets import DueRange, Heading
 
 # The deadlines of all sources as one list: each piece of work once, with a submission state that can be trusted.
 
@@ -149,8 +149,8 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
     sql, zone, today = desk.db.read, desk.zone, desk.today()
     cutoff = desk.now().replace(microsecond=0) - timedelta(days=NAGGING_DAYS)
 
-    def through(day: date) -> Period:
-        return Period(desk.day_of(cutoff - timedelta.resolution), day, When(cutoff), When(day_end(day, zone)))
+    def through(day: date) -> DueRange:
+        return DueRange(desk.day_of(cutoff - timedelta.resolution), day, When(cutoff), When(day_end(day, zone)))
 
     def end(duty: Duty) -> datetime:
         return duty.due.end(zone) if duty.due else cutoff
@@ -196,7 +196,7 @@ async def until(desk: Desk, viewer: int, last: date, most: int | None = None) ->
 async def within(desk: Desk, viewer: int, first: date, last: date) -> tuple[list[Duty], list[Sourced[Deadline]]]:
     """The open work that is due on those days, snoozed or not, and all the deadlines up to the last."""
     zone, deadlines = desk.zone, await all_deadlines(desk, viewer, last)
-    period = Period(first, last, When(day_start(first, zone)), When(day_end(last, zone)))
+    period = DueRange(first, last, When(day_start(first, zone)), When(day_end(last, zone)))
     due = _of_tickets(desk, await tickets.pressing(desk.db.read, viewer, period, [], None))
     due += (of_deadline(desk, each) for each in deadlines if each.fact.is_open and each.fact.due.day(zone) >= first)
     pressed = await snoozes.in_force(desk.db.read, viewer, desk.now())

@@ -116,13 +116,13 @@ async def listing(
     )
 
 
-def bounds_of(desk: Desk, state: State, period: Period | None = None) -> tickets.Period:
+def bounds_of(desk: Desk, state: State, period: Period | None = None) -> tickets.DueRange:
     """The time that a list of tickets covers: the period, or all until today."""
     period = period or Period(_EVER, desk.today())
     start, end = period.bounds(desk.zone)
     if state == "overdue":
         period, end = Period(period.first, desk.today() - timedelta(1)), desk.now().replace(microsecond=0)
-    return tickets.Period(period.first, period.last, When(start), When(end))
+    return tickets.DueRange(period.first, period.last, When(start), When(end))
 
 
 async def _activity(desk: Desk, asked: Resolved, shown: set[int]) -> list[Part]:
