@@ -25,7 +25,7 @@ def reply(t: Texts, trace: Trace, *buttons: Button) -> Document:
     if _must_deny(turn):
         foot.append(t("changes.none"))
     if foot:
-        notes.append(Row(Markup(" · ").join(foot), quiet=True))
+        notes.append(Row(t.series(foot), quiet=True))
     if turn.problem:
         notes.append(problem_row(t, turn.problem))
     sections = [*own.sections, Section(None, notes), controls([why, *buttons])]
