@@ -3,9 +3,10 @@
 import hashlib
 import re
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from dawnpost.core import markup
 from dawnpost.core.errors import BadInput
@@ -18,7 +19,7 @@ TEXT_LIMIT = 1000
 BLOCKERS_LIMIT = 5
 
 FactKind = Literal["closed", "merged", "noted", "started", "blocked"]
-FACT_KINDS: tuple[FactKind, ...] = ("closed", "merged", "noted", "started", "blocked")
+FACT_KINDS: tuple[FactKind, ...] = get_args(FactKind)
 
 _NOTHING = re.compile(
     r"(?:no(?:ne|pe|thing)?(?: (?:blockers?|blocking(?: me)?))?|not blocked|n/?a|nil|x|all (?:good|clear))"
@@ -124,7 +125,7 @@ def shape(answer: Answer) -> dict[str, object]:
         "name": answer.name,
         "answered_at": turn.answered_at,
         "edited_at": turn.edited_at,
-        "facts": [{name: getattr(fact, name) for name in fact.__struct_fields__} for fact in turn.facts],
+        "facts": list(map(asdict, turn.facts)),
         "done": turn.said.done,
         "next": turn.said.next,
         "blockers": [{"text": each, "ticket": turn.tickets.get(mark_of(each))} for each in turn.said.blockers],

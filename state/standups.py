@@ -61,7 +61,7 @@ async def join(sql: Sql, standup: Standup, users: Iterable[int]) -> None:
 
 
 async def turns(sql: Sql, standup: Standup) -> list[Turn]:
-    """In the order of their answers."""
+    """A stand-up's turns, in the order of their answers."""
     return await sql.readable(
         Turn, "SELECT * FROM standup_turns WHERE standup = ? ORDER BY answered_at, id", standup.id
     )

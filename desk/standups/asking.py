@@ -23,7 +23,7 @@ KEPT_UP_FOR = timedelta(days=3)
 
 
 async def hold_standups(desk: Desk) -> None:
-    """A chore, since the scheduler knows only the job's own zone."""
+    """Opens the stand-ups that are due, and keeps the open ones up. The scheduler knows only a job's own zone."""
     listed = {job.name: job for job in await team.standup_jobs(desk, None)}
     states, running = await runs.job_states(desk.db.read) if listed else {}, set()
     for name, job in listed.items():

@@ -7,7 +7,7 @@ from dawnpost.core import markup
 from dawnpost.core.documents import Button, Document, Field, Form, Row, Section, controls
 from dawnpost.core.people import DESK
 from dawnpost.core.settings import Job
-from dawnpost.core.standups import TEXT_LIMIT, Standup, Turn
+from dawnpost.core.standups import FACT_KINDS, TEXT_LIMIT, Standup, Turn
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.github import work
 from dawnpost.desk.sources import sources
@@ -30,7 +30,7 @@ async def filled(desk: Desk, sql: Sql, job: Job | None, standup: Standup, turn: 
 async def draw(
     desk: Desk, sql: Sql, job: Job | None, standup: Standup, turn: Turn, *, public: bool = False
 ) -> Document:
-    """A `public` one is for the channel: it pings its user, and shrinks to a line when it is answered."""
+    """A person's card. A `public` one is for the channel: it pings them, and shrinks to a line once answered."""
     t = (await team.participant(desk, job, turn.user)).desk.texts
     if not turn.answered_at and await standups.is_overtaken(sql, standup, turn.user):
         return Document.saying(t("standups.card.passed", day=standup.day))
@@ -54,7 +54,7 @@ async def draw(
         Section(None, [Row(foot, quiet=True)]),
         controls(buttons),
     ]
-    counts = {kind: sum(fact.kind == kind for fact in turn.facts) for kinds in _FIELDS.values() for kind in kinds}
+    counts = {kind: sum(fact.kind == kind for fact in turn.facts) for kind in FACT_KINDS}
     return Document(
         t("standups.title", standup=standup),
         sections,
@@ -83,7 +83,7 @@ def invitation(t: Texts, job: Job, roles: list[int]) -> Document:
 
 
 def form(t: Texts, standup: Standup, turn: Turn) -> Form:
-    """Give it a turn that is `filled`."""
+    """The form for a person's own words. Give it a turn that is `filled`."""
     typed = {"done": turn.said.done, "next": turn.said.next, "blockers": "\n".join(turn.said.blockers)}
     fields = []
     for name, kinds in _FIELDS.items():

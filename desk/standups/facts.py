@@ -28,7 +28,7 @@ async def gather(sql: Sql, job: Job | None, standup: Standup, person: Participan
 
 
 async def _merged(sql: Sql, standup: Standup, person: Participant, start: datetime) -> list[Fact]:
-    """GitHub is polled, so a merge from shortly before the last answer may not have been in it."""
+    """Their merges that no earlier answer had. GitHub is polled, so it looks a little further back."""
     answered = await standups.answered(sql, person.user, [person.user], start.date() - 2 * _POLL_LAG, standup.day, 50)
     earlier = [turn for held, turn in answered if held.job == standup.job]
     told = {fact.url for turn in earlier for fact in turn.facts}

@@ -33,7 +33,7 @@ class Summary(Struct, frozen=True):
 
 
 async def read(desk: Desk, sql: Sql, job: Job | None, standup: Standup) -> Summary:
-    """Someone whose absence is private is in none of its lists."""
+    """Who has answered, and who is missing, later or away. Someone whose absence is private is in no list."""
     turns = await facts.still_shared(sql, await standups.turns(sql, standup), standup.audience * standup.by_dm)
     summary = Summary(standup, [turn for turn in turns if turn.answered_at], [], [], [])
     taking_part = await team.participants(desk, job) if job else {}
