@@ -135,7 +135,7 @@ def unseen(run: TicketRun, history: Sequence[TicketEvent], owners: Collection[in
 
 
 def _folded(text: str) -> str:
-    """Many file systems take these for the same name."""
+    """A path without the differences of case and composition that many file systems ignore."""
     return unicodedata.normalize("NFC", text).casefold()
 
 

@@ -52,7 +52,7 @@ async def advance(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> None:
     with suppress(Busy), locked(lock, lambda: Busy("runners.moved_on")):
         while (now := await ticket_runs.get(desk.db.read, run.id)) and not now.ending and _lane(now) == lane:
             with suppress(runs.Overtaken):
-                if await _is_moot(desk, now):
+                if await _ticket_is_closed(desk, now):
                     await _end_with_ticket(desk, now)
                 elif now.is_due(desk.now()):
                     await _take_step(desk, now, serve_tools)
@@ -60,7 +60,7 @@ async def advance(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> None:
                     break
 
 
-async def _is_moot(desk: Desk, run: TicketRun) -> bool:
+async def _ticket_is_closed(desk: Desk, run: TicketRun) -> bool:
     ticket = await ticket_runs.ticket_of(desk.db.read, run)
     return not (ticket and ticket.active)
 
@@ -98,7 +98,7 @@ async def _take_step(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> Non
     except Problem as problem:
         if problem.phrase.key == "state.busy":
             raise
-        if await _is_moot(desk, run):  # Such as by a close that a kill had left half done.
+        if await _ticket_is_closed(desk, run):  # Such as by a close that a kill had left half done.
             return
         why = Phrase.of("runners.disk_full") if problem.phrase.key == "state.disk_full" else problem.phrase
         await run_steps.fail(desk, steps.run if steps else run, [why])
@@ -115,7 +115,7 @@ async def _unless_called_off(desk: Desk, run: TicketRun, step: Callable[[], Awai
     try:
         while not (await asyncio.wait([task], timeout=POLL_SECONDS))[0]:
             now = await ticket_runs.get(desk.db.read, run.id)
-            if now is None or now.ending == "stopped" or (run.step != "confirm" and await _is_moot(desk, run)):
+            if now is None or now.ending == "stopped" or (run.step != "confirm" and await _ticket_is_closed(desk, run)):
                 return
         task.result()
     finally:
@@ -183,7 +183,7 @@ class Runs(Worker):
             if desk.now() < run.started_at + THREAD_WAIT and await ticket_runs.awaits_thread(desk.db.read, run):
                 continue
             busy = self._lanes.get(lane := _lane(run))
-            if (busy is None or busy.done()) and (run.is_due(desk.now()) or await _is_moot(desk, run)):
+            if (busy is None or busy.done()) and (run.is_due(desk.now()) or await _ticket_is_closed(desk, run)):
                 self._lanes[lane] = asyncio.create_task(self._advance(run), name=f"run {run.id}")
         await background.attempt(desk, "removing old worktrees", partial(sweep, desk))
 

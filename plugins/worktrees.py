@@ -229,7 +229,7 @@ class Store:
         return [Change(path, line[-1], line.split()[1]) for line, path in zip(fields[::2], fields[1::2], strict=True)]
 
     async def diff(self, base: str, commit: str) -> str | None:
-        """None when it is too long to attach."""
+        """The patch from `base` to `commit`, or None when it is too long to attach."""
         options = ("-p", "--stat", "--find-renames", "--no-ext-diff", "--no-textconv")
         patch = _succeeded(await self._try("-c", "core.quotePath=false", "diff-tree", *options, base, commit)).stdout
         return _text(patch) + "\n" if len(patch) < OUTPUT_LIMIT else None

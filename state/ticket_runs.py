@@ -19,7 +19,7 @@ async def latest(sql: Sql, ticket: Ticket) -> TicketRun | None:
 
 
 async def unfinished(sql: Sql) -> list[TicketRun]:
-    """The oldest first."""
+    """The runs that have not ended, the oldest first."""
     return await sql.readable(TicketRun, "SELECT * FROM ticket_runs WHERE ended_at IS NULL ORDER BY id")
 
 
@@ -36,7 +36,7 @@ async def lines(sql: Sql, viewer: int, since: datetime) -> list[RunLine]:
 
 
 async def ticket_of(sql: Sql, run: TicketRun) -> Ticket | None:
-    """For the background work, which serves every audience."""
+    """A run's ticket, whoever may see it. It is for the background work, which serves every audience."""
     return await sql.one(Ticket, "SELECT * FROM tickets WHERE id = ?", run.ticket)
 
 
@@ -56,5 +56,5 @@ async def awaits_thread(sql: Sql, run: TicketRun) -> bool:
 
 
 async def stop_all(sql: Sql, now: datetime) -> None:
-    """For a restored backup, whose unfinished runs may have been pushed since."""
+    """Stops the unfinished runs of a restored backup, which may have been pushed since."""
     await sql.rows("UPDATE ticket_runs SET ending = 'stopped', ended_at = ? WHERE ended_at IS NULL", now)

@@ -35,7 +35,7 @@ async def _plan(asker: Asker, arguments: Run) -> Plan[Run]:
 
 
 async def _apply(asker: Asker, arguments: Run) -> Done:
-    """The proposal shows only the title, so a ticket with someone else's words is held until an owner reads it."""
+    """Starts the run. The proposal shows only the title, so someone else's words hold it until an owner reads them."""
     run = await runs.start(asker.desk, asker.actor, arguments.id, arguments.runner)
     ticket = await tickets.get(asker.desk, asker.reader, arguments.id)
     return Done(asker.desk.texts("runners.line", ticket=ticket, status=run_messages.status(asker.desk, run)))

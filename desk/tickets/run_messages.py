@@ -70,12 +70,12 @@ def review(desk: Desk, run: TicketRun, ticket: Ticket, results: Sequence[CheckRe
     return Document(None, sections, files=(diff,) if diff else (), line=line)
 
 
-def decided(asked: Document) -> Document:
+def without_choices(asked: Document) -> Document:
     """A review's message without its choices."""
     return replace(asked, sections=asked.sections[:-1])
 
 
-def calling(desk: Desk, run: TicketRun, document: Document) -> Document:
+def pinging_owner(desk: Desk, run: TicketRun, document: Document) -> Document:
     """The document as a notice for the owner who started the run, since an edit notifies nobody."""
     mention = Section(None, [Row(desk.texts("runners.for_owner", user=run.actor), quiet=True)])
     return replace(document, sections=[*document.sections[:-1], mention, document.sections[-1]], pings=(run.actor,))
@@ -83,4 +83,4 @@ def calling(desk: Desk, run: TicketRun, document: Document) -> Document:
 
 def notice(desk: Desk, run: TicketRun, ticket: Ticket) -> Document:
     line = desk.texts("runners.line", ticket=ticket, status=status(desk, run))
-    return calling(desk, run, replace(progress(desk, run, ticket), line=line))
+    return pinging_owner(desk, run, replace(progress(desk, run, ticket), line=line))

@@ -89,7 +89,7 @@ async def save(desk: Desk, sql: Sql, run: TicketRun) -> TicketRun:
     await live_messages.redraw(sql, _topic(run), run_messages.progress(desk.common, run, ticket))
     if stored and stored.step == "review" and not stored.ending and (run.ending or run.step != "review"):
         await live_messages.redraw(
-            sql, _review_topic(stored), run_messages.decided(await review(desk.common, sql, stored, ticket))
+            sql, _review_topic(stored), run_messages.without_choices(await review(desk.common, sql, stored, ticket))
         )
     return run
 
@@ -100,7 +100,7 @@ def _review_topic(run: TicketRun) -> str:
 
 async def ask_for_review(desk: Desk, sql: Sql, run: TicketRun, ticket: Ticket) -> None:
     run = await save(desk, sql, replace(run, step="review"))
-    notice = run_messages.calling(desk, run, await review(desk, sql, run, ticket))
+    notice = run_messages.pinging_owner(desk, run, await review(desk, sql, run, ticket))
     await post(desk, sql, ticket, notice, _review_topic(run))
 
 
