@@ -203,7 +203,7 @@ def acknowledged(alert: Alert, user: int, now: datetime) -> Alert:
 
 
 def resolved(alert: Alert, user: int | None, now: datetime) -> Alert:
-    """Its escalation is kept, so that an alert which flaps unseen still gets to the next in line."""
+    """The alert, resolved. Its escalation is kept, so that one which flaps unseen still gets to the next in line."""
     if not alert.is_open:
         return alert
     escalate_at, announce_at = None if user else alert.escalate_at, None if alert.told_at else alert.announce_at
@@ -223,7 +223,7 @@ def cleared(alert: Alert, now: datetime) -> Alert:
 
 
 def silenced(alert: Alert, until: datetime) -> Alert:
-    """If it is firing when the time is over, it is announced anew."""
+    """The alert, silenced until then. If it is firing when the time is over, it is announced anew."""
     announce_at = until if alert.is_open or not alert.told_at else None
     return replace(alert, silenced_until=until, announce_at=announce_at, escalate_at=None)
 

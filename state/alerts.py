@@ -15,7 +15,7 @@ _OPEN = "alerts INDEXED BY alerts_open WHERE status != 'resolved'"
 _SAVE = f"UPDATE alerts SET {', '.join(f'{name} = ?' for name in Alert.__struct_fields__)} WHERE id = ?"
 
 
-class Some(Struct, frozen=True):
+class Listing(Struct, frozen=True):
     """The first few alerts of a list, and how long it is."""
 
     first: list[Alert] = []
@@ -52,22 +52,22 @@ async def open_of(sql: Sql, origin: Origin, keys: Iterable[str]) -> list[Alert]:
     return await sql.readable(Alert, query, origin.stored, among(keys))
 
 
-async def listed(sql: Sql, viewer: int, *, resolved: bool = False, limit: int = -1, offset: int = 0) -> Some:
+async def listed(sql: Sql, viewer: int, *, resolved: bool = False, limit: int = -1, offset: int = 0) -> Listing:
     """The open alerts, the worst first, and with `resolved` the others after them."""
     where = f"{'alerts WHERE true' if resolved else _OPEN} AND audience IN (0, ?)"
-    return await _some(sql, where, (viewer,), limit, offset)
+    return await _listing(sql, where, (viewer,), limit, offset)
 
 
-async def cleared_since(sql: Sql, viewer: int, since: datetime, limit: int = -1) -> Some:
+async def cleared_since(sql: Sql, viewer: int, since: datetime, limit: int = -1) -> Listing:
     """The alerts that were resolved since then, the latest first."""
-    return await _some(sql, "alerts WHERE resolved_at > ? AND audience IN (0, ?)", (since, viewer), limit, 0)
+    return await _listing(sql, "alerts WHERE resolved_at > ? AND audience IN (0, ?)", (since, viewer), limit, 0)
 
 
-async def _some(sql: Sql, where: str, values: tuple[object, ...], limit: int, offset: int) -> Some:
+async def _listing(sql: Sql, where: str, values: tuple[object, ...], limit: int, offset: int) -> Listing:
     query = f"SELECT * FROM {where} ORDER BY {WORST_FIRST} LIMIT ? OFFSET ?"
     first = await sql.readable(Alert, query, *values, limit, offset)
     is_whole = len(first) != limit and not offset
-    return Some(first, len(first) if is_whole else await sql.value(f"SELECT count(*) FROM {where}", *values))
+    return Listing(first, len(first) if is_whole else await sql.value(f"SELECT count(*) FROM {where}", *values))
 
 
 async def fired_between(sql: Sql, viewer: int, start: datetime, end: datetime) -> list[Alert]:

@@ -33,7 +33,7 @@ class _Group(Struct, rename="camel"):
 
 
 def parse_alertmanager(body: bytes, t: Texts) -> Delivery:
-    """Alerts that the sender's `max_alerts` cut off are an alert themselves, so that they are not lost unseen."""
+    """Reads Alertmanager's body. What its `max_alerts` cut off is an alert itself, so that it is not lost unseen."""
     sent = decode(body, _Group)
     cut = Signal(
         key=f"cut {sent.group_key}",
@@ -44,7 +44,7 @@ def parse_alertmanager(body: bytes, t: Texts) -> Delivery:
 
 
 def _signals(alerts: list[_Alert]) -> list[Signal]:
-    """Alerts that would have the same title get the labels in which they differ."""
+    """A signal for each alert. Those that would have the same title get the labels in which they differ."""
     alike: dict[str, list[tuple[Signal, dict[str, Any]]]] = {}
     for alert in alerts:
         signal = _signal(alert)
@@ -98,7 +98,7 @@ class _Kumas(Struct):
 
 
 def parse_uptime_kuma(body: bytes, t: Texts) -> Delivery:
-    """Its Test button and its warnings of a certificate's expiry send a message and no monitor."""
+    """Reads Uptime Kuma's body. Its Test button and its certificate warnings send a message and no monitor."""
     sent = decode(body, _Kumas)
     if not (sent.heartbeat and sent.monitor):
         return Delivery(signals=(Signal(key=sent.msg, title=sent.msg, severity="info"),) if sent.msg.strip() else ())

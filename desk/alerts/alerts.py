@@ -102,7 +102,7 @@ async def resolve(desk: Desk, actor: Actor, target: Target) -> list[Alert]:
 
 
 async def silence(desk: Desk, actor: Actor, target: Target, length: timedelta) -> list[Alert]:
-    """No length ends a silence."""
+    """Silences alerts for that long. A length of zero ends a silence."""
 
     def change(alert: Alert) -> Alert:
         return rules.silenced(alert, desk.now() + length) if length or alert.is_silenced(desk.now()) else alert
@@ -148,7 +148,7 @@ async def make_ticket(desk: Desk, actor: Actor, target: Target) -> Ticket:
 
 
 async def open_ticket_for(desk: Desk, sql: Sql, actor: Actor, alert: Alert) -> Ticket:
-    """A watch's ticket carries its check, so it cannot be closed while that fails."""
+    """Opens an alert's ticket. A watch's carries its check, so it cannot be closed while that fails."""
     draft = tickets.Draft(
         title=alert.title,
         details="\n".join(filter(None, (alert.text, alert.url))),

@@ -18,7 +18,7 @@ from dawnpost.state import alert_posts, alerts
 from dawnpost.state.alert_posts import Post
 from dawnpost.state.sql import Sql
 
-Way = tuple[bool, Route, int, tuple[int, ...]]
+GroupKey = tuple[bool, Route, int, tuple[int, ...]]
 Due = Callable[[Sql, datetime], Awaitable[list[Alert]]]
 Step = Callable[[Desk, Sql, list[Alert]], Awaitable[list[Alert]]]
 
@@ -28,19 +28,19 @@ async def announce(desk: Desk) -> None:
     if not await alerts.any_due(desk.db.read, desk.now()):
         return
     for due, step in ((alerts.to_announce, _announce), (alerts.to_escalate, _escalate)):
-        ways = {_way(each): each.origin for each in await due(desk.db.read, desk.now())}
-        for way in sorted(ways, key=lambda way: not way[0]):
-            await background.attempt(desk, f"the alerts of {ways[way]}", partial(_take, desk, due, step, way))
+        origins = {_group_key(each): each.origin for each in await due(desk.db.read, desk.now())}
+        for key in sorted(origins, key=lambda key: not key[0]):
+            await background.attempt(desk, f"the alerts of {origins[key]}", partial(_take, desk, due, step, key))
 
 
-def _way(alert: Alert) -> Way:
+def _group_key(alert: Alert) -> GroupKey:
     """What is the same for alerts that can be told of together."""
     return alert.critical, alert.route, alert.audience, alert.reached
 
 
-async def _take(desk: Desk, due: Due, step: Step, way: Way) -> None:
+async def _take(desk: Desk, due: Due, step: Step, key: GroupKey) -> None:
     async with desk.db.transaction() as sql:
-        if group := [each for each in await due(sql, desk.now()) if _way(each) == way]:
+        if group := [each for each in await due(sql, desk.now()) if _group_key(each) == key]:
             await alerts.save(sql, await step(desk, sql, group))
 
 
@@ -50,7 +50,7 @@ def _next_turn(desk: Desk, route: Route) -> datetime | None:
 
 
 async def _announce(desk: Desk, sql: Sql, group: list[Alert]) -> list[Alert]:
-    """An alert that was dealt with before its first message still gets one, which pings nobody."""
+    """Posts a group of alerts. One that was dealt with before its first message still gets one, with no ping."""
     done = [replace(each, announce_at=None) for each in group if each.told_at and each.status == "acknowledged"]
     if not (news := [each for each in group if not (each.told_at and each.status == "acknowledged")]):
         return done

@@ -21,7 +21,7 @@ _TONES: dict[Status, Tone] = {"firing": "bad", "acknowledged": "warning", "resol
 
 
 async def of_post(desk: Desk, sql: Sql, post: Post) -> Document:
-    """A DM is in its reader's language and zone, and any other message in the desk's."""
+    """Draws a message of alerts: a DM in its reader's language and zone, and any other in the desk's."""
     is_dm = post.audience != DESK and not post.channel
     desk = await people.desk_for(desk.common, post.audience) if is_dm else desk.common
     t, first = desk.texts, await alert_posts.alerts_of(sql, post, SHOWN_OF_A_STORM)
@@ -87,5 +87,5 @@ def _answers(t: Texts, status: Status, handle: Handle, suffix: str = "") -> list
     if status == "resolved":
         return []
     acknowledge = Button(t.plain(f"alerts.do.ack{suffix}"), "alert.ack", handle, "primary")
-    others = [Button(t.plain(f"alerts.do.{deed}{suffix}"), f"alert.{deed}", handle) for deed in ("resolve", "silence")]
+    others = [Button(t.plain(f"alerts.do.{verb}{suffix}"), f"alert.{verb}", handle) for verb in ("resolve", "silence")]
     return [acknowledge, *others] if status == "firing" else others

@@ -21,7 +21,7 @@ class Line(Struct, frozen=True):
 
 
 async def of(desk: Desk, route: Route, audience: int) -> Line:
-    """An alert that is not the whole desk's goes by DM to its own user alone."""
+    """Whom an alert pings, and who is next. One that is not the whole desk's goes by DM to its user alone."""
     if audience != DESK and not route.channel:
         return Line(Called(), {})
     known, owners = await people_rows.everyone(desk.db.read), desk.settings.discord.owners

@@ -14,7 +14,7 @@ from dawnpost.core.documents import Button, Document, Row, Section, controls
 from dawnpost.desk.panels import alerts, day, dreaming, events, navigation, news
 from dawnpost.desk.panels import runs as runs_panel
 from dawnpost.desk.today.briefing import Briefing
-from dawnpost.state.alerts import Some
+from dawnpost.state.alerts import Listing
 from dawnpost.templates.texts import Texts
 
 GAPS, MISHAPS = 2, 3
@@ -90,11 +90,11 @@ def _draw(t: Texts, briefing: Briefing, room: _Room) -> Document:
     return Document(t("briefing.title", day=overview.day), sections, tone)
 
 
-def _besides_mishaps(briefing: Briefing, some: Some) -> tuple[list[Headline], int]:
+def _besides_mishaps(briefing: Briefing, listing: Listing) -> tuple[list[Headline], int]:
     """The alerts and their number, without those of a failing job that has a row of its own."""
     named = {job.name for job, _ in briefing.mishaps}
-    kept = [Headline.of(each) for each in some.first if each.failing_job not in named]
-    return kept, some.total - len(some.first) + len(kept)
+    kept = [Headline.of(each) for each in listing.first if each.failing_job not in named]
+    return kept, listing.total - len(listing.first) + len(kept)
 
 
 def _mishap_rows(t: Texts, briefing: Briefing) -> list[Row]:

@@ -22,7 +22,7 @@ from dawnpost.desk.today.overview import Overview
 from dawnpost.desk.today.systems import ErrorGroup
 from dawnpost.state import alerts, runs, ticket_runs, tickets
 from dawnpost.state import candidates as candidate_rows
-from dawnpost.state.alerts import Some
+from dawnpost.state.alerts import Listing
 from dawnpost.state.runs import Mishaps
 
 MAIN_RECIPIENT = "desk"
@@ -45,8 +45,8 @@ class Briefing(Struct, frozen=True):
     errors: list[ErrorGroup]
     overnight: Overnight | None
     mishaps: list[tuple[Job, Mishaps]]
-    alerts: Some
-    cleared: Some
+    alerts: Listing
+    cleared: Listing
     """The alerts that were resolved since the last briefing."""
     runs: list[RunLine]
     """Runners' runs that are under way, or have ended since the last briefing."""

@@ -11,21 +11,21 @@ DEEDS = st.sampled_from(["warning", "critical", "clear", "resolve", "ack", "sile
 
 
 @given(st.lists(st.tuples(DEEDS, st.integers(0, 90)), max_size=40))
-def test_a_firing_alert_was_told_of_or_is_going_to_be_and_never_during_a_silence(deeds):
+def test_a_firing_alert_was_told_of_or_is_going_to_be_and_never_during_a_silence(actions):
     now, origin = datetime(2026, 3, 9, tzinfo=UTC), Origin(kind="webhook", name="prom")
     alert = alerts.fired(None, origin, Signal(key="k"), now)
-    for deed, minutes in deeds:
+    for action, minutes in actions:
         now += timedelta(minutes=minutes)
-        if deed in ("warning", "critical"):
-            alert = alerts.fired(alert, origin, Signal(key="k", severity=deed), now)
+        if action in ("warning", "critical"):
+            alert = alerts.fired(alert, origin, Signal(key="k", severity=action), now)
             assert alert.is_open
-        elif deed == "clear":
+        elif action == "clear":
             alert = alerts.cleared(alert, now)
-        elif deed == "resolve":
+        elif action == "resolve":
             alert = alerts.resolved(alert, 300, now)
-        elif deed == "ack":
+        elif action == "ack":
             alert = alerts.acknowledged(alert, 300, now)
-        elif deed == "silence":
+        elif action == "silence":
             alert = alerts.silenced(alert, now + timedelta(hours=1))
         elif alert.announce_at and alert.announce_at <= now:
             alert = replace(alert, told_at=now, announce_at=None)
