@@ -11,7 +11,6 @@ from dawnpost.desk import people, quiet
 from dawnpost.desk.alerts import on_call
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
-from dawnpost.state import people as people_rows
 
 
 class Line(Struct, frozen=True):
@@ -24,7 +23,7 @@ async def of(desk: Desk, route: Route, audience: int) -> Line:
     """Whom an alert pings, and who is next. One that is not the whole desk's goes by DM to its user alone."""
     if audience != DESK and not route.channel:
         return Line(Called(), {})
-    known, owners = await people_rows.everyone(desk.db.read), desk.settings.discord.owners
+    owners = desk.settings.discord.owners
     roles = await channels.known_roles(desk)
     wish = route if route.notify or route.on_call or audience != DESK else desk.settings.alerts
     duty = await on_call.read(desk) if wish.on_call else on_call.OnCall()
@@ -34,9 +33,7 @@ async def of(desk: Desk, route: Route, audience: int) -> Line:
     backups = [user for turn in duty.turns[1:] for user in turn]
     order = {}
     for entry in (*first, *backups, *owners):
-        users = [entry]
-        if entry in roles:
-            users = [each.id for each in known if entry in each.roles and await people.is_member(desk, each.id)]
+        users = await people.with_role(desk, entry) if entry in roles else [entry]
         order[entry] = tuple([user for user in users if await on_call.can_take_a_turn(desk, user)])
     # A new role in Discord cannot be mentioned, and its mention then pings nobody. So its holders are named too.
     named = (user for each in first for user in (order[each] if each in roles else (each,)))
