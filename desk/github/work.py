@@ -41,7 +41,7 @@ def is_followed(source: Source) -> bool:
 
 
 async def open_pulls(desk: Desk, viewer: int) -> list[Work[Pull]]:
-    """The oldest first."""
+    """The open pull requests, the oldest first."""
     return await _stored(desk, viewer, Pull, None)
 
 
@@ -63,7 +63,7 @@ async def _stored(
 
 
 async def with_people(desk: Desk, facts: Sequence[Sourced[ItemT]]) -> list[Work[ItemT]]:
-    """Each once, although two sources may read one repository."""
+    """The items with their members. Each comes once, although two sources may read one repository."""
     known: dict[str, logins.Logins] = {}
     found: dict[str, Work[ItemT]] = {}
     for each in facts:

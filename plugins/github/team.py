@@ -221,7 +221,7 @@ class Reader:
         return {"head": pull.head, "ci": state, "failed": work.names_of(failed)}
 
     async def _reviews(self, pull: Pull) -> dict[str, Any]:
-        """Each reviewer's last verdict counts, unless it was dismissed or they have been asked again."""
+        """A pull request's review: each reviewer's last verdict, unless it was dismissed or they were asked again."""
 
         def keep(body: list[_Review]) -> list[list[str]]:
             return [[one_line(each.user.login), each.state] for each in body if each.user]
