@@ -7,6 +7,7 @@ from typing import Literal
 from dawnpost.agent.context import words
 from dawnpost.core.dates.days import months_on
 from dawnpost.core.dates.periods import Period
+from dawnpost.core.search.sounds import letters_of
 
 Form = Literal["how_to", "fact", "open", "check", "order", "remark"]
 """In turn: "how do I…", "what's our…", any other question word, yes or no and "why", "push it…", and the rest."""
@@ -79,7 +80,7 @@ def _orders(text: str) -> bool:
 
 def is_past_ending(letter: str) -> bool:
     """Whether it is a syllable such as 했 or 았."""
-    return "가" <= letter <= "힣" and (ord(letter) - ord("가")) % 28 == 20 and letter not in "있겠"
+    return "가" <= letter <= "힣" and letters_of(letter)[2] == 20 and letter not in "있겠"
 
 
 def stepped(folded: str, last_asked: Period) -> tuple[Period, str] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from dawnpost.agent.context.cues import STATES
 from dawnpost.agent.context.naming import Named, named_by
 from dawnpost.agent.context.question import Question
 from dawnpost.agent.context.skills import Skill
+from dawnpost.core import markup
 from dawnpost.core.assistant.pack import Route
 from dawnpost.core.search.asking import content_words
 from dawnpost.core.search.matching import VERY_NEAR
@@ -56,6 +58,10 @@ class Resolved(Struct, frozen=True, kw_only=True):
             return ()
         named = tuple(each.id for each in self.named.people)
         return named or ((self.question.actor.id,) if self.named.has("mine") and len(self.roster) > 1 else ())
+
+    def plain(self, text: Markup) -> str:
+        """The text without its markup, and with each member's name for their mention."""
+        return markup.plain(text, {each.id: each.name for each in self.roster})
 
     def of(self, *kinds: Kind) -> list[Hit]:
         return [hit for hit in self.hits if hit.kind in kinds]

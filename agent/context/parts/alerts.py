@@ -2,14 +2,12 @@
 
 from datetime import timedelta
 
-from markupsafe import Markup
 from msgspec.structs import replace
 
 from dawnpost.agent.context.items.jobs import of_state
 from dawnpost.agent.context.part import Part
 from dawnpost.agent.context.parts.systems import asks_what_fails
 from dawnpost.agent.context.resolving import Resolved
-from dawnpost.core import markup
 from dawnpost.core.alerts import Alert
 from dawnpost.core.assistant.evidence import EvidenceItem
 from dawnpost.core.assistant.pack import LeftOut
@@ -48,15 +46,11 @@ async def gather_on_call(desk: Desk, asked: Resolved) -> list[Part]:
     if not asked.named.has("on_call"):
         return []
     t, duty = desk.texts, await on_call.read(desk)
-    text = _with_names(asked, t.series(duty.in_words(t)))
+    text = asked.plain(t.series(duty.in_words(t)))
     return [Part(items=[of_state(desk, t.plain("alerts.evidence.origin"), text, quotes_outside=bool(duty.doubt))])]
 
 
 def _item(desk: Desk, asked: Resolved, alert: Alert) -> EvidenceItem:
-    text = _with_names(asked, desk.texts("alerts.evidence.alert", alert=alert))
+    text = asked.plain(desk.texts("alerts.evidence.alert", alert=alert))
     item = of_state(desk, alert.source, text, quotes_outside=True)
     return replace(item, caveat=desk.texts.plain("alerts.evidence.caveat"), links=(alert.url,) if alert.url else ())
-
-
-def _with_names(asked: Resolved, text: Markup) -> str:
-    return markup.plain(text, {each.id: each.name for each in asked.roster})

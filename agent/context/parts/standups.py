@@ -20,7 +20,7 @@ _LATELY = timedelta(days=4)
 
 
 def _says(asked: Resolved, terms: str) -> bool:
-    """These words are no cues, since "Stand-up" and "Vacation" are also the whole titles of events."""
+    """Whether the question has one of these terms. They are no cues, since "Stand-up" is also an event's title."""
     return bool(words.found(words.listed(terms), words.fold(f"{asked.question.text} {asked.named.searched}")))
 
 
@@ -91,8 +91,7 @@ async def gather_away(desk: Desk, asked: Resolved) -> list[Part]:
     if not (by_name or users):
         return []
     found = [each for each in await absences.coming(desk, asked.viewer) if by_name or each.user in users]
-    names = {each.id: each.name for each in asked.roster}
-    lines = [markup.plain(t("standups.away.row", absence=each), names) for each in found]
+    lines = [asked.plain(t("standups.away.row", absence=each)) for each in found]
     items = [
         of_state(desk, t.plain("standups.away.title"), t.plain("standups.evidence.away", line=each)) for each in lines
     ]
