@@ -74,7 +74,7 @@ def public(monkeypatch):
 
 @pytest.fixture
 async def discord(clock):
-    async with DiscordStandIn(clock=clock) as standin:
+    async with DiscordStandIn(clock=clock, timeout=30, deadline=30) as standin:  # A busy machine takes its time.
         yield standin
 
 

@@ -113,6 +113,9 @@ def _in_turn(text: str, before: Named, answer: str, today: date, roster: Sequenc
 
 
 def _read(text: str, today: date, roster: Sequence[Member]) -> Named:
+    first, mark, then = text.partition("?")
+    if _CREATES.search(words.fold(then)) and not _CREATES.search(words.fold(first)):
+        text = first + mark  # In "Which tickets matter? Remind us of each", the question names what is needed.
     folded = words.fold(text)
     people, rest = named_in(roster, _TICKET.sub(" ", words.without_links(text)))
     typed, form = cues.find(folded).cues, forms.of(folded)

@@ -114,6 +114,7 @@ async def _search(desk: Desk, question: Question, named: Named) -> list[Hit]:
     """What the question's words name; or, when that is nothing, the few things that share one of them."""
     kinds = [kind for kind in KINDS if kind != "command"]
     found = await finding.search(desk, question.viewer, named.searched, kinds=kinds, limit=_HITS)
+    found = [hit for hit in found if not _is_asker(hit, question)]
     hits = finding.relevant(found)
     if named.has("when", "agenda", "deadlines"):  # "Is the poster due before the retreat?" names two things.
         lacking = {"event", "deadline"} - {hit.kind for hit in hits}
@@ -129,6 +130,12 @@ async def _search(desk: Desk, question: Question, named: Named) -> list[Hit]:
         found = await finding.search(desk, question.viewer, others, kinds=("job", "tile", "error"), limit=_HITS)
         hits += [hit for hit in found if hit.match.in_title and hit.title not in {each.title for each in hits}]
     return hits
+
+
+def _is_asker(hit: Hit, question: Question) -> bool:
+    """Whether it is the scheduled prompt that puts this question, and so has all of its words."""
+    job = hit.record.job if hit.kind == "job" and question.place == "background" else None
+    return job is not None and job.kind == "prompt" and job.options.prompt == question.text
 
 
 def _is_named(hit: Hit, named: Named) -> bool:

@@ -56,7 +56,7 @@ def test_the_command_line_offers_to_replace_and_names_what_forgetting_takes(cli)
     cli("memory", "add", "I live in Seoul")
     assert "dawnpost memory replace 1 2" in cli("memory", "add", "I moved to Hallstatt").stdout
     assert cli("memory", "replace", "1", "2", "--json").json["replaces"] == [1]
-    assert "stays in the archive as memory 1" in cli("memory", "forget", "2").stdout
+    assert "“I live in Seoul”, which it replaced, stays in the archive" in cli("memory", "forget", "2").stdout
 
     cli("memory", "accept", "1")
     cli("memory", "add", "I moved to Busan")

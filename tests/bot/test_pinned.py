@@ -87,8 +87,8 @@ async def test_a_missing_or_damaged_state_file_is_rebuilt(start_bot, damage):
 
 async def test_a_team_s_dashboard_shows_nothing_private(start_bot, discord, feed):
     await start_bot(feed.write("Secret").source(private_to=300))
-    assert "1 new" not in discord.pins()[0].text
-    assert "1 new" in (await discord.slash("dashboard")).text
+    assert "undecided" not in discord.pins()[0].text
+    assert "1 undecided" in (await discord.slash("dashboard")).text
 
 
 async def test_a_desk_of_one_warns_when_others_can_read_its_channel(start_bot, discord):

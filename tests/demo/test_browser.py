@@ -95,7 +95,7 @@ async def test_a_korean_visitor_sees_answers_dms_and_only_people(clock):
         await page.keyboard.press("Escape")
 
         await page.locator("#channel-composer-input").fill("/remind")
-        await expect(page.get_by_role("option", name="/remind")).to_contain_text("알림을 받습니다")
+        await expect(page.get_by_role("option", name="/remind")).to_contain_text("반복해서 알립니다")
         await visitor.command("remind", "물 마시기", "10분 뒤")
         await visitor.press("schedules.do.save")
         clock.advance(minutes=10)

@@ -26,8 +26,11 @@ async def test_a_visit_to_last_year_does_not_repeat_todays_briefing(start_bot, d
 
 
 async def test_a_slot_that_ran_days_early_runs_again_at_its_time(start_bot, discord, clock):
-    service = await start_bot(MORNING)
-    await visit(service, clock, "2026-03-12T08:00", "2026-03-09T08:00", "2026-03-11T07:30", "2026-03-12T07:30")
+    service, true_time = await start_bot(MORNING), clock()
+    discord.world.clock = lambda: true_time  # Discord's clock does not leap with the host's.
+    await visit(service, clock, "2026-03-12T08:00")
+    discord.world.clock = clock
+    await visit(service, clock, "2026-03-09T08:00", "2026-03-11T07:30", "2026-03-12T07:30")
     assert len(posts(discord, "Thursday 12")) == 2
 
 

@@ -27,4 +27,5 @@ async def test_both_are_finished_after_a_restart(processes, proof, model):
     history = json.loads((await processes.finish("ticket", "show", "2", "--json"))[1])["history"]
     assert [event["kind"] for event in history] == ["open", "work", "checkpoint", "checkpoint", "work_done"]
     assert len(model.requests) == 4 and "Traceback" not in processes.log
-    assert len([message for message in discord.messages() if not message.pinned]) == 2
+    welcome, *others = (message for message in discord.messages() if not message.pinned)
+    assert "Your desk is running" in welcome.text and len(others) == 2

@@ -103,3 +103,8 @@ def test_a_follow_up_may_count_from_the_day_before_it():
 
 def test_a_time_of_day_is_no_greeting():
     assert [named(text).small_talk for text in ("anything on tonight", "tonight", "good night")] == [False, False, True]
+
+
+def test_a_question_before_a_request_for_a_reminder_still_names_its_subject():
+    assert named("Which tickets are overdue? Remind me at 5pm").kinds == {"tickets", "overdue"}
+    assert named("Can you remind me at 5pm? Thanks").creating
