@@ -19,11 +19,13 @@ from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs.kind import Commit, JobKind, JobRequest, NotYet, Outcome, lasting
 from dawnpost.desk.tickets import checks
 from dawnpost.desk.tickets.changes import apply
+from dawnpost.state import alerts as alert_rows
 from dawnpost.state import key_values
 from dawnpost.state import tickets as ticket_rows
 from dawnpost.state.sql import Sql
 
 OUTPUT_SHOWN = 600
+SIGNAL_KEY = "check"
 
 
 class WatchOptions(Options):
@@ -60,12 +62,14 @@ async def _record(
     before = await key_values.get(sql, key, Watched) or Watched()
     failures = 0 if result.passed else before.failures + 1
     failing = failures >= options.failures or (before.announced and not result.passed)
-    alert = await _signal(options, request, result, sql) if failing or before.announced else None
+    origin = _origin(options, request)
+    alert = await _signal(options, request, origin, result, sql) if failing or before.announced else None
     ticket = await ticket_rows.get(sql, request.run.audience, (alert and alert.ticket) or before.ticket or 0)
     ticket, outcome = ticket if ticket and ticket.active else None, None
     if failing != before.announced:
         words = desk.texts(f"report.watch.{'failing' if failing else 'recovered'}", result=result, since=before.since)
-        outcome = Outcome(Document.saying(words), posted=False)
+        has_alert = bool(alert or await alert_rows.latest(sql, origin, [SIGNAL_KEY]))
+        outcome = Outcome(Document.saying(words), posted=not failing and not has_alert)  # Else the alert tells it.
         if ticket:
             await apply(desk, sql, actor, ticket, "note", {"text": markup.plain(words)})
         elif alert and failing and options.open_ticket:
@@ -78,8 +82,8 @@ async def _record(
     return outcome
 
 
-async def _signal(options: WatchOptions, request: JobRequest, result: CheckResult, sql: Sql) -> Alert | None:
-    job, t = request.job, request.desk.texts
+def _origin(options: WatchOptions, request: JobRequest) -> Origin:
+    job = request.job
     channel = None if job.user or job.channel == request.desk.settings.discord.channel else job.channel
     route = Route(
         notify=options.notify,
@@ -88,8 +92,14 @@ async def _signal(options: WatchOptions, request: JobRequest, result: CheckResul
         channel=channel,
         reader=job.user or DESK,
     )
-    origin = Origin(kind="watch", name=job.name, route=route, audience=request.owner, check=options.check)
-    signal = Signal(key="check", firing=not result.passed)
+    return Origin(kind="watch", name=job.name, route=route, audience=request.owner, check=options.check)
+
+
+async def _signal(
+    options: WatchOptions, request: JobRequest, origin: Origin, result: CheckResult, sql: Sql
+) -> Alert | None:
+    job, t = request.job, request.desk.texts
+    signal = Signal(key=SIGNAL_KEY, firing=not result.passed)
     if signal.firing:
         signal = replace(
             signal,

@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 
 from dawnpost.core.errors import BadInput, Refused
+from dawnpost.cron.jobs.watch import Watched
 from dawnpost.desk.alerts import alerts
 from dawnpost.desk.jobs import retention
 from dawnpost.desk.tickets import tickets
 from dawnpost.state import alerts as alert_rows
-from dawnpost.state import erasure, people
+from dawnpost.state import erasure, key_values, people
 from dawnpost.state import tickets as ticket_rows
 from tests.standins.discord import MEMBER, OWNER, RESTRICTED_CHANNEL, ROLE
 from tests.support.alerting import TOKEN
@@ -221,6 +222,16 @@ async def test_a_watch_fires_counts_and_resolves_on_one_message(monitor, discord
     ticket = await tickets.get(monitor.desk, THE_OWNER, 1)
     assert [each.name for each in ticket.checks] == ["up"]
     assert "passes again" in (await ticket_rows.history(monitor.desk.db.read, ticket))[-1].detail["text"]
+
+
+async def test_a_watch_tells_the_end_of_an_outage_that_has_no_alert(monitor, discord, tmp_path):
+    (tmp_path / "up").write_text("up")
+    watch = entry("jobs", "site", "watch", cron="*/10 * * * *", check="up")
+    await monitor.start(tables=entry("checks", "up", "file", path="up") + watch)
+    async with monitor.desk.db.transaction() as sql:  # As an upgraded desk may have it.
+        await key_values.put(sql, "watch:site", Watched(1, monitor.desk.now(), announced=True))
+    await monitor.wait(20, step=10)
+    assert sum("passes again" in each.text for each in discord.messages()) == 1
 
 
 async def test_open_alerts_head_the_dashboard_and_the_briefing(monitor, discord):
