@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -17,12 +16,11 @@ from dawnpost.agent.tasks.run_steps import ServeTools, Steps
 from dawnpost.core.errors import Phrase, Problem, Refused
 from dawnpost.core.people import Actor
 from dawnpost.core.settings.agents import runner_named
-from dawnpost.core.ticket_runs import KEPT_FOR, TicketRun
+from dawnpost.core.ticket_runs import TicketRun
 from dawnpost.cron.worker import Worker
 from dawnpost.desk import background, people
 from dawnpost.desk.desk import Desk
-from dawnpost.desk.tickets import runs
-from dawnpost.plugins import worktrees
+from dawnpost.desk.tickets import run_outputs, runs
 from dawnpost.state import ticket_runs
 from dawnpost.state.disk import Busy, explained, locked
 
@@ -123,22 +121,6 @@ async def _unless_called_off(desk: Desk, run: TicketRun, step: Callable[[], Awai
         await asyncio.wait([task])
 
 
-def _folders(desk: Desk) -> list[Path]:
-    return [each for each in (desk.settings.data_dir / "runs").glob("*") if each.name.isdecimal()]
-
-
-async def sweep(desk: Desk) -> None:
-    """Removes the folders of runs that are over. One that holds work which is nowhere else stays for a week."""
-    for folder in _folders(desk):
-        run = await ticket_runs.get(desk.db.read, int(folder.name))
-        if run and run.ended_at:
-            holds_work = run.ending in ("failed", "stopped") or run.faults
-            if holds_work and desk.now() < run.ended_at + KEPT_FOR:
-                continue
-        if run is None or run.ending:
-            await worktrees.remove(folder)
-
-
 async def see_through(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> TicketRun:
     """Does a run in this process, and returns it when it has ended or needs a click."""
     while not (run.ending or run.needs_click):
@@ -146,7 +128,7 @@ async def see_through(desk: Desk, run: TicketRun, serve_tools: ServeTools) -> Ti
         run, _ = await runs.find(desk, Actor(run.actor), run.id)
         if run == before:
             await asyncio.sleep(POLL_SECONDS)
-    await sweep(desk)
+    await run_outputs.sweep(desk)
     return run
 
 
@@ -185,7 +167,8 @@ class Runs(Worker):
             busy = self._lanes.get(lane := _lane(run))
             if (busy is None or busy.done()) and (run.is_due(desk.now()) or await _ticket_is_closed(desk, run)):
                 self._lanes[lane] = asyncio.create_task(self._advance(run), name=f"run {run.id}")
-        await background.attempt(desk, "removing old worktrees", partial(sweep, desk))
+        await background.attempt(desk, "removing old worktrees", partial(run_outputs.sweep, desk))
+        await background.attempt(desk, "the messages of restored runs", partial(runs.redraw_restored, desk))
 
     async def _advance(self, run: TicketRun) -> None:
         desk = self._desk

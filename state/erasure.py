@@ -13,6 +13,11 @@ from dawnpost.state.sql import Sql, among
 
 _OWNED = """SELECT tables.name, columns.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
     WHERE tables.type = 'table' AND columns.name IN ('audience', 'user') AND tables.name != 'spend'"""
+_QUOTES_USER = """CASE WHEN instr(CAST(turn AS TEXT), ?1) AND json_valid(CAST(turn AS TEXT)) THEN EXISTS (
+    SELECT 1 FROM json_tree(CAST(turn AS TEXT)) AS author WHERE author.atom = ?1 AND author.path GLOB '*.authors'
+    AND json_extract(CAST(turn AS TEXT), substr(author.path, 1, length(author.path) - 7) || 'source')
+        IN ('user', 'session')) END"""
+"""Whether a trace's evidence holds what the user said: a stand-up answer, or a message."""
 _SESSIONS_AT_ONCE = 20
 
 Expiring = Literal["traces", "dreams", "proposed", "questions", "images"]
@@ -151,6 +156,7 @@ async def erase_user(sql: Sql, user: int) -> None:
     spoke_in = "(SELECT session FROM session_events WHERE author = ?1)"
     await sql.rows(f"UPDATE compactions SET state = NULL WHERE session IN {spoke_in}", user)
     await sql.rows(f"DELETE FROM traces WHERE session IN {spoke_in}", user)
+    await sql.rows(f"DELETE FROM traces WHERE {_QUOTES_USER}", user)
     asked = "SELECT 1 FROM session_events WHERE author = ? AND instr(text, subject)"
     await sql.rows(f"DELETE FROM dream_questions WHERE kind = 'skill' AND EXISTS ({asked})", user)
     turns = f"""SELECT id FROM session_events AS e WHERE session IN {spoke_in} AND ?1 = (SELECT author

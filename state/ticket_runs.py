@@ -6,8 +6,11 @@ from msgspec.structs import asdict, replace
 
 from dawnpost.core.ticket_runs import RunLine, TicketRun
 from dawnpost.core.tickets import Ticket
-from dawnpost.state import tickets
+from dawnpost.state import key_values, tickets
 from dawnpost.state.sql import Sql
+
+RESTORED = "ticket_runs.restored"
+"""The key that is true from a restore until the runs' messages have been redrawn."""
 
 
 async def get(sql: Sql, run_id: int) -> TicketRun | None:
@@ -58,3 +61,4 @@ async def awaits_thread(sql: Sql, run: TicketRun) -> bool:
 async def stop_all(sql: Sql, now: datetime) -> None:
     """Stops the unfinished runs of a restored backup, which may have been pushed since."""
     await sql.rows("UPDATE ticket_runs SET ending = 'stopped', ended_at = ? WHERE ended_at IS NULL", now)
+    await key_values.put(sql, RESTORED, True)

@@ -75,6 +75,17 @@ def without_choices(asked: Document) -> Document:
     return replace(asked, sections=asked.sections[:-1])
 
 
+def is_under_way(shown: Document) -> bool:
+    """Whether a message offers to stop its run, or to decide on it."""
+    actions = {each.action for section in shown.sections for row in section.rows for each in row.controls}
+    return not actions.isdisjoint(("run.stop", "run.review", "run.publish"))
+
+
+def stopped_by_restore(desk: Desk, shown: Document) -> Document:
+    """A message of progress with only its heading, and why the run is over."""
+    return Document(None, [Section(None, [shown.sections[0].rows[0], Row(desk.texts("runners.restored"))])])
+
+
 def pinging_owner(desk: Desk, run: TicketRun, document: Document) -> Document:
     """The document as a notice for the owner who started the run, since an edit notifies nobody."""
     mention = Section(None, [Row(desk.texts("runners.for_owner", user=run.actor), quiet=True)])

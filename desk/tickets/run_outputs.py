@@ -1,4 +1,4 @@
-"""A run's artifacts: its masked log, its diff, and the files that it left in a scratch folder."""
+"""What a run leaves: its masked log, its diff, the files of a scratch folder, and its own folder."""
 
 import asyncio
 import hashlib
@@ -11,10 +11,11 @@ from dawnpost.core import markup
 from dawnpost.core.documents import File
 from dawnpost.core.errors import Refused
 from dawnpost.core.secrets import redact
-from dawnpost.core.ticket_runs import TicketRun
+from dawnpost.core.ticket_runs import KEPT_FOR, TicketRun
 from dawnpost.core.tickets import COPY_LIMIT, LINE_LIMIT, Artifact, Ticket
 from dawnpost.desk.conversations import sessions
 from dawnpost.desk.desk import Desk
+from dawnpost.plugins import worktrees
 from dawnpost.state import ledger, ticket_runs
 from dawnpost.state.sql import Sql
 
@@ -114,3 +115,19 @@ def drafts_in(desk: Desk, folder: Path) -> tuple[list[File], list[str]]:
                 text = redact(content.decode(errors="surrogateescape"), desk.settings.secrets)
                 files.append(File(name, text.encode(errors="surrogateescape")))
     return files, left
+
+
+def _folders(desk: Desk) -> list[Path]:
+    return [each for each in (desk.settings.data_dir / "runs").glob("*") if each.name.isdecimal()]
+
+
+async def sweep(desk: Desk) -> None:
+    """Removes the folders of runs that are over. One that holds work which is nowhere else stays for a week."""
+    for folder in _folders(desk):
+        run = await ticket_runs.get(desk.db.read, int(folder.name))
+        if run and run.ended_at:
+            holds_work = run.ending in ("failed", "stopped") or run.faults
+            if holds_work and desk.now() < run.ended_at + KEPT_FOR:
+                continue
+        if run is None or run.ending:
+            await worktrees.remove(folder)

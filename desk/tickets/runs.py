@@ -1,5 +1,7 @@
 """Handing a ticket to a runner, and deciding on what it made. The steps themselves are in `agent.tasks.run_steps`."""
 
+from datetime import UTC, datetime
+
 from msgspec.structs import replace
 
 from dawnpost.core import markup
@@ -10,11 +12,12 @@ from dawnpost.core.people import DESK, OPERATOR, Actor
 from dawnpost.core.settings.agents import runner_named
 from dawnpost.core.ticket_runs import Ending, TicketRun, unseen
 from dawnpost.core.tickets import Ticket
-from dawnpost.desk import people, quiet
+from dawnpost.desk import live, people, quiet
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.tickets import run_messages, run_outputs, threads
 from dawnpost.desk.tickets.changes import apply, get, post, require_active
-from dawnpost.state import ledger, live_messages, outbox, ticket_runs, tickets
+from dawnpost.state import key_values, ledger, live_messages, outbox, ticket_runs, tickets
+from dawnpost.state.live_messages import Live
 from dawnpost.state.sql import Sql
 
 
@@ -131,6 +134,25 @@ async def show_progress(desk: Desk, run: TicketRun) -> None:
                     held_until=held,
                     topic=_topic(run),
                 )
+
+
+async def redraw_restored(desk: Desk) -> None:
+    """After a restore, marks as stopped the messages that still show a run as under way."""
+    if await key_values.get(desk.db.read, ticket_runs.RESTORED, bool):
+        for prefix in ("ticket-run:", "ticket-review:"):
+            await live.keep_drawn(desk, prefix, datetime.fromtimestamp(0, UTC), _as_restored)
+        async with desk.db.transaction() as sql:
+            await key_values.put(sql, ticket_runs.RESTORED, False)
+
+
+async def _as_restored(desk: Desk, message: Live) -> Document | None:
+    """A run that began after the backup has no row, so the message itself is all that is known of it."""
+    run = await ticket_runs.get(desk.db.read, int(message.topic.split(":")[1]))
+    if (run and not run.ending) or not run_messages.is_under_way(message.document):
+        return None
+    if message.topic.startswith("ticket-review:"):
+        return run_messages.without_choices(message.document)
+    return run_messages.stopped_by_restore(desk.common, message.document)
 
 
 async def end(desk: Desk, sql: Sql, run: TicketRun, ending: Ending) -> TicketRun:

@@ -9,6 +9,7 @@ from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
 from dawnpost.desk.memory import memories, retrieval, scrubbing
 from dawnpost.desk.sources import added_sources
+from dawnpost.desk.tickets import run_outputs
 from dawnpost.desk.transfer import backups
 from dawnpost.state import added_jobs, erasure, forgotten
 from dawnpost.state.search import items
@@ -47,6 +48,7 @@ async def forget_me(desk: Desk, actor: Actor) -> None:
             own = [each for each in await added_jobs.saved(sql, actor.id) if owners.get(each.name) == actor.id]
             await scrubbing.erase_user(sql, actor.id, desk.now(), own)
         await added_sources.load(desk)  # Else the next briefing would read their sources, and store them again.
+        await run_outputs.sweep(desk)
         await backups.erase_forgotten(desk)
 
 

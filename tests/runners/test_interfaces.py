@@ -3,6 +3,7 @@
 import json
 
 import msgspec
+import pytest
 
 from benchmarks import runner_kills
 from dawnpost.agent.changes import proposals
@@ -12,6 +13,7 @@ from dawnpost.cron import runner
 from dawnpost.desk.panels.briefing import draw
 from dawnpost.desk.tickets import runs, tickets
 from dawnpost.desk.today import briefing
+from dawnpost.desk.transfer import backups
 from dawnpost.doctor.checks import run_checks
 from dawnpost.state import ticket_runs
 from tests.standins.discord import MEMBER, OWNER
@@ -58,6 +60,27 @@ async def test_from_run_with_to_the_closed_ticket(start_bot, discord, shop):
     assert sum("coder published it" in text for text in texts) == 1 and "Verified outside" in texts[-1]
     assert not any("Publish" in each.labels for each in discord.messages(thread))
     assert not any("is working" in text for text in texts) and len(shop.commits()) == 2
+
+
+@pytest.mark.parametrize("backup", ["before.db", "during.db"])
+async def test_after_a_restore_no_message_shows_a_run_as_under_way(start_bot, discord, shop, clock, tmp_path, backup):
+    service = await start_bot(shop.tables(WRITES, publish="ask"))
+    desk, ticket = service.desk, await open_post(service.desk)
+    await backups.back_up(desk, THE_OWNER, tmp_path / "before.db")
+    await runs.start(desk, THE_OWNER, ticket.id, "coder")
+    for _ in range(2):
+        await service.tick()
+    [thread] = discord.threads()
+    review = await discord.wait_for_message("ready to publish", channel=thread)
+    await backups.back_up(desk, THE_OWNER, tmp_path / "during.db")
+
+    await backups.restore(tmp_path / backup, desk.settings.data_dir, clock())
+    for _ in range(2):
+        clock.advance(seconds=5)
+        await service.tick()
+
+    stopped = await discord.wait_for_message("restored from a backup", channel=thread)
+    assert "Write Day 3" in stopped.text and stopped.labels == review.labels == []
 
 
 async def test_a_scheduled_ticket_that_someone_edits_waits_for_an_owner(start_bot, discord, shop):

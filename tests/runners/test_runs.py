@@ -8,8 +8,9 @@ import pytest
 
 from dawnpost.core.errors import Refused
 from dawnpost.core.people import Actor
-from dawnpost.cron.ticket_runs import advance, sweep
+from dawnpost.cron.ticket_runs import advance
 from dawnpost.desk.tickets import closing, runs, tickets
+from dawnpost.desk.tickets.run_outputs import sweep
 from dawnpost.servers import run_tools
 from dawnpost.state import outbox, ticket_runs
 from tests.standins.blog import POST
