@@ -223,4 +223,4 @@ async def ask_to_erase(call: Call) -> Document:
 @routes.action("memory.erase.sure")
 async def erase(call: Call) -> Document:
     await forgetting.forget_me(call.desk, call.actor)
-    return Document.saying(call.t("privacy.erased"))
+    return Document.saying(call.t("privacy.erased", left=forgetting.left_in_settings(call.desk, call.actor.id)))

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from dawnpost.core.memory.records import Memory
 from dawnpost.core.people import Actor
+from dawnpost.desk import people
 from dawnpost.desk.conversations import channels
 from dawnpost.desk.desk import Desk
 from dawnpost.desk.jobs import jobs
@@ -50,6 +51,17 @@ async def forget_me(desk: Desk, actor: Actor) -> None:
         await added_sources.load(desk)  # Else the next briefing would read their sources, and store them again.
         await run_outputs.sweep(desk)
         await backups.erase_forgotten(desk)
+
+
+def left_in_settings(desk: Desk, user: int) -> list[str]:
+    """The names of a forgotten user's private sources, jobs and webhooks. They are in the settings file, and go on."""
+    settings = desk.settings
+    webhooks = settings.listener.webhooks if settings.listener else ()
+    return [
+        *(each.name for each in settings.sources if each.audience == user),
+        *(each.name for each in settings.jobs if each.user == user),
+        *(each.name for each in webhooks if people.audience_of(desk, each) == user),
+    ]
 
 
 async def resume(desk: Desk) -> None:

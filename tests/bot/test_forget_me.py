@@ -6,7 +6,7 @@ from dawnpost.cron import runner
 from dawnpost.desk.sources import sources
 from dawnpost.plugins import addresses
 from tests.standins.calendars import calendar, event
-from tests.standins.discord import MEMBER
+from tests.standins.discord import MEMBER, OWNER
 from tests.standins.model import Calls, Says
 from tests.standins.site import Answer, Site
 from tests.support.asking import finished, said
@@ -68,6 +68,18 @@ async def test_forget_me_leaves_nothing_in_any_table_and_nothing_comes_back(serv
     assert [word for word in (b"axolotl", b"berlin", b"prompt#", b"ticket#") if word in on_disk(desk).lower()] == []
     for (table,) in await desk.db.read.rows("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"):
         assert all(MEMBER not in tuple(row) for row in await desk.db.read.rows(f"SELECT * FROM {table}")), table
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+async def test_forget_me_names_what_the_settings_file_keeps(start_bot, discord, feed, language):
+    await start_bot(feed.source("diary", private_to=MEMBER) + feed.source("news"), language=language)
+
+    async def erase(user):
+        return (await discord.click(await discord.slash("forget-me", user=user), "dp1:memory.erase.sure")).text
+
+    own, other = await erase(MEMBER), await erase(OWNER)
+    assert "diary" in own and "news" not in own and "/settings" in own
+    assert "diary" not in other and "/settings" not in other
 
 
 async def test_asking_to_forget_offers_the_memory_and_no_model_can_claim_it(start_bot, discord, model):

@@ -61,7 +61,9 @@ TOOLS = [
 ]
 PANELS = ["brief", "dashboard", "report", "alerts", "away", "standup", "settings", "schedule list", "source list"]
 PANELS += ["source export", "ticket list", "ticket export", "candidates list", "memory list", "memory export"]
-LOOKS = re.compile(r"dp1:(today|health|jobs?|sources|standup|agenda|report\.whole|settings\.(list|history))(:|$)")
+LOOKS = re.compile(
+    r"dp1:(today|health|jobs?|reminders|sources|standup|agenda:.*-09|report\.whole|settings\.(list|history))(:|$)"
+)
 """The buttons that only show something."""
 LINES = ["brief", "dashboard", "report", "alerts list --all", "jobs list", "search quokka", "standup list", "trace 1"]
 
@@ -115,7 +117,7 @@ async def panels(discord, user):
     async def follow(answer):
         texts.append(shown(answer))
         for button in answer.custom_ids if answer.message else ():
-            if LOOKS.match(button) and button not in clicked and not re.search("agenda.*-(?!09)..$", button):
+            if LOOKS.match(button) and button not in clicked:
                 clicked.add(button)
                 await follow(await discord.click(answer, button, user=user, forged=True))
 
@@ -167,7 +169,7 @@ async def test_no_mark_is_found(holder, reader, start_bot, discord, clock, site,
     await mark_everything(monitor, discord, site, model, holder)
     own = marks(await panels(discord, holder))
     assert {"zqxticket", "zqxevent", "zqxpost", "zqxmemory", "zqxself", "zqxalert", "zqxpromptjob"} <= own
-    assert "zqxother" in marks(discord.dms(ROLE_MEMBER))
+    assert "zqxother" in own & marks(discord.dms(ROLE_MEMBER))
     assert ("task.txt" in on_disk()) == (holder == OWNER)
 
     assert not marks(await panels(discord, reader))

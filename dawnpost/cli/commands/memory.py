@@ -153,4 +153,5 @@ async def dreams(desk: Desk, actor: Actor) -> Output:
 async def forget_me(desk: Desk, actor: Actor) -> Output:
     """Erase a user; name them with --as."""
     await forgetting.forget_me(desk, actor)
-    return Output({"user": str(actor.id)}, lambda: Document.saying(desk.texts("privacy.erased")))
+    left = forgetting.left_in_settings(desk, actor.id)
+    return Output({"user": str(actor.id)}, lambda: Document.saying(desk.texts("privacy.erased", left=left)))
